@@ -1,0 +1,61 @@
+# Sets VQMORPH_HAS_CUDA, and with it deps::cuda_headers and VQMORPH_CUDA_RPATH.
+set(VQMORPH_HAS_CUDA OFF)
+if(NOT VQMORPH_CUDA)
+  message(STATUS "vqmorph: building for the CPU only (VQMORPH_CUDA is OFF)")
+  return()
+endif()
+
+set(missing "")
+find_package(CUDAToolkit 12 QUIET)
+if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  set(missing "no CUDA Toolkit 12 or later was found")
+else()
+  find_path(CUBLAS_INCLUDE_DIR cublas_v2.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_path(CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDNN_ROOT}/include)
+  find_library(CUDNN_LIBRARY NAMES cudnn libcudnn.so.9
+    HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDNN_ROOT}/lib)
+  set(cudnn_header "")
+  if(CUDNN_INCLUDE_DIR)
+    file(READ ${CUDNN_INCLUDE_DIR}/cudnn_graph.h cudnn_header)
+  endif()
+  if(NOT CUBLAS_INCLUDE_DIR)
+    set(missing "the CUDA Toolkit has no cuBLAS headers")
+  elseif(NOT CUDNN_LIBRARY OR NOT cudnn_header MATCHES "CUDNN_ATTR_ENGINEHEUR_DEVICEPROP")
+    set(missing "no cuDNN 9.8 or later was found; -DCUDNN_ROOT=DIR names one")
+  endif()
+endif()
+
+if(missing)
+  if(NOT VQMORPH_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "vqmorph: VQMORPH_CUDA is ON but ${missing}")
+  endif()
+  message(STATUS "vqmorph: building for the CPU only (${missing})")
+  return()
+endif()
+
+# Machine code for Turing, Ampere (which Ada runs too) and Hopper, and PTX for later cards.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+endif()
+if(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+enable_language(CUDA)
+# CMake 3.25 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+# Line numbers for compute-sanitizer's reports.
+string(APPEND CMAKE_CUDA_FLAGS " -lineinfo")
+
+set(VQMORPH_HAS_CUDA ON)
+set(VQMORPH_CUDA_INCLUDES ${CUDAToolkit_INCLUDE_DIRS} ${CUBLAS_INCLUDE_DIR} ${CUDNN_INCLUDE_DIR})
+if(EXISTS ${CUBLAS_INCLUDE_DIR}/cccl)
+  list(APPEND VQMORPH_CUDA_INCLUDES ${CUBLAS_INCLUDE_DIR}/cccl)
+endif()
+add_library(deps::cuda_headers INTERFACE IMPORTED)
+target_include_directories(deps::cuda_headers INTERFACE ${VQMORPH_CUDA_INCLUDES})
+
+# Where dlopen looks for cuDNN and cuBLAS after LD_LIBRARY_PATH.
+cmake_path(GET CUDNN_LIBRARY PARENT_PATH cudnn_folder)
+set(VQMORPH_CUDA_RPATH "${cudnn_folder}:${CUDAToolkit_LIBRARY_DIR}")
+message(STATUS "vqmorph: building for the CPU and CUDA ${CUDAToolkit_VERSION}")

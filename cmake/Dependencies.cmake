@@ -1,0 +1,22 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# Makes deps::NAME from a header and a library. oneDNN is found this way too, because Debian's
+# package file for it asks for OpenCL, which we do not use.
+function(vqmorph_find name header)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES lib${name} REQUIRED)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  add_library(deps::${name} UNKNOWN IMPORTED)
+  set_target_properties(deps::${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
+
+vqmorph_find(dnnl oneapi/dnnl/dnnl.hpp)
+vqmorph_find(cfitsio fitsio.h)
+vqmorph_find(csv csv.h)

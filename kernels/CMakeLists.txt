@@ -1,0 +1,59 @@
+add_library(vqmorph_kernels
+  packed_codes.cpp
+  cpu/adam.cpp
+  cpu/backend.cpp
+  cpu/batches.cpp
+  cpu/bias_gradient.cpp
+  cpu/convolution.cpp
+  cpu/end_step.cpp
+  cpu/floats.cpp
+  cpu/hamming.cpp
+  cpu/hamming_x86.cpp
+  cpu/loss.cpp
+  cpu/patches.cpp
+  cpu/pointwise.cpp
+  cpu/quantise.cpp
+  cpu/quantise_backward.cpp
+  cpu/silhouette.cpp
+  cpu/silhouette_gradient.cpp)
+target_link_libraries(vqmorph_kernels PUBLIC vqmorph_base PRIVATE deps::dnnl)
+# Lets loops with square roots and selects vectorise. Neither flag changes a result.
+target_compile_options(vqmorph_kernels PRIVATE -fno-math-errno -fno-trapping-math)
+
+# The choice of back end, and the CUDA one. It is a target of its own so that the tests can build
+# the same sources against an emulated device.
+add_library(vqmorph_devices select.cpp)
+target_link_libraries(vqmorph_devices PUBLIC vqmorph_kernels)
+
+if(VQMORPH_HAS_CUDA)
+  set(cuda_sources
+    adam.cu
+    backend.cpp
+    bias_gradient.cu
+    context.cpp
+    convolution.cpp
+    cudnn_descriptor.cpp
+    cudnn_graph.cpp
+    cudnn_plan.cpp
+    end_step.cu
+    gather.cu
+    hamming.cu
+    loss.cu
+    matmul.cpp
+    patches.cu
+    pointwise.cu
+    quantise.cu
+    quantise_backward.cu
+    shuffle.cu
+    silhouette.cu
+    silhouette_gradient.cu
+    vendor_check.cpp)
+  list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
+  set(VQMORPH_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
+  target_sources(vqmorph_devices PRIVATE ${cuda_sources} cuda/vendor_load.cpp)
+  target_link_libraries(vqmorph_devices PRIVATE deps::cuda_headers CUDA::cudart_static
+    ${CMAKE_DL_LIBS})
+  target_link_options(vqmorph_devices INTERFACE "LINKER:-rpath,${VQMORPH_CUDA_RPATH}")
+else()
+  target_sources(vqmorph_devices PRIVATE cuda/absent.cpp)
+endif()

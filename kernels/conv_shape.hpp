@@ -1,0 +1,37 @@
+#pragma once
+
+#include <compare>
+
+#include "base/index.hpp"
+
+namespace vqmorph {
+
+/// The two square maps that a convolution with "same" padding connects:
+///   fine    batch x size x size x channels
+///   coarse  batch x (size / stride) x (size / stride) x filters
+/// through weights of filters x kernel x kernel x channels. The stride divides the size.
+struct ConvShape {
+  Index batch = 1;
+  Index size = 1;
+  Index channels = 1;
+  Index filters = 1;
+  Index kernel = 1;
+  Index stride = 1;
+
+  [[nodiscard]] VQ_HOST_DEVICE constexpr Index coarse_size() const { return size / stride; }
+  [[nodiscard]] VQ_HOST_DEVICE constexpr Index pad_before() const { return (kernel - stride) / 2; }
+  [[nodiscard]] constexpr Index pad_after() const { return kernel - stride - pad_before(); }
+  [[nodiscard]] constexpr Index coarse_pixels() const {
+    return batch * coarse_size() * coarse_size();
+  }
+  [[nodiscard]] constexpr Index fine_count() const { return batch * size * size * channels; }
+  [[nodiscard]] constexpr Index coarse_count() const { return coarse_pixels() * filters; }
+  [[nodiscard]] constexpr Index weight_count() const {
+    return filters * kernel * kernel * channels;
+  }
+  [[nodiscard]] constexpr bool is_matrix_product() const { return kernel == 1 && stride == 1; }
+
+  auto operator<=>(const ConvShape&) const = default;
+};
+
+}  // namespace vqmorph

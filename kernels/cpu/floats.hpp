@@ -1,0 +1,35 @@
+// CPU kernels compute on short fp32 runs that stay in the first-level cache. These two functions
+// are all that knows how a tensor is stored, so no kernel is a template.
+#pragma once
+
+#include <vector>
+
+#include "kernels/tensor.hpp"
+
+// Compiles a function for AVX-512, AVX2 and plain x86-64, chosen when the program loads. OpenMP
+// regions are not cloned, so this goes on the functions that they call.
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#define VQ_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VQ_VECTORISED
+#endif
+
+namespace vqmorph::cpu {
+
+/// Elements in a run: a few of them fit in the first-level cache together.
+inline constexpr Index kRun = 1024;
+
+void load(Tensor from, Index offset, Index count, float* to);
+/// Rounds to nearest, ties to even.
+void store(const float* from, Index count, Tensor to, Index offset);
+
+/// At least `count` floats of the calling thread's own, valid until its next call.
+inline float* thread_scratch(Index count) {
+  thread_local std::vector<float> scratch;
+  if (std::ssize(scratch) < count) {
+    scratch.resize(count);
+  }
+  return scratch.data();
+}
+
+}  // namespace vqmorph::cpu

@@ -1,0 +1,91 @@
+// Both kernels count eight vectors of 64-bit lanes, shift each vector's counts into its own byte of
+// the lanes, and put the bytes in column order with one shuffle at the end.
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+#include <array>
+
+#include "kernels/cpu/hamming.hpp"
+
+namespace vqmorph::cpu {
+namespace {
+
+constexpr Index kVectors = 8;
+
+constexpr auto kColumnOrder = [] {
+  std::array<std::uint8_t, 64> order{};
+  for (unsigned column = 0; column < order.size(); ++column) {
+    order[column] = static_cast<std::uint8_t>(column % 8 * 8 + column / 8);
+  }
+  return order;
+}();
+
+/// AVX2 has no popcount: look each nibble up in a register, then add a lane's bytes.
+__attribute__((target("avx2"))) __m256i popcount_lanes(__m256i value) {
+  const __m256i table =
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+  const __m256i nibble = _mm256_set1_epi8(0x0f);
+  const __m256i low = _mm256_shuffle_epi8(table, value & nibble);
+  const __m256i high = _mm256_shuffle_epi8(table, _mm256_srli_epi64(value, 4) & nibble);
+  return _mm256_sad_epu8(low + high, _mm256_setzero_si256());
+}
+
+}  // namespace
+
+__attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vpopcntdq"))) void hamming_avx512(
+    const Hamming& op, Index galaxy, Index first, Index last, std::uint8_t* distances) {
+  const Hamming tile = op;  // A byte store could alias `op`, which would be read again each time.
+  const __m512i order = _mm512_loadu_si512(kColumnOrder.data());
+  for (Index column = first; column < last; column += 8 * kVectors) {
+    __m512i counts = _mm512_setzero_si512();
+    const std::uint64_t* plane = tile.planes.data;
+    for (Index word = 0; word < tile.words; ++word) {
+      __m512i differs[kVectors] = {};
+      for (Index bit = 0; bit < tile.bits; ++bit, plane += tile.stride) {
+        const __m512i own = _mm512_set1_epi64(static_cast<long long>(plane[galaxy]));
+        for (Index v = 0; v < kVectors; ++v) {
+          differs[v] |= own ^ _mm512_loadu_si512(plane + column + 8 * v);
+        }
+      }
+      for (Index v = 0; v < kVectors; ++v) {
+        counts += _mm512_popcnt_epi64(differs[v]) << (8 * v);
+      }
+    }
+    _mm512_storeu_si512(distances + column, _mm512_maskz_permutexvar_epi8(~0ULL, order, counts));
+  }
+}
+
+__attribute__((target("avx2"))) void hamming_avx2(const Hamming& op, Index galaxy, Index first,
+                                                  Index last, std::uint8_t* distances) {
+  const Hamming tile = op;
+  const __m256i pair_lanes = _mm256_broadcastsi128_si256(
+      _mm_setr_epi8(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15));
+  for (Index column = first; column < last; column += 4 * kVectors) {
+    __m256i counts = _mm256_setzero_si256();
+    const std::uint64_t* plane = tile.planes.data;
+    for (Index word = 0; word < tile.words; ++word) {
+      __m256i differs[kVectors] = {};
+      for (Index bit = 0; bit < tile.bits; ++bit, plane += tile.stride) {
+        const __m256i own = _mm256_set1_epi64x(static_cast<long long>(plane[galaxy]));
+        const auto* others = reinterpret_cast<const __m256i*>(plane + column);
+        for (Index v = 0; v < kVectors; ++v) {
+          differs[v] |= own ^ _mm256_loadu_si256(others + v);
+        }
+      }
+      for (Index v = 0; v < kVectors; ++v) {
+        counts += popcount_lanes(differs[v]) << (8 * v);
+      }
+    }
+    const __m256i pairs = _mm256_shuffle_epi8(counts, pair_lanes);
+    const __m128i low = _mm256_castsi256_si128(pairs);
+    const __m128i high = _mm256_extracti128_si256(pairs, 1);
+    auto* out = reinterpret_cast<__m128i*>(distances + column);
+    _mm_storeu_si128(out, _mm_unpacklo_epi16(low, high));
+    _mm_storeu_si128(out + 1, _mm_unpackhi_epi16(low, high));
+  }
+}
+
+}  // namespace vqmorph::cpu
+
+#endif

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "kernels/cpu/floats.hpp"
+#include "kernels/cpu/plans.hpp"
+
+namespace vqmorph::cpu {
+namespace {
+
+/// One image inside its zero padding and one row of its patches, in the thread's scratch memory.
+struct Canvas {
+  explicit Canvas(const ConvShape& conv)
+      : shape(conv),
+        side(conv.size + conv.kernel - conv.stride),
+        row_length(conv.coarse_size() * conv.kernel * conv.kernel),
+        pixels(thread_scratch(side * side + row_length)),
+        patch_row(pixels + side * side) {
+    std::fill_n(pixels, side * side, 0.F);
+  }
+
+  [[nodiscard]] float* image_row(Index y) const {
+    return pixels + (y + shape.pad_before()) * side + shape.pad_before();
+  }
+
+  /// Calls visit(pixel, entry) for each entry of the patches of coarse row `y`.
+  void for_each_entry(Index y, auto visit) const {
+    // The paper's kernel gets a constant width, with which a patch's row is one vector move.
+    if (shape.kernel == 4) {
+      walk(std::integral_constant<Index, 4>(), y, visit);
+    } else {
+      walk(shape.kernel, y, visit);
+    }
+  }
+
+  void walk(auto kernel, Index y, auto visit) const {
+    for (Index r = 0; r < kernel; ++r) {
+      float* line = pixels + (y * shape.stride + r) * side;
+      for (Index x = 0; x < shape.coarse_size(); ++x) {
+        float* __restrict pixel = line + x * shape.stride;
+        float* __restrict entry = patch_row + (x * kernel + r) * kernel;
+        for (Index s = 0; s < kernel; ++s) {
+          visit(pixel[s], entry[s]);
+        }
+      }
+    }
+  }
+
+  ConvShape shape;
+  Index side;
+  Index row_length;
+  float* pixels;
+  float* patch_row;
+};
+
+}  // namespace
+
+Operation plan(const Unfold& op) {
+  return [op] {
+    const Index size = op.shape.size;
+    const Index rows = op.shape.coarse_size();
+#pragma omp parallel for
+    for (Index n = 0; n < op.shape.batch; ++n) {
+      const Canvas canvas(op.shape);
+      for (Index y = 0; y < size; ++y) {
+        load(op.image, (n * size + y) * size, size, canvas.image_row(y));
+      }
+      for (Index y = 0; y < rows; ++y) {
+        canvas.for_each_entry(y, [](float pixel, float& entry) { entry = pixel; });
+        store(canvas.patch_row, canvas.row_length, op.patches, (n * rows + y) * canvas.row_length);
+      }
+    }
+  };
+}
+
+Operation plan(const Fold& op) {
+  return [op] {
+    const Index size = op.shape.size;
+    const Index rows = op.shape.coarse_size();
+#pragma omp parallel for
+    for (Index n = 0; n < op.shape.batch; ++n) {
+      const Canvas canvas(op.shape);
+      for (Index y = 0; y < rows; ++y) {
+        load(op.patches, (n * rows + y) * canvas.row_length, canvas.row_length, canvas.patch_row);
+        canvas.for_each_entry(y, [](float& pixel, float entry) { pixel += entry; });
+      }
+      for (Index y = 0; y < size; ++y) {
+        store(canvas.image_row(y), size, op.image, (n * size + y) * size);
+      }
+    }
+  };
+}
+
+}  // namespace vqmorph::cpu

@@ -1,0 +1,32 @@
+// The CPU back end's planner of each operation.
+#pragma once
+
+#include <string>
+
+#include "kernels/backend.hpp"
+
+namespace vqmorph::cpu {
+
+Operation plan(const Pointwise& op);
+Operation plan(const Convolve& op);
+Operation plan(const WeightGradient& op);
+Operation plan(const BiasGradient& op);
+Operation plan(const Unfold& op);
+Operation plan(const Fold& op);
+Operation plan(const Shuffle& op);
+Operation plan(const Gather& op);
+Operation plan(const Quantise& op);
+Operation plan(const StraightThrough& op);
+Operation plan(const LearnCodebook& op);
+Operation plan(const SquaredError& op);
+Operation plan(const Silhouette& op);
+Operation plan(const SilhouetteGradient& op);
+Operation plan(const Adam& op);
+Operation plan(const EndStep& op);
+Operation plan(const Hamming& op);
+
+/// Whether oneDNN will multiply bf16 in hardware. Its emulation is slower than fp32.
+bool has_native_bf16();
+std::string onednn_version();
+
+}  // namespace vqmorph::cpu

@@ -1,0 +1,60 @@
+#include <algorithm>
+
+#include "kernels/cpu/floats.hpp"
+#include "kernels/cpu/plans.hpp"
+#include "kernels/shared_math.hpp"
+
+namespace vqmorph::cpu {
+
+Operation plan(const StraightThrough& op) {
+  return [op] {
+    const Index dim = op.dim;
+    const float factor =
+        2 * op.commitment * op.state.data->loss_scale / static_cast<float>(op.latents.size);
+#pragma omp parallel for
+    for (Index row = 0; row < op.codes.size; ++row) {
+      float* latent = thread_scratch(2 * dim);
+      float* gradient = latent + dim;
+      const float* vector = op.codebook.data + op.codes.data[row] * dim;
+      load(op.latents, row * dim, dim, latent);
+      load(op.quantised_gradient, row * dim, dim, gradient);
+      for (Index d = 0; d < dim; ++d) {
+        gradient[d] += factor * (latent[d] - vector[d]);
+      }
+      store(gradient, dim, op.latent_gradient, row * dim);
+    }
+  };
+}
+
+Operation plan(const LearnCodebook& op) {
+  return [op] {
+    const Index dim = op.dim;
+    float* sums = op.gradient.data;
+    float* latent = thread_scratch(dim);
+    std::fill_n(sums, op.gradient.size, 0.F);
+    std::fill_n(op.counts.data, op.counts.size, 0);
+    for (Index row = 0; row < op.codes.size; ++row) {
+      const Index code = op.codes.data[row];
+      ++op.counts.data[code];
+      load(op.latents, row * dim, dim, latent);
+      for (Index d = 0; d < dim; ++d) {
+        sums[code * dim + d] += latent[d] - op.codebook.data[code * dim + d];
+      }
+    }
+    float factor = -2 * op.state.data->loss_scale / static_cast<float>(op.latents.size);
+    if (op.ema_counts) {
+      for (Index code = 0; code < op.counts.size; ++code) {
+        const float rate = ema_rate(op.ema_counts.data[code], op.counts.data[code], op.ema_decay);
+        for (Index i = code * dim; i < (code + 1) * dim; ++i) {
+          op.codebook.data[i] += rate * sums[i];
+        }
+      }
+      factor = 0;
+    }
+    for (Index i = 0; i < op.gradient.size; ++i) {
+      sums[i] *= factor;
+    }
+  };
+}
+
+}  // namespace vqmorph::cpu

@@ -1,0 +1,9 @@
+// Stands in for the CUDA back end in a build without it.
+#include "base/error.hpp"
+#include "kernels/cuda/backend.hpp"
+
+namespace vqmorph {
+
+std::unique_ptr<Backend> make_cuda_backend() { fail("this build has no CUDA back end"); }
+
+}  // namespace vqmorph

@@ -1,0 +1,52 @@
+#include "kernels/cuda/context.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace vqmorph::cuda {
+
+Context::Context() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  stream_.reset(stream, cudaStreamDestroy);
+}
+
+cudnnHandle_t Context::cudnn_handle() {
+  if (!cudnn_) {
+    cudnnHandle_t handle = nullptr;
+    check(cudnn().create(&handle), "cudnnCreate");
+    cudnn_.reset(handle, cudnn().destroy);
+    check(cudnn().set_stream(handle, stream()), "cudnnSetStream");
+  }
+  return cudnn_.get();
+}
+
+cublasHandle_t Context::cublas_handle() {
+  if (!cublas_) {
+    cublasHandle_t handle = nullptr;
+    check(cublas().create(&handle), "cublasCreate");
+    cublas_.reset(handle, cublas().destroy);
+    check(cublas().set_stream(handle, stream()), "cublasSetStream");
+    // Without a workspace of ours cuBLAS would allocate inside a captured graph. Setting the stream
+    // discards the workspace, so this comes second.
+    constexpr Index kWorkspace = Index{32} << 20;
+    cublas_workspace_ = allocate(kWorkspace);
+    check(cublas().set_workspace(handle, cublas_workspace_.get(), kWorkspace),
+          "cublasSetWorkspace");
+    check(cublas().set_math_mode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+          "cublasSetMathMode");
+  }
+  return cublas_.get();
+}
+
+std::shared_ptr<void> Context::allocate(Index bytes) const {
+  bytes = std::max<Index>(bytes, 1);
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), fmt::format("cudaMalloc of {} MiB", bytes >> 20));
+  std::shared_ptr<void> owner(memory, cudaFree);
+  check(cudaMemsetAsync(memory, 0, bytes, stream()), "cudaMemsetAsync");
+  return owner;
+}
+
+}  // namespace vqmorph::cuda

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "kernels/cuda/vendor.hpp"
+#include "kernels/tensor.hpp"
+
+namespace vqmorph::cuda {
+
+/// Scratch memory that an operation keeps alive by capturing it.
+template <class T>
+using Scratch = std::shared_ptr<T>;
+
+/// The one owner of the stream and of the library handles, which are made on first use because
+/// they take long to make and hcluster needs neither.
+class Context {
+ public:
+  Context();
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  cudnnHandle_t cudnn_handle();
+  cublasHandle_t cublas_handle();
+
+  /// Zeroed device memory.
+  std::shared_ptr<void> allocate(Index bytes) const;
+
+  template <class T>
+  [[nodiscard]] Scratch<T> scratch(Index count) const {
+    return std::static_pointer_cast<T>(allocate(count * Index{sizeof(T)}));
+  }
+
+ private:
+  std::shared_ptr<CUstream_st> stream_;
+  std::shared_ptr<void> cublas_workspace_;
+  std::shared_ptr<cudnnContext> cudnn_;
+  std::shared_ptr<cublasContext> cublas_;
+};
+
+}  // namespace vqmorph::cuda

@@ -1,0 +1,65 @@
+// A thread owns four columns, whose distances it writes as one word, and takes the rows eight at a
+// time, so each plane that it loads serves 32 pairs. The rows' planes are broadcast from shared
+// memory. That leaves the XORs and popcounts as the limit.
+#include "kernels/cuda/device.cuh"
+
+namespace vqmorph::cuda {
+namespace {
+
+constexpr int kColumns = 4;
+constexpr int kRowsAtOnce = 8;
+constexpr int kRowsPerBlock = 32;
+constexpr int kMostPlanes = 4 * 16;  // 255 positions of 16-bit codes.
+
+__global__ void hamming_kernel(Hamming op) {
+  __shared__ std::uint64_t row_planes[kMostPlanes][kRowsPerBlock];
+  const Index top = Index{blockIdx.y} * kRowsPerBlock;
+  for (int i = thread_in_block(); i < op.words * op.bits * kRowsPerBlock; i += kThreads) {
+    const int plane = i / kRowsPerBlock;
+    const Index row = top + i % kRowsPerBlock;
+    row_planes[plane][i % kRowsPerBlock] =
+        row < op.rows ? op.planes.data[plane * op.stride + op.first_row + row] : 0;
+  }
+  __syncthreads();
+  const Index column = Index{kColumns} * thread_in_grid();
+  if (column >= op.columns) {
+    return;
+  }
+
+  for (int band = 0; band < kRowsPerBlock; band += kRowsAtOnce) {
+    unsigned packed[kRowsAtOnce] = {};
+    int plane = 0;
+    for (int word = 0; word < op.words; ++word) {
+      std::uint64_t differs[kRowsAtOnce][kColumns] = {};
+      for (int bit = 0; bit < op.bits; ++bit, ++plane) {
+        const auto own = *reinterpret_cast<const Quad<std::uint64_t>*>(op.planes.data +
+                                                                       plane * op.stride + column);
+        for (int r = 0; r < kRowsAtOnce; ++r) {
+          for (int c = 0; c < kColumns; ++c) {
+            differs[r][c] |= own.at[c] ^ row_planes[plane][band + r];
+          }
+        }
+      }
+      for (int r = 0; r < kRowsAtOnce; ++r) {
+        for (int c = 0; c < kColumns; ++c) {
+          packed[r] += static_cast<unsigned>(__popcll(differs[r][c])) << (8 * c);
+        }
+      }
+    }
+    for (int r = 0; r < kRowsAtOnce; ++r) {
+      const Index row = top + band + r;
+      if (row < op.rows) {
+        *reinterpret_cast<unsigned*>(op.distances.data + row * op.columns + column) = packed[r];
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Operation plan(Context& context, const Hamming& op) {
+  const dim3 grid(blocks_for(op.columns / kColumns), blocks_for(op.rows, kRowsPerBlock));
+  return launcher(context, hamming_kernel, grid, op);
+}
+
+}  // namespace vqmorph::cuda

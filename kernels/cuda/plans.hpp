@@ -1,0 +1,27 @@
+// The CUDA back end's planner of each operation.
+#pragma once
+
+#include "kernels/backend.hpp"
+#include "kernels/cuda/context.hpp"
+
+namespace vqmorph::cuda {
+
+Operation plan(Context& context, const Pointwise& op);
+Operation plan(Context& context, const Convolve& op);
+Operation plan(Context& context, const WeightGradient& op);
+Operation plan(Context& context, const BiasGradient& op);
+Operation plan(Context& context, const Unfold& op);
+Operation plan(Context& context, const Fold& op);
+Operation plan(Context& context, const Shuffle& op);
+Operation plan(Context& context, const Gather& op);
+Operation plan(Context& context, const Quantise& op);
+Operation plan(Context& context, const StraightThrough& op);
+Operation plan(Context& context, const LearnCodebook& op);
+Operation plan(Context& context, const SquaredError& op);
+Operation plan(Context& context, const Silhouette& op);
+Operation plan(Context& context, const SilhouetteGradient& op);
+Operation plan(Context& context, const Adam& op);
+Operation plan(Context& context, const EndStep& op);
+Operation plan(Context& context, const Hamming& op);
+
+}  // namespace vqmorph::cuda

@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "kernels/cuda/device.cuh"
+#include "kernels/shared_math.hpp"
+
+namespace vqmorph::cuda {
+namespace {
+
+__global__ void straight_through_kernel(StraightThrough op) {
+  const int i = thread_in_grid();
+  if (i >= op.latents.size) {
+    return;
+  }
+  const int dim = static_cast<int>(op.dim);
+  const float factor =
+      2 * op.commitment * op.state.data->loss_scale / static_cast<float>(op.latents.size);
+  const float difference =
+      load(op.latents, i) - op.codebook.data[op.codes.data[i / dim] * dim + i % dim];
+  store(op.latent_gradient, i, load(op.quantised_gradient, i) + factor * difference);
+}
+
+/// The codebook's sums without atomics: each block adds up one code's latents among one share of
+/// the rows, and a second kernel adds the shares in order.
+struct Shares {
+  Index count;
+  Index rows;
+  float* sums;  ///< codebook x shares x dim
+  int* counts;  ///< codebook x shares
+};
+
+constexpr int kDimThreads = 64;
+
+__global__ void share_sums_kernel(LearnCodebook op, Shares shares) {
+  const Index code = blockIdx.x;
+  const Index slot = code * shares.count + blockIdx.y;
+  const Index first = blockIdx.y * shares.rows;
+  const Index last = first + shares.rows < op.codes.size ? first + shares.rows : op.codes.size;
+  for (int d = thread_in_block(); d < op.dim; d += kDimThreads) {
+    const float vector = op.codebook.data[code * op.dim + d];
+    float sum = 0;
+    int count = 0;
+    for (Index row = first; row < last; ++row) {
+      if (op.codes.data[row] == code) {
+        sum += load(op.latents, row * op.dim + d) - vector;
+        ++count;
+      }
+    }
+    shares.sums[slot * op.dim + d] = sum;
+    if (d == 0) {
+      shares.counts[slot] = count;
+    }
+  }
+}
+
+__global__ void learn_codebook_kernel(LearnCodebook op, Shares shares) {
+  __shared__ float rate;
+  const Index code = blockIdx.x;
+  const bool ema = op.ema_counts.data != nullptr;
+  if (thread_in_block() == 0) {
+    int count = 0;
+    for (Index share = 0; share < shares.count; ++share) {
+      count += shares.counts[code * shares.count + share];
+    }
+    op.counts.data[code] = count;
+    rate = ema ? ema_rate(op.ema_counts.data[code], count, op.ema_decay) : 0;
+  }
+  __syncthreads();
+  const float factor = -2 * op.state.data->loss_scale / static_cast<float>(op.latents.size);
+  for (int d = thread_in_block(); d < op.dim; d += kDimThreads) {
+    float sum = 0;
+    for (Index share = 0; share < shares.count; ++share) {
+      sum += shares.sums[(code * shares.count + share) * op.dim + d];
+    }
+    op.gradient.data[code * op.dim + d] = ema ? 0 : factor * sum;
+    if (ema) {
+      op.codebook.data[code * op.dim + d] += rate * sum;
+    }
+  }
+}
+
+}  // namespace
+
+Operation plan(Context& context, const StraightThrough& op) {
+  return launcher(context, straight_through_kernel, blocks_for(op.latents.size), op);
+}
+
+Operation plan(Context& context, const LearnCodebook& op) {
+  // About a thousand blocks fill the largest GPU; a share of fewer than 32 rows is not worth one.
+  const Index size = op.counts.size;
+  const Index count = std::min(ceil_div(1024, size), ceil_div(op.codes.size, 32));
+  return [op, size, count, sums = context.scratch<float>(size * count * op.dim),
+          counts = context.scratch<int>(size * count), stream = context.stream()] {
+    const Shares shares{count, ceil_div(op.codes.size, count), sums.get(), counts.get()};
+    launch(share_sums_kernel, dim3(blocks_for(size, 1), blocks_for(count, 1)), kDimThreads, stream,
+           op, shares);
+    launch(learn_codebook_kernel, blocks_for(size, 1), kDimThreads, stream, op, shares);
+  };
+}
+
+}  // namespace vqmorph::cuda

@@ -1,0 +1,24 @@
+#include "base/error.hpp"
+#include "kernels/cuda/vendor.hpp"
+
+namespace vqmorph::cuda {
+
+void check(cudaError_t status, std::string_view call) {
+  if (status != cudaSuccess) {
+    fail("{} failed: {}", call, cudaGetErrorString(status));
+  }
+}
+
+void check(cudnnStatus_t status, std::string_view call) {
+  if (status != CUDNN_STATUS_SUCCESS) {
+    fail("{} failed: {}", call, cudnn().error_string(status));
+  }
+}
+
+void check(cublasStatus_t status, std::string_view call) {
+  if (status != CUBLAS_STATUS_SUCCESS) {
+    fail("{} failed: {}", call, cublas().error_string(status));
+  }
+}
+
+}  // namespace vqmorph::cuda

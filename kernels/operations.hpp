@@ -1,0 +1,229 @@
+// What a back end must be able to do. Each struct names the operands of one operation and states
+// its result; tests/conformance holds every back end to these statements. All tensors of one
+// operation share a type unless it says otherwise. Ties go to the lowest index, and sums are made
+// in a fixed order, so an operation repeats bit for bit.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "kernels/conv_shape.hpp"
+#include "kernels/tensor.hpp"
+
+namespace vqmorph {
+
+inline constexpr Index kMaxBatch = 1024;
+inline constexpr Index kMaxCodebook = 4096;
+
+/// What changes from step to step. It lives on the device so that a recorded step can be replayed.
+struct TrainState {
+  std::int32_t step = 0;         ///< Steps finished.
+  std::int32_t updates = 0;      ///< Steps that moved the weights: Adam's clock.
+  std::int32_t overflow = 0;     ///< Whether this step's scaled gradients overflowed.
+  std::int32_t clean_steps = 0;  ///< Steps since the loss scale changed.
+  float loss_scale = 1;          ///< Every gradient is this many times too large.
+};
+
+/// One step's measurements, from its own batch.
+struct StepRecord {
+  float error = 0;         ///< Mean over pixels.
+  float latent_error = 0;  ///< Mean over latent numbers of (z - e)^2.
+  float silhouette = 0;
+  float perplexity = 0;
+  std::int32_t codes_used = 0;
+};
+
+/// Applied to each result v in this order; an empty tensor is skipped.
+struct Epilogue {
+  Tensor bias{};  ///< v += bias[channel]
+  Tensor gate{};  ///< v = 0 unless gate > 0: the gradient of the ReLU whose output is `gate`
+  Tensor add{};   ///< v += add
+  bool relu = false;
+
+  [[nodiscard]] bool empty() const { return !bias && !gate && !add && !relu; }
+};
+
+/// output = epilogue(input), in place or not. The input may have another type than the rest.
+struct Pointwise {
+  Tensor input;
+  Tensor output;
+  Epilogue epilogue{};
+};
+
+/// Fine map to coarse map, or coarse to fine if `transposed`. Each direction is the gradient of
+/// the other, so these two serve both kinds of layer, forwards and backwards.
+struct Convolve {
+  ConvShape shape;
+  bool transposed = false;
+  Tensor input;
+  Tensor weights;
+  Tensor output;
+  Epilogue epilogue{};
+};
+
+/// The weights' gradient, from a layer's input and its output's gradient in either role.
+struct WeightGradient {
+  ConvShape shape;
+  Tensor fine;
+  Tensor coarse;
+  View<float> gradient;
+};
+
+/// gradient[c] = the sum of values[row, c] over all rows.
+struct BiasGradient {
+  Tensor values;
+  View<float> gradient;
+};
+
+/// Copies the kernel x kernel patch under each coarse pixel out of a one-channel fine map.
+struct Unfold {
+  ConvShape shape;
+  Tensor image;
+  Tensor patches;
+};
+
+/// The transpose of Unfold: each pixel is the sum of its entries in the patches.
+struct Fold {
+  ConvShape shape;
+  Tensor patches;
+  Tensor image;
+};
+
+/// Fills `order` with one permutation of `rows` after another, sorted by `shuffle_key`.
+struct Shuffle {
+  View<const std::int32_t> rows;
+  std::uint64_t seed = 0;
+  View<std::int32_t> order;  ///< A multiple of rows.size long.
+};
+
+/// batch[i] = images[order[step * batch size + i]]
+struct Gather {
+  View<const float> images;
+  Index pixels = 0;
+  View<const std::int32_t> order;
+  View<const TrainState> state;
+  View<float> batch;
+};
+
+/// Replaces each latent z (rows x dim) by the nearest vector e of the codebook (K x dim).
+/// Distances are sums of squared differences: expanding them would cancel when z is close to e.
+struct Quantise {
+  Tensor latents;
+  View<const float> codebook;
+  Index dim = 0;
+  View<Code> codes;
+  Tensor quantised;
+  View<float> errors;  ///< |z - e|^2 of each row.
+};
+
+/// The gradient of `commitment` x mean (z - sg(e))^2, added to the gradient of the quantised
+/// latents, which passes straight through.
+struct StraightThrough {
+  Tensor latents;
+  View<const float> codebook;
+  Index dim = 0;
+  View<const Code> codes;
+  float commitment = 0;
+  View<const TrainState> state;
+  Tensor quantised_gradient;
+  Tensor latent_gradient;
+};
+
+/// Counts each code's latents and gives the gradient of mean (sg(z) - e)^2. With `ema_counts` the
+/// gradient is zero, and instead each vector in use moves to the running mean of its latents.
+struct LearnCodebook {
+  Tensor latents;
+  View<float> codebook;
+  Index dim = 0;
+  View<const Code> codes;
+  View<const TrainState> state;
+  View<float> gradient;
+  View<std::int32_t> counts;
+  View<float> ema_counts{};
+  float ema_decay = 0;
+};
+
+/// errors[i] = the sum of (output - target)^2 over image i, and the gradient of `weight` x their
+/// total.
+struct SquaredError {
+  Tensor output;
+  View<const float> target;
+  float weight = 0;
+  View<const TrainState> state;
+  View<float> errors;
+  Tensor gradient;
+};
+
+/// Splits a batch of index maps between the two medoids with the least total Hamming distance,
+/// found by trying every pair, and scores the split. A galaxy alone in its cluster scores 0, as
+/// does a batch of identical maps.
+struct Silhouette {
+  View<const Code> codes;
+  Index batch = 0;
+  View<float> score;  ///< One number.
+  View<float> slope;  ///< batch x batch: d score / d (mismatches from i to j), the split held.
+};
+
+/// From step `start`, adds the gradient of `weight` x (1 - silhouette). Matching codes have no
+/// gradient, so each latent stands for softmax(-|z - e|^2 / temperature) over the codebook and
+/// matches another galaxy's code with that probability.
+struct SilhouetteGradient {
+  Tensor latents;
+  View<const float> codebook;
+  Index dim = 0;
+  View<const Code> codes;
+  Index batch = 0;
+  View<const float> slope;
+  float weight = 0;
+  float temperature = 1;
+  std::int32_t start = 0;
+  View<const TrainState> state;
+  Tensor latent_gradient;
+};
+
+/// One Adam update (beta 0.9 and 0.999, epsilon 1e-8) of all parameters, with the loss scale
+/// divided out. With `skip_overflow`, a gradient that is not finite sets `overflow` instead.
+struct Adam {
+  View<float> weights;
+  View<const float> gradients;
+  View<float> mean;
+  View<float> variance;
+  Tensor rounded;  ///< If not empty, receives the new weights in the activations' type.
+  float learning_rate = 0;
+  bool skip_overflow = false;
+  View<TrainState> state;
+};
+
+/// Writes history[step] and advances the state by `advance_state`. A model with no quantiser leaves
+/// `counts` empty, and its record holds the error alone.
+struct EndStep {
+  View<const float> image_errors;
+  Index pixels = 0;  ///< In the batch.
+  View<const float> latent_errors;
+  Index dim = 0;
+  View<const std::int32_t> counts;
+  View<const float> silhouette;
+  bool scale_loss = false;
+  View<StepRecord> history;
+  View<TrainState> state;
+};
+
+/// distances[i, j] = the positions at which galaxies first_row + i and j differ.
+/// See PackedCodes for the layout of `planes`.
+struct Hamming {
+  View<const std::uint64_t> planes;
+  Index stride = 0;
+  Index words = 0;
+  Index bits = 0;
+  Index first_row = 0;
+  Index rows = 0;
+  Index columns = 0;  ///< A multiple of PackedCodes::kBlock, at most `stride`.
+  View<std::uint8_t> distances;
+};
+
+using OperationSpec =
+    std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Unfold, Fold, Shuffle, Gather,
+                 Quantise, StraightThrough, LearnCodebook, SquaredError, Silhouette,
+                 SilhouetteGradient, Adam, EndStep, Hamming>;
+
+}  // namespace vqmorph

@@ -1,0 +1,113 @@
+// Scalar rules that every back end applies in the same way.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "base/random.hpp"
+#include "kernels/operations.hpp"
+
+namespace vqmorph {
+
+/// The epoch in the top 28 bits and a hash below, so that one stable sort shuffles every epoch.
+VQ_HOST_DEVICE inline std::uint64_t shuffle_key(std::uint64_t seed, Index slot, Index rows) {
+  return static_cast<std::uint64_t>(slot / rows) << 36U |
+         mix(seed, static_cast<std::uint64_t>(slot)) >> 28U;
+}
+
+/// Adam's update with this step's bias corrections folded into two constants.
+class AdamRule {
+ public:
+  VQ_HOST_DEVICE AdamRule(float learning_rate, const TrainState& state)
+      : unscale_(1 / state.loss_scale),
+        rate_(learning_rate / correction(kLogBeta1, state)),
+        variance_scale_(1 / correction(kLogBeta2, state)) {}
+
+  VQ_HOST_DEVICE void apply(float gradient, float& weight, float& mean, float& variance) const {
+    const float g = gradient * unscale_;
+    mean = flush(0.9F * mean + 0.1F * g);
+    variance = flush(0.999F * variance + 0.001F * g * g);
+    weight -= rate_ * mean / (sqrtf(variance * variance_scale_) + 1e-8F);
+  }
+
+ private:
+  static constexpr float kLogBeta1 = -0.10536051566F;
+  static constexpr float kLogBeta2 = -0.00100050033358F;
+
+  /// 1 - beta^t, without the cancellation.
+  VQ_HOST_DEVICE static float correction(float log_beta, const TrainState& state) {
+    return -expm1f(log_beta * static_cast<float>(state.updates + 1));
+  }
+
+  /// The moments of a dead unit decay into subnormal numbers, which are slow on many CPUs.
+  VQ_HOST_DEVICE static float flush(float value) { return fabsf(value) < 1e-30F ? 0 : value; }
+
+  float unscale_;
+  float rate_;
+  float variance_scale_;
+};
+
+/// Ends a step. With `scale_loss`, an overflow halves the loss scale and a long clean run doubles
+/// it, which keeps fp16 gradients near the top of their range.
+VQ_HOST_DEVICE inline void advance_state(TrainState& state, bool scale_loss) {
+  constexpr std::int32_t kGrowthInterval = 1000;
+  constexpr float kMaxScale = 65536;
+  ++state.step;
+  if (state.overflow != 0) {
+    state.loss_scale = fmaxf(state.loss_scale / 2, 1);
+    state.clean_steps = 0;
+    state.overflow = 0;
+    return;
+  }
+  ++state.updates;
+  if (scale_loss && ++state.clean_steps == kGrowthInterval) {
+    state.loss_scale = fminf(state.loss_scale * 2, kMaxScale);
+    state.clean_steps = 0;
+  }
+}
+
+/// Galaxy i's share of the mean silhouette of the split `side`. Also writes row i of `slope`.
+/// `distances` is symmetric and is read by column, which suits a GPU thread for each galaxy.
+VQ_HOST_DEVICE inline float silhouette_of(Index i, Index batch, const int* distances,
+                                          const bool* side, float* slope) {
+  float own = -1;  // The galaxy itself is counted below, at distance 0.
+  float other = 0;
+  float a = 0;
+  float b = 0;
+  for (Index j = 0; j < batch; ++j) {
+    const auto distance = static_cast<float>(distances[j * batch + i]);
+    if (side[j] == side[i]) {
+      own += 1;
+      a += distance;
+    } else {
+      other += 1;
+      b += distance;
+    }
+  }
+  float score = 0;
+  float own_slope = 0;
+  float other_slope = 0;
+  if (own > 0 && other > 0 && a + b > 0) {
+    a /= own;
+    b /= other;
+    const float larger = fmaxf(a, b);
+    const float share = 1 / (static_cast<float>(batch) * larger);
+    score = share * (b - a);
+    own_slope = -share * b / (larger * own);
+    other_slope = share * a / (larger * other);
+  }
+  for (Index j = 0; j < batch; ++j) {
+    slope[i * batch + j] = side[j] == side[i] ? own_slope : other_slope;
+  }
+  slope[i * batch + i] = 0;
+  return score;
+}
+
+/// How far a codebook vector moves, as a multiple of the sum of (z - e) over its `count` latents.
+/// Equal to keeping running sums and counts and dividing them, but an unused vector stays put.
+VQ_HOST_DEVICE inline float ema_rate(float& running_count, int count, float decay) {
+  running_count = decay * running_count + (1 - decay) * static_cast<float>(count);
+  return count == 0 ? 0 : (1 - decay) / running_count;
+}
+
+}  // namespace vqmorph
