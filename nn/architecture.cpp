@@ -1,0 +1,34 @@
+#include "nn/architecture.hpp"
+
+#include <fmt/core.h>
+
+namespace vqmorph {
+
+MapShape Layer::output_for(MapShape input) const {
+  return {transposed() ? input.size * stride : input.size / stride, outputs};
+}
+
+ConvShape Layer::conv_for(MapShape input, Index batch) const {
+  const MapShape fine = transposed() ? output_for(input) : input;
+  return {batch, fine.size, fine.channels, transposed() ? input.channels : outputs, kernel, stride};
+}
+
+MapShape Architecture::output() const {
+  MapShape shape = input;
+  for (const Layer& layer : layers) {
+    shape = layer.output_for(shape);
+  }
+  return shape;
+}
+
+void Architecture::add_residual_stack(const std::string& prefix, Index blocks, Index width) {
+  const Index channels = output().channels;
+  for (Index block = 1; block <= blocks; ++block) {
+    const std::string name = fmt::format("{}.residual{}", prefix, block);
+    layers.push_back({name + "a", LayerKind::kResidualFirst, 3, 1, width, true});
+    layers.push_back({name + "b", LayerKind::kResidualSecond, 1, 1, channels, false});
+  }
+  layers.back().relu = true;
+}
+
+}  // namespace vqmorph

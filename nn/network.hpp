@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "nn/architecture.hpp"
+#include "nn/parameters.hpp"
+#include "nn/program.hpp"
+
+namespace vqmorph {
+
+/// A batch of feature maps, with room for their gradient if one is wanted.
+struct FeatureMap {
+  MapShape shape;
+  Tensor value;
+  /// By the value before its ReLU, if it has one: whichever layer writes it applies the gate.
+  Tensor gradient{};
+  bool rectified = false;
+
+  [[nodiscard]] Index batch() const { return value.size / shape.count(); }
+};
+
+FeatureMap make_map(Arena& arena, MapShape shape, Index batch, Dtype type, bool with_gradient);
+
+/// An architecture's activations on a back end, and its forward and hand-written backward passes.
+class Network {
+ public:
+  Network(Arena& arena, const Architecture& architecture, const Parameters& parameters,
+          const FeatureMap& input, bool trainable);
+
+  [[nodiscard]] const FeatureMap& output() const { return stages_.back().output; }
+
+  void add_forward(Program& program) const;
+  /// From the output's gradient to the parameters', and to the input's if it has room for one.
+  void add_backward(Program& program) const;
+
+ private:
+  struct Stage {
+    Layer layer;
+    FeatureMap source;  ///< The previous layer's output.
+    FeatureMap input;   ///< The same, or its ReLU where a residual block opens.
+    FeatureMap output;
+
+    [[nodiscard]] ConvShape conv() const { return layer.conv_for(input.shape, input.batch()); }
+  };
+
+  const Parameters* parameters_;
+  std::vector<Stage> stages_;
+};
+
+}  // namespace vqmorph
