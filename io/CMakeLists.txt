@@ -1,0 +1,20 @@
+add_library(vqmorph_io
+  codes_file.cpp
+  csv.cpp
+  files.cpp
+  fits_file.cpp
+  fits_stamps.cpp
+  fits_table.cpp
+  hdf5_file.cpp
+  hdf5_stamps.cpp
+  ids.cpp
+  labels.cpp
+  model_file.cpp
+  outputs.cpp
+  png.cpp
+  stamps.cpp
+  text.cpp)
+target_link_libraries(vqmorph_io
+  PUBLIC vqmorph_base nlohmann_json::nlohmann_json deps::cfitsio HDF5::HDF5
+  PRIVATE deps::csv PNG::PNG ZLIB::ZLIB)
+target_compile_definitions(vqmorph_io PRIVATE VQMORPH_VERSION="${PROJECT_VERSION}")

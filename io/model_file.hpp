@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "base/named_array.hpp"
+#include "io/files.hpp"
+
+namespace vqmorph::io {
+
+inline constexpr int kModelFormat = 1;
+
+struct ModelFile {
+  std::string settings;  ///< JSON.
+  Weights weights;
+
+  /// CRC-32 of the settings, then of the arrays' values in the order of their names, in hex.
+  [[nodiscard]] std::string checksum() const;
+};
+
+void write_model(const Path& path, const ModelFile& model);
+
+/// Throws if the file is not a model, is damaged, or has a newer format.
+ModelFile read_model(const Path& path);
+
+}  // namespace vqmorph::io

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/index.hpp"
+#include "io/ids.hpp"
+
+namespace vqmorph::io {
+
+using Integers = std::vector<std::int64_t>;
+using Reals = std::vector<double>;  ///< NaN is an empty cell.
+using Texts = std::vector<std::string>;
+
+/// For C libraries, whose prototypes often lack const.
+inline std::vector<char*> c_strings(const Texts& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) {
+    pointers.push_back(const_cast<char*>(text.c_str()));
+  }
+  return pointers;
+}
+
+struct Column {
+  std::string name;
+  std::variant<Integers, Reals, Texts> values;
+
+  [[nodiscard]] Index size() const {
+    return std::visit([](const auto& cells) { return std::ssize(cells); }, values);
+  }
+};
+
+/// Columns of one length.
+using Table = std::vector<Column>;
+
+/// The column `id`: 64-bit integers if that loses nothing, and otherwise text.
+inline Column id_column(const Ids& ids) {
+  if (auto numbers = as_integers(ids)) {
+    return {"id", std::move(*numbers)};
+  }
+  return {"id", ids};
+}
+
+/// 1, 2 and so on.
+inline Column counting_column(std::string name, Index rows) {
+  Integers numbers(rows);
+  std::iota(numbers.begin(), numbers.end(), 1);
+  return {std::move(name), std::move(numbers)};
+}
+
+/// Builds a column from one property of each row.
+template <class Cells>
+Column column_of(std::string name, const auto& rows, auto property) {
+  Cells cells;
+  for (const auto& row : rows) {
+    cells.push_back(static_cast<typename Cells::value_type>(std::invoke(property, row)));
+  }
+  return {std::move(name), std::move(cells)};
+}
+
+}  // namespace vqmorph::io

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace vqmorph::io {
+
+std::string lower(std::string text);
+std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n");
+
+/// Whether `name`, in any letter case, is one of the lower-case `names`.
+bool is_one_of(const std::string& name, const auto& names) {
+  return std::ranges::find(names, lower(name)) != std::end(names);
+}
+
+/// The number that is the whole of `text`, if it is one.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+  T value{};
+  const char* end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
+  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace vqmorph::io
