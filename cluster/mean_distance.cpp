@@ -1,0 +1,38 @@
+#include "cluster/mean_distance.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace vqmorph {
+
+double mean_distance_between(const CodeMatrix& codes, std::span<const Index> a,
+                             std::span<const Index> b) {
+  const Index positions = codes.positions;
+  Index alphabet = 0;
+  for (const Index member : a) {
+    alphabet = std::max(alphabet, std::ranges::max(codes.row(member)) + Index{1});
+  }
+  std::vector<Index> counts(alphabet * positions);
+  for (const Index member : a) {
+    for (Index p = 0; p < positions; ++p) {
+      ++counts[codes.row(member)[p] * positions + p];
+    }
+  }
+  Index matches = 0;
+  for (const Index member : b) {
+    for (Index p = 0; p < positions; ++p) {
+      const Index code = codes.row(member)[p];
+      matches += code < alphabet ? counts[code * positions + p] : 0;
+    }
+  }
+  const Index comparisons = std::ssize(a) * std::ssize(b) * positions;
+  return static_cast<double>(comparisons - matches) / static_cast<double>(comparisons);
+}
+
+double mean_distance_within(const CodeMatrix& codes, std::span<const Index> members) {
+  // Leaves out each galaxy's pair with itself, which is at distance 0.
+  const auto count = static_cast<double>(members.size());
+  return count > 1 ? mean_distance_between(codes, members, members) * count / (count - 1) : 0;
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,18 @@
+// Mean Hamming distances over many pairs, in linear time: the pairs that match at a position are
+// the products of how often each code occurs there.
+#pragma once
+
+#include <span>
+
+#include "base/code_matrix.hpp"
+
+namespace vqmorph {
+
+/// Over all pairs of a member of `a` and a member of `b`, as a fraction of the positions.
+double mean_distance_between(const CodeMatrix& codes, std::span<const Index> a,
+                             std::span<const Index> b);
+
+/// Over all pairs of different members; 0 for one galaxy alone.
+double mean_distance_within(const CodeMatrix& codes, std::span<const Index> members);
+
+}  // namespace vqmorph

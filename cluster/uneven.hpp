@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/code_matrix.hpp"
+#include "cluster/tree.hpp"
+#include "kernels/backend.hpp"
+
+namespace vqmorph {
+
+inline constexpr double kUnevenThreshold = 0.015;
+
+enum class Outcome : std::uint8_t {
+  kSplit,         ///< Each child was clustered afresh.
+  kFewSuggested,  ///< Stopped: d_rot suggests at most two clusters.
+  kSmallDrop,     ///< Stopped: d_rot falls by no more than the threshold in both children.
+};
+
+std::string_view name_of(Outcome outcome);
+
+/// A branch that was examined.
+struct Branch {
+  Index parent = -1;  ///< Its place in the list of branches; -1 for the root.
+  Index size = 0;
+  double d_rot = 0;
+  Index suggested = 0;
+  Outcome outcome = Outcome::kSplit;
+  Index first_cluster = 0;  ///< The leftmost cluster under it, from 1.
+};
+
+struct UnevenClusters {
+  std::vector<Members> clusters;  ///< Left to right.
+  std::vector<Branch> branches;   ///< Each before its children.
+};
+
+/// The paper's uneven iterative clustering; docs/method.md gives the rule. A branch's d_rot is the
+/// mean distance between its members' `rotated` codes: how far apart orientation alone puts them.
+UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
+                                const CodeMatrix& rotated, double threshold);
+
+}  // namespace vqmorph
