@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(vqmorph VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Unsupervised galaxy morphology with a VQ-VAE and Hamming clustering")
 

@@ -6,6 +6,7 @@ add_library(vqmorph_io
   fits_stamps.cpp
   fits_table.cpp
   hdf5_file.cpp
+  hdf5_lzf.cpp
   hdf5_stamps.cpp
   ids.cpp
   labels.cpp
@@ -16,5 +17,5 @@ add_library(vqmorph_io
   text.cpp)
 target_link_libraries(vqmorph_io
   PUBLIC vqmorph_base nlohmann_json::nlohmann_json deps::cfitsio HDF5::HDF5
-  PRIVATE deps::csv PNG::PNG ZLIB::ZLIB)
+  PRIVATE deps::csv deps::lzf PNG::PNG ZLIB::ZLIB)
 target_compile_definitions(vqmorph_io PRIVATE VQMORPH_VERSION="${PROJECT_VERSION}")

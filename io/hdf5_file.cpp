@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
+#include "io/hdf5_lzf.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -16,6 +17,7 @@ void start_library() {
   // After a failed write the library's own clean-up at exit crashes on the half-closed file.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  register_lzf_filter();
 }
 
 /// Carries on where the file system has no locks, as on many clusters.

@@ -26,9 +26,9 @@ struct Stamp {
 
 /// What settles a file that could be read in more than one way. Empty means unset.
 struct ReadOptions {
-  std::string hdu;
-  std::string band;
-  std::string dataset;
+  std::string hdu{};
+  std::string band{};
+  std::string dataset{};
   bool stack = false;
 };
 

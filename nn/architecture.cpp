@@ -1,6 +1,6 @@
 #include "nn/architecture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace vqmorph {
 

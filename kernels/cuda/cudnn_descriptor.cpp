@@ -1,6 +1,6 @@
 #include "kernels/cuda/cudnn_descriptor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

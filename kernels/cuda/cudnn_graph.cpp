@@ -112,24 +112,23 @@ std::vector<Descriptor> describe_operations(const ConvProblem& problem) {
           .set(names.alpha, 1.F)
           .set(names.beta, 0.F)
           .finalize()};
-  if (!problem.fused()) {
-    return operations;
-  }
 
-  // The precompiled fusion is matched by this order: the residual, the bias, an activation.
-  const auto add = [&](const Descriptor& operand) {
-    const Descriptor sum = intermediate();
-    operations.push_back(pointwise(CUDNN_POINTWISE_ADD, result, operand, sum));
-    result = sum;
+  // The precompiled fusion is matched by this order: the residual, the bias, the ReLU.
+  const auto append = [&](cudnnPointwiseMode_t mode, const std::optional<Descriptor>& operand,
+                          bool last) {
+    const Descriptor next = last ? coarse(kCoarseUid) : intermediate();
+    operations.push_back(pointwise(mode, result, operand, next));
+    result = next;
   };
   if (problem.add) {
-    add(coarse(kAddUid));
+    append(CUDNN_POINTWISE_ADD, coarse(kAddUid), !problem.bias && !problem.relu);
   }
   if (problem.bias) {
-    add(tensor(kBiasUid, problem.type, 1, shape.filters, 1));
+    append(CUDNN_POINTWISE_ADD, tensor(kBiasUid, problem.type, 1, shape.filters, 1), !problem.relu);
   }
-  operations.push_back(pointwise(problem.relu ? CUDNN_POINTWISE_RELU_FWD : CUDNN_POINTWISE_IDENTITY,
-                                 result, std::nullopt, coarse(kCoarseUid)));
+  if (problem.relu) {
+    append(CUDNN_POINTWISE_RELU_FWD, std::nullopt, true);
+  }
   return operations;
 }
 

@@ -21,6 +21,7 @@ struct ConvProblem {
   bool relu = false;
 
   [[nodiscard]] bool fused() const { return bias || add || relu; }
+  auto operator<=>(const ConvProblem&) const = default;
 };
 
 /// The names by which a variant pack binds memory to the graph's tensors.
