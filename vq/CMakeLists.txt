@@ -1,0 +1,11 @@
+add_library(vqmorph_vq
+  architecture.cpp
+  autoencoder.cpp
+  encoder.cpp
+  model_selection.cpp
+  quantiser.cpp
+  self_check.cpp
+  split.cpp
+  trainer.cpp
+  validation.cpp)
+target_link_libraries(vqmorph_vq PUBLIC vqmorph_nn)

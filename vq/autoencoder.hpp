@@ -1,0 +1,39 @@
+#pragma once
+
+#include "nn/network.hpp"
+#include "vq/config.hpp"
+
+namespace vqmorph {
+
+/// The whole model on a back end, for one batch size. A training step is its four programs in
+/// order, after `images` has been filled.
+class Autoencoder {
+ public:
+  /// The reconstruction error is divided by `variance`, that of the training pixels.
+  Autoencoder(Backend& backend, const NetworkConfig& network, const TrainConfig& training,
+              const Weights& weights, Dtype type, double variance);
+  Autoencoder(const Autoencoder&) = delete;
+  Autoencoder& operator=(const Autoencoder&) = delete;
+  ~Autoencoder() = default;
+
+  Arena arena;
+  Parameters parameters;
+
+  View<float> images;
+  Tensor latents;
+  View<Code> codes;
+  Tensor reconstruction;
+  View<float> image_errors;
+  View<TrainState> state;
+  View<StepRecord> history;
+
+  Program encode;    ///< Images to latents.
+  Program decode;    ///< Latents to codes, reconstruction and errors.
+  Program backward;  ///< Errors to the parameters' gradients.
+  Program update;    ///< Adam, and the step's record.
+};
+
+/// The loss of the step whose record this is, numbered from 0.
+double loss_of(const StepRecord& record, Index step, const TrainConfig& config, double variance);
+
+}  // namespace vqmorph

@@ -1,0 +1,56 @@
+#include "vq/quantiser.hpp"
+
+#include "vq/architecture.hpp"
+
+namespace vqmorph {
+
+Quantiser::Quantiser(Arena& arena, const Parameters& parameters, const FeatureMap& latents)
+    : arena_(&arena),
+      codebook_(parameters.master(kCodebook)),
+      codebook_gradient_(parameters.gradient(kCodebook)),
+      latents_(latents),
+      output_(make_map(arena, latents.shape, latents.batch(), latents.value.type,
+                       static_cast<bool>(latents.gradient))),
+      codes_(arena.zeros<Code>(latents.value.size / latents.shape.channels)),
+      errors_(arena.zeros<float>(codes_.size)),
+      counts_(arena.zeros<std::int32_t>(codebook_.size / latents.shape.channels)),
+      silhouette_(arena.zeros<float>(1)) {}
+
+void Quantiser::add_forward(Program& program) const {
+  program.add("quantiser/forward", Quantise{latents_.value, codebook_, latents_.shape.channels,
+                                            codes_, output_.value, errors_});
+}
+
+void Quantiser::add_backward(Program& program, const TrainConfig& config,
+                             View<TrainState> state) const {
+  const Index dim = latents_.shape.channels;
+  const Index batch = latents_.batch();
+  const View<float> slope = arena_->zeros<float>(batch * batch);
+  program.add("silhouette/forward", Silhouette{codes_, batch, silhouette_, slope});
+  program.add(
+      "quantiser/input_gradient",
+      StraightThrough{latents_.value, codebook_, dim, codes_, static_cast<float>(config.commitment),
+                      state, output_.gradient, latents_.gradient});
+  if (config.silhouette_gradient) {
+    program.add("silhouette/input_gradient",
+                SilhouetteGradient{
+                    latents_.value, codebook_, dim, codes_, batch, slope,
+                    static_cast<float>(config.lambda), static_cast<float>(config.temperature),
+                    static_cast<std::int32_t>(config.silhouette_start), state, latents_.gradient});
+  }
+  // Last, because with EMA it moves the vectors that the gradients above refer to.
+  program.add(
+      "quantiser/weight_gradient",
+      LearnCodebook{latents_.value, codebook_, dim, codes_, state, codebook_gradient_, counts_,
+                    config.ema ? arena_->zeros<float>(counts_.size) : View<float>{},
+                    static_cast<float>(config.ema_decay)});
+}
+
+void Quantiser::report_to(EndStep& end) const {
+  end.latent_errors = errors_;
+  end.dim = latents_.shape.channels;
+  end.counts = counts_;
+  end.silhouette = silhouette_;
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,44 @@
+#include "vq/split.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+
+namespace vqmorph {
+
+Split split_galaxies(Index count, const TrainConfig& config) {
+  const auto held_out = [&](Index n) {
+    return std::max<Index>(1, std::llround(config.validation * static_cast<double>(n)));
+  };
+  Index needed = config.batch + 1;
+  while (needed - held_out(needed) < config.batch) {
+    ++needed;
+  }
+  if (count < needed) {
+    fail("too few galaxies: {}, where a batch of {} and the validation set need {} (see --batch)",
+         count, config.batch, needed);
+  }
+  std::vector<std::int32_t> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  Random(mix(config.seed, "split")).shuffle(rows);
+  const auto boundary = rows.begin() + held_out(count);
+  return {{boundary, rows.end()}, {rows.begin(), boundary}};
+}
+
+double pixel_variance(std::span<const float> stamps, std::span<const std::int32_t> rows) {
+  double sum = 0;
+  double squares = 0;
+  for (const std::int32_t row : rows) {
+    for (const double pixel : stamps.subspan(row * kStampPixels, kStampPixels)) {
+      sum += pixel;
+      squares += pixel * pixel;
+    }
+  }
+  const auto count = static_cast<double>(std::ssize(rows) * kStampPixels);
+  return squares / count - (sum / count) * (sum / count);
+}
+
+}  // namespace vqmorph

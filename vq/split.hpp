@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "vq/config.hpp"
+
+namespace vqmorph {
+
+/// Row numbers, in random order.
+struct Split {
+  std::vector<std::int32_t> training;
+  std::vector<std::int32_t> validation;
+};
+
+/// Throws if there are too few galaxies for one batch and one galaxy to validate on.
+Split split_galaxies(Index count, const TrainConfig& config);
+
+double pixel_variance(std::span<const float> stamps, std::span<const std::int32_t> rows);
+
+}  // namespace vqmorph

@@ -1,0 +1,114 @@
+#include "vq/trainer.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "vq/architecture.hpp"
+
+namespace vqmorph {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// One batch's silhouette is mostly noise.
+constexpr Index kSmoothingSteps = 100;
+/// Enough to rank checkpoints, without letting a large validation set slow the run.
+constexpr Index kCheckGalaxies = 2048;
+/// These build kernels and capture the graph, so they are not timed.
+constexpr Index kWarmUpSteps = 2;
+constexpr double kMsBetweenReports = 200;
+
+double smoothed_silhouette(std::span<const HistoryRow> history) {
+  const auto recent = history.last(std::min(kSmoothingSteps, std::ssize(history)));
+  double sum = 0;
+  for (const HistoryRow& row : recent) {
+    sum += row.record.silhouette;
+  }
+  return sum / static_cast<double>(recent.size());
+}
+
+void require_finite(double loss, Index step) {
+  if (!std::isfinite(loss)) {
+    fail("the loss became {} at step {}; try a lower --learning-rate",
+         std::isnan(loss) ? "NaN" : "infinite", step);
+  }
+}
+
+}  // namespace
+
+Trainer::Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
+                 const TrainConfig& config, Dtype type)
+    : stamps_(stamps),
+      config_(config),
+      split_(split_galaxies(std::ssize(stamps) / kStampPixels, config)),
+      variance_(pixel_variance(stamps, split_.training)),
+      model_(backend, network, config, initial_weights(network, config.seed), type, variance_),
+      step_(model_.arena) {
+  Arena& arena = model_.arena;
+  const View<std::int32_t> order =
+      arena.zeros<std::int32_t>(round_up(config.steps * config.batch, std::ssize(split_.training)));
+  backend.run(Shuffle{arena.copy_of(split_.training), mix(config.seed, "batches"), order});
+  step_.add("batch/gather",
+            Gather{arena.share(stamps), kStampPixels, order, model_.state, model_.images});
+  for (const Program* part : {&model_.encode, &model_.decode, &model_.backward, &model_.update}) {
+    step_.append(*part);
+  }
+}
+
+void Trainer::advance(const Operation& step, Index count, std::vector<HistoryRow>& history) {
+  for (Index i = 0; i < count; ++i) {
+    step();
+  }
+  for (const StepRecord& record :
+       model_.arena.backend().download(model_.history.slice(std::ssize(history), count))) {
+    history.push_back({record, loss_of(record, std::ssize(history), config_, variance_), {}});
+    require_finite(history.back().loss, std::ssize(history));
+  }
+}
+
+TrainResult Trainer::run(const Observer& observe) {
+  const Operation step = model_.arena.backend().record(step_);
+  const auto check_rows =
+      std::span(split_.validation).first(std::min(kCheckGalaxies, std::ssize(split_.validation)));
+  ModelSelection selection(config_);
+  TrainResult result;
+  std::vector<HistoryRow>& history = result.history;
+  double timed_ms = 0;
+  Index burst = 1;
+
+  for (Index done = 0; done < config_.steps;) {
+    const Index check = selection.next_check(done);
+    const Index count = std::min(burst, check - done);
+    const auto start = Clock::now();
+    advance(step, count, history);
+    const double ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+    done += count;
+    if (done <= kWarmUpSteps) {
+      result.ms_per_step = ms;
+    } else {
+      timed_ms += ms;
+      result.ms_per_step = timed_ms / static_cast<double>(done - kWarmUpSteps);
+      burst = static_cast<Index>(std::ceil(kMsBetweenReports / result.ms_per_step));
+    }
+
+    if (done == check) {
+      const double mse = validate(model_, stamps_, check_rows).mse;
+      require_finite(mse, done);
+      history.back().validation_mse = mse;
+      if (selection.offer({done, mse, smoothed_silhouette(history)})) {
+        result.weights = model_.parameters.weights();
+      }
+    }
+    observe(history);
+  }
+
+  result.selected = selection.best();
+  model_.parameters.set_weights(result.weights);
+  result.validation = validate(model_, stamps_, split_.validation);
+  return result;
+}
+
+}  // namespace vqmorph

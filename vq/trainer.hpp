@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "vq/autoencoder.hpp"
+#include "vq/model_selection.hpp"
+#include "vq/split.hpp"
+#include "vq/validation.hpp"
+
+namespace vqmorph {
+
+/// The order of every batch of a run is drawn at its start, and this is its longest.
+inline constexpr Index kMaxDraws = Index{1} << 28;
+
+struct HistoryRow {
+  StepRecord record;
+  double loss = 0;
+  std::optional<double> validation_mse;
+};
+
+struct TrainResult {
+  Weights weights;  ///< Of the selected model.
+  Candidate selected;
+  Validation validation;  ///< Of the selected model, on the whole validation set.
+  std::vector<HistoryRow> history;
+  double ms_per_step = 0;
+};
+
+/// Trains on prepared stamps, which must outlive it.
+class Trainer {
+ public:
+  /// Called a few times a second with the steps so far.
+  using Observer = std::function<void(std::span<const HistoryRow>)>;
+
+  Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
+          const TrainConfig& config, Dtype type);
+
+  [[nodiscard]] const Autoencoder& model() const { return model_; }
+  /// One whole step, from drawing the batch to Adam.
+  [[nodiscard]] const Program& step() const { return step_; }
+
+  /// Throws if the loss stops being finite. Call it once.
+  TrainResult run(const Observer& observe);
+
+ private:
+  /// Runs `count` steps with no wait between them, then reads their records.
+  void advance(const Operation& step, Index count, std::vector<HistoryRow>& history);
+
+  std::span<const float> stamps_;
+  TrainConfig config_;
+  Split split_;
+  double variance_;
+  Autoencoder model_;
+  Program step_;
+};
+
+}  // namespace vqmorph
