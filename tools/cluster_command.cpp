@@ -1,0 +1,175 @@
+#include <iostream>
+#include <map>
+
+#include "base/error.hpp"
+#include "cluster/distance_matrix.hpp"
+#include "io/csv.hpp"
+#include "io/fits_table.hpp"
+#include "io/hdf5_file.hpp"
+#include "io/labels.hpp"
+#include "io/outputs.hpp"
+#include "tools/class_report.hpp"
+#include "tools/device.hpp"
+#include "tools/montages.hpp"
+
+namespace vqmorph {
+namespace {
+
+std::string choose_method(const HclusterOptions& options, const io::CodesFile& codes) {
+  const bool has_rotated = codes.rotated.rows() > 0;
+  if (options.method == "uneven" && !has_rotated) {
+    fail(
+        "{}: has no codes of rotated copies, which --method uneven needs; encode the images with "
+        "vqtrain, or use --method ward",
+        options.codes.string());
+  }
+  if (!options.method.empty()) {
+    return options.method;
+  }
+  return has_rotated && options.clusters == 0 ? "uneven" : "ward";
+}
+
+std::optional<Linkage> linkage_named(const std::string& method) {
+  const std::map<std::string, std::optional<Linkage>> linkages{{"uneven", std::nullopt},
+                                                               {"ward", Linkage::kWard},
+                                                               {"average", Linkage::kAverage},
+                                                               {"complete", Linkage::kComplete},
+                                                               {"single", Linkage::kSingle}};
+  return linkages.at(method);
+}
+
+void write_tree(const io::Path& path, const std::string& method, const Classes& classes,
+                const io::Table& members) {
+  io::Hdf5File file = io::Hdf5File::create(path);
+  file.set_attribute("format", "vqmorph tree");
+  file.set_attribute("format_version", 1);
+  file.set_attribute("method", method);
+  for (const io::Column& column : members) {
+    file.write(column);
+  }
+  if (const std::vector<Branch>& branches = classes.branches; !branches.empty()) {
+    file.write(io::column_of<io::Integers>("branches/parent", branches, &Branch::parent));
+    file.write(io::column_of<io::Integers>("branches/size", branches, &Branch::size));
+    file.write(io::column_of<io::Reals>("branches/d_rot", branches, &Branch::d_rot));
+    file.write(io::column_of<io::Integers>("branches/suggested", branches, &Branch::suggested));
+    file.write(
+        io::column_of<io::Integers>("branches/first_cluster", branches, &Branch::first_cluster));
+    file.write(io::column_of<io::Texts>("branches/outcome", branches,
+                                        [](const Branch& b) { return name_of(b.outcome); }));
+  } else {
+    std::vector<double> linkage;
+    for (const Merge& merge : classes.tree.merges) {
+      linkage.insert(linkage.end(),
+                     {static_cast<double>(merge.left), static_cast<double>(merge.right),
+                      merge.height, static_cast<double>(merge.size)});
+    }
+    file.write("linkage", {std::ssize(classes.tree.merges), 4}, linkage);
+  }
+  file.close();
+}
+
+/// The classes are worth having without pictures, so only images that the user named must be there.
+std::unique_ptr<Montages> find_montages(const CommonOptions& common, const HclusterOptions& options,
+                                        const io::CodesFile& codes, const Classes& classes) {
+  const bool named = !options.images.inputs.empty();
+  try {
+    if (!named && codes.sources.inputs.empty()) {
+      fail("the codes do not say where their images are");
+    }
+    auto montages = std::make_unique<Montages>(named ? options.images : codes.sources, codes.ids,
+                                               classes, common.seed.value_or(0));
+    if (montages->missing() > 0) {
+      common.console.note(
+          fmt::format("montages: {} of the chosen galaxies have no image", montages->missing()));
+    }
+    return montages;
+  } catch (const std::runtime_error& error) {
+    if (named) {
+      throw;
+    }
+    common.console.note(fmt::format("no montages: {}; --images gives them", error.what()));
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
+  const Console& console = common.console;
+  if (std::filesystem::exists(common.output / "model.h5")) {
+    fail("{} holds a run of vqtrain; choose another folder", common.output.string());
+  }
+  std::vector<io::Path> inputs = io::list_image_files(options.images.inputs);
+  inputs.insert(inputs.end(), {options.codes, options.labels});
+  const io::Outputs outputs({.folder = common.output,
+                             .names = {"clusters.csv", "clusters.fits", "classes.csv", "tree.h5",
+                                       "summary.json", "overview.png"},
+                             .patterns = {"montages/cluster_[0-9][0-9][0-9].png"},
+                             .inputs = inputs,
+                             .force = common.force});
+  const io::CodesFile codes = io::read_codes(options.codes);
+  const std::string method = choose_method(options, codes);
+  const ClusterOptions how{linkage_named(method), options.clusters, options.threshold};
+  require_feasible(codes.codes, how);
+  const Labels labels =
+      options.labels.empty() ? Labels() : io::read_labels(options.labels, codes.ids);
+  const ChosenDevice device(common);
+  if (device.is_gpu()) {
+    check_distances(device.backend(), codes.codes);
+  }
+  device.announce(console);
+
+  console.note(fmt::format("clustering {} galaxies by the {} method", codes.ids.size(), method));
+  const Classes classes = classify(device.backend(), codes.ids, codes.codes, codes.rotated, how);
+  if (how.linkage && options.clusters == 0) {
+    console.note(fmt::format("cut at the widest gap between merges: {} clusters (see --clusters)",
+                             classes.count));
+  }
+  const std::unique_ptr<Montages> montages = find_montages(common, options, codes, classes);
+  const io::Table members{io::id_column(codes.ids), {"cluster", classes.cluster}};
+  const io::Table table =
+      class_table(profile_clusters(classes.cluster, classes.count, labels), !labels.empty());
+  std::string printed = format_table(table);
+  Json summary{{"creator", io::creator()},
+               {"codes", options.codes.string()},
+               {"model_checksum", codes.model_checksum},
+               {"device", device.backend().name()},
+               {"method", method},
+               {"galaxies", codes.ids.size()},
+               {"clusters", classes.count}};
+  if (!how.linkage) {
+    summary["threshold"] = options.threshold;
+  }
+  if (!labels.empty()) {
+    const auto matched =
+        std::ssize(labels) - std::count(labels.begin(), labels.end(), std::nullopt);
+    console.note(fmt::format("the labels list {} of the {} galaxies", matched, labels.size()));
+    summary["labelled"] = matched;
+    if (const auto score = score_early_late(classes.cluster, classes.count, codes.ids, labels)) {
+      summary["early_late"] = as_json(*score);
+      printed += format_score(*score);
+    } else {
+      console.note("no early/late accuracy: the labels need galaxies of both kinds");
+    }
+  }
+
+  outputs.write([&](const io::Path& folder) {
+    io::write_csv(folder / "clusters.csv", members);
+    io::FitsFile fits = io::FitsFile::create(folder / "clusters.fits");
+    io::write_table(fits, "CLUSTERS", members);
+    fits.close();
+    io::write_csv(folder / "classes.csv", table);
+    write_tree(folder / "tree.h5", method, classes, members);
+    write_json(folder / "summary.json", summary);
+    if (montages) {
+      montages->write(folder);
+    }
+  });
+  if (!console.quiet) {
+    std::cout << printed << std::flush;
+  }
+  console.note(
+      fmt::format("{} clusters; the results are in {}", classes.count, common.output.string()));
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,135 @@
+// What the two programs' command lines share. Only their main files include it: CLI11 is slow to
+// compile.
+#pragma once
+
+#include <omp.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <functional>
+#include <iostream>
+#include <tuple>
+
+#include "base/error.hpp"
+#include "io/text.hpp"
+#include "tools/commands.hpp"
+
+namespace vqmorph {
+
+/// A decimal number in [low, high]. CLI::Range lets NaN through and reads 010 as eight.
+template <class T>
+CLI::Validator within(T low, T high) {
+  return {[=](std::string& text) {
+            const std::optional<T> value = io::parse_number<T>(text);
+            if (value && *value >= low && *value <= high) {
+              text = fmt::format("{}", *value);
+              return std::string();
+            }
+            return fmt::format("{} is not a {}number from {} to {}", text,
+                               std::is_integral_v<T> ? "whole " : "", low, high);
+          },
+          ""};
+}
+
+class CommandLine {
+ public:
+  CommandLine(const std::string& name, const std::string& purpose, const std::string& output)
+      : app(purpose, name) {
+    app.get_formatter()->column_width(34);
+    app.set_version_flag("--version", io::creator());
+    require(app.add_option("-o,--output", common.output, output)->type_name("PATH"));
+    choice("--device", common.device, {"auto", "cpu", "cuda"}, "Where to compute");
+    number("--threads", common.threads, 1, 1024, "CPU threads")->default_str("all");
+    seed_option_ = number("--seed", seed_, 0, UINT64_MAX, "Seed of all random choices");
+    app.add_flag("--force", common.force, "Replace existing results");
+    app.add_flag("--quiet", common.console.quiet, "Print nothing but errors");
+  }
+
+  template <class T>
+  CLI::Option* number(const std::string& name, T& value, std::type_identity_t<T> low,
+                      std::type_identity_t<T> high, const std::string& help) {
+    return app.add_option(name, value, help)
+        ->transform(within(low, high))
+        ->capture_default_str()
+        ->type_name(std::is_integral_v<T> ? "N" : "X");
+  }
+
+  CLI::Option* choice(const std::string& name, std::string& value,
+                      const std::vector<std::string>& choices, const std::string& help) {
+    return app.add_option(name, value, help)
+        ->check(CLI::IsMember(choices))
+        ->capture_default_str()
+        ->type_name("");
+  }
+
+  /// CLI11 would report a missing option before an unknown one, which is the likelier cause.
+  void require(CLI::Option* option) { required_.push_back(option); }
+
+  /// Options added from now on are listed under this heading.
+  void heading(const std::string& text) { app.option_defaults()->group(text); }
+
+  void add_read_options(io::ReadOptions& options) {
+    heading("Files that can be read in more than one way");
+    app.add_option("--hdu", options.hdu, "The FITS HDU of the image: a name, or a number from 0");
+    CLI::Option* band =
+        app.add_option("--band", options.band, "The band of a cube: a name, or a number from 0");
+    app.add_flag("--stack", options.stack, "Each plane or HDU is a galaxy")->excludes(band);
+    app.add_option("--dataset", options.dataset, "The HDF5 dataset of the images");
+  }
+
+  /// Parses the arguments after the first, and throws CLI11's errors for `guarded_main`.
+  void parse(int count, const char* const* arguments) {
+    try {
+      app.parse(count, arguments);
+    } catch (const CLI::Success& request) {
+      app.exit(request);
+      throw;
+    }
+    for (const CLI::Option* option : required_) {
+      if (option->empty() || std::ranges::count(option->results(), "") > 0) {
+        throw CLI::RequiredError(option->get_name());
+      }
+    }
+    if (!seed_option_->empty()) {
+      common.seed = seed_;
+    }
+    if (common.threads > 0) {
+      omp_set_num_threads(common.threads);
+    }
+  }
+
+  CLI::App app;
+  CommonOptions common;
+
+ private:
+  std::uint64_t seed_ = 0;
+  CLI::Option* seed_option_ = nullptr;
+  std::vector<CLI::Option*> required_;
+};
+
+/// The one place where errors are caught: each becomes one line and an exit status.
+inline int guarded_main(const char* program, const std::function<void()>& body) noexcept {
+  // A file-size quota should fail the write, which can be cleaned up after, not end the process.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  const auto report = [program](std::string message, int status) {
+    std::ranges::replace_if(
+        message, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+    std::cerr << program << ": " << message << (status == 2 ? " (see --help)\n" : "\n");
+    return status;
+  };
+  try {
+    body();
+    return 0;
+  } catch (const CLI::Success&) {
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    return report(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", 1);
+  } catch (const std::exception& error) {
+    return report(error.what(), 1);
+  }
+}
+
+}  // namespace vqmorph

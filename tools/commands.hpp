@@ -1,0 +1,55 @@
+// Each command's options, as parsed, and the function that carries it out.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "cluster/uneven.hpp"
+#include "io/codes_file.hpp"
+#include "prep/prepare.hpp"
+#include "tools/console.hpp"
+#include "vq/config.hpp"
+
+namespace vqmorph {
+
+struct CommonOptions {
+  io::Path output;
+  std::string device = "auto";
+  int threads = 0;  ///< 0 for all cores.
+  std::optional<std::uint64_t> seed;
+  bool force = false;
+  Console console;
+};
+
+struct TrainOptions {
+  io::Sources sources;
+  Preprocessing preprocessing;
+  std::string precision = "auto";
+  NetworkConfig network;
+  TrainConfig training;
+};
+
+struct EncodeOptions {
+  io::Path model;
+  io::Sources sources;
+  std::string precision;  ///< Empty for the model's.
+};
+
+struct HclusterOptions {
+  io::Path codes;
+  std::string method;  ///< Empty to choose.
+  Index clusters = 0;
+  double threshold = kUnevenThreshold;
+  io::Path labels;
+  io::Sources images;
+};
+
+void run_train(const CommonOptions& common, const TrainOptions& options);
+void run_encode(const CommonOptions& common, const EncodeOptions& options);
+void run_prepare(const CommonOptions& common, const io::Sources& sources,
+                 const Preprocessing& preprocessing);
+void run_simulate(const CommonOptions& common, Index count);
+void run_cluster(const CommonOptions& common, const HclusterOptions& options);
+
+}  // namespace vqmorph

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "io/codes_file.hpp"
+#include "prep/prepare.hpp"
+#include "tools/console.hpp"
+
+namespace vqmorph {
+
+/// Prepared stamps and their ids.
+struct Galaxies {
+  io::Ids ids;
+  std::vector<float> stamps;
+
+  [[nodiscard]] Index size() const { return std::ssize(ids); }
+  [[nodiscard]] std::span<const float> stamp(Index i) const {
+    return std::span(stamps).subspan(i * kStampPixels, kStampPixels);
+  }
+
+  void append(const Galaxies& more) {
+    ids.insert(ids.end(), more.ids.begin(), more.ids.end());
+    stamps.insert(stamps.end(), more.stamps.begin(), more.stamps.end());
+  }
+};
+
+struct GalaxySink {
+  std::function<void(const Galaxies&)> consume;  ///< Gets a few hundred at a time, in order.
+  decltype(io::StampSink::wanted) wanted = io::StampSink().wanted;
+  decltype(io::StampSink::expect) expect = io::StampSink().expect;
+};
+
+/// Reads and prepares the galaxies of `sources`. Throws, naming the file, if one cannot be used, if
+/// an id occurs twice, or if there is none.
+void stream_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
+                     const GalaxySink& sink);
+
+Galaxies load_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
+                       const Console& console);
+
+/// Throws unless this many stamps fit in memory.
+void require_room_for_stamps(Index count);
+
+}  // namespace vqmorph

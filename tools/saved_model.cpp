@@ -1,0 +1,56 @@
+#include "tools/saved_model.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "kernels/operations.hpp"
+#include "vq/architecture.hpp"
+
+namespace vqmorph {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, recipe, clip_sigma)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NetworkConfig, width, residual_width, residual_blocks, code_dim,
+                                   codebook)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainConfig, steps, batch, learning_rate, commitment, lambda,
+                                   silhouette_start, silhouette_gradient, temperature, ema,
+                                   ema_decay, validation, seed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSettings, preprocessing, network, training, precision)
+
+namespace {
+
+bool within_limits(const NetworkConfig& network) {
+  const auto within = [](Index value, Index low, Index high) {
+    return value >= low && value <= high;
+  };
+  return within(network.width, 2, kMaxWidth) && within(network.residual_width, 1, kMaxWidth) &&
+         within(network.residual_blocks, 0, kMaxResidualBlocks) &&
+         within(network.code_dim, 1, kMaxWidth) && within(network.codebook, 2, kMaxCodebook);
+}
+
+}  // namespace
+
+Json as_json(const ModelSettings& settings) { return nlohmann::json(settings); }
+
+SavedModel load_model(const io::Path& path) {
+  const io::ModelFile file = io::read_model(path);
+  SavedModel model{{}, {}, file.checksum()};
+  try {
+    model.settings = nlohmann::json::parse(file.settings);
+  } catch (const nlohmann::json::exception& error) {
+    fail("{}: the model's settings cannot be read: {}", path.string(), error.what());
+  }
+  if (model.settings.preprocessing.recipe != "paper" || !within_limits(model.settings.network)) {
+    fail("{}: this program does not have the model's recipe or network", path.string());
+  }
+  model.weights = initial_weights(model.settings.network, 0);
+  for (NamedArray& array : model.weights) {
+    const auto stored = std::ranges::find(file.weights, array.name, &NamedArray::name);
+    if (stored == file.weights.end() || stored->shape != array.shape) {
+      fail("{}: the model is damaged: {} is missing or misshapen", path.string(), array.name);
+    }
+    array.values = stored->values;
+  }
+  return model;
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,128 @@
+#include <string_view>
+
+#include "kernels/operations.hpp"
+#include "tools/command_line.hpp"
+#include "vq/trainer.hpp"
+
+namespace vqmorph {
+namespace {
+
+void add_inputs(CommandLine& line, io::Sources& sources) {
+  line.require(
+      line.app.add_option("INPUT", sources.inputs, "FITS or HDF5 files, or folders of them")
+          ->type_name(""));
+}
+
+void add_preprocessing(CommandLine& line, Preprocessing& preprocessing) {
+  line.choice("--recipe", preprocessing.recipe, {"paper"}, "The method as a whole");
+  line.number("--clip-sigma", preprocessing.clip_sigma, 0, 100,
+              "Pixels under this many sigma of the sky become 0");
+}
+
+void add_network(CommandLine& line, NetworkConfig& network) {
+  line.heading("Network");
+  line.number("--width", network.width, 2, kMaxWidth, "Channels of the hidden layers");
+  line.number("--residual-width", network.residual_width, 1, kMaxWidth,
+              "Channels inside a residual block");
+  line.number("--residual-blocks", network.residual_blocks, 0, kMaxResidualBlocks,
+              "Blocks in each residual stack");
+  line.number("--codebook", network.codebook, 2, kMaxCodebook, "Vectors in the codebook");
+  line.number("--code-dim", network.code_dim, 1, kMaxWidth, "Numbers in each vector");
+}
+
+void add_training(CommandLine& line, TrainConfig& training) {
+  line.heading("Training");
+  line.number("--steps", training.steps, 1, 10'000'000, "Batches to train on");
+  line.number("--batch", training.batch, 4, kMaxBatch, "Galaxies in a batch");
+  line.number("--learning-rate", training.learning_rate, 0, 1e38, "Of Adam");
+  line.number("--validation", training.validation, 0, 0.9, "Fraction of galaxies held out");
+  line.number("--commitment", training.commitment, 0, 1e6, "Weight of the commitment loss");
+  CLI::Option* ema =
+      line.app.add_flag("--ema", training.ema, "Learn the codebook by moving averages, not Adam");
+  line.number("--ema-decay", training.ema_decay, 0, 0.99999, "Of those averages")->needs(ema);
+  line.number("--lambda", training.lambda, 0, 1e6, "Weight of the silhouette penalty");
+  line.number("--silhouette-start", training.silhouette_start, 0, 10'000'000,
+              "Steps before the penalty applies");
+  CLI::Option* gradient = line.app.add_flag("--silhouette-gradient", training.silhouette_gradient,
+                                            "Let the penalty move the weights too");
+  line.number("--temperature", training.temperature, 1e-6, 1e6, "Of that gradient's soft codes")
+      ->needs(gradient);
+}
+
+void train(int count, const char* const* arguments) {
+  CommandLine line("vqtrain", "Trains a VQ-VAE on galaxy images, then encodes them.",
+                   "The folder for the model and the codes");
+  line.app.footer(
+      "Other commands, each with its own --help:\n"
+      "  vqtrain encode MODEL INPUT... -o CODES.fits\n"
+      "  vqtrain prepare INPUT... -o STAMPS.h5\n"
+      "  vqtrain simulate -n N -o STAMPS.h5");
+  TrainOptions options;
+  std::string model = "vqvae";
+  add_inputs(line, options.sources);
+  add_preprocessing(line, options.preprocessing);
+  line.choice("--model", model, {"vqvae"}, "The kind of autoencoder");
+  line.choice("--precision", options.precision, {"auto", "fp32"},
+              "auto: 16-bit activations where they are faster");
+  add_network(line, options.network);
+  add_training(line, options.training);
+  line.add_read_options(options.sources.options);
+  line.parse(count, arguments);
+  if (options.training.steps * options.training.batch > kMaxDraws) {
+    throw CLI::ValidationError(fmt::format("--steps x --batch is over the limit of {}", kMaxDraws));
+  }
+  options.training.seed = line.common.seed.value_or(0);
+  run_train(line.common, options);
+}
+
+void encode(int count, const char* const* arguments) {
+  CommandLine line("vqtrain encode", "Encodes galaxies with a model and its own preprocessing.",
+                   "The FITS table of codes");
+  EncodeOptions options;
+  line.require(line.app.add_option("MODEL", options.model, "A model.h5")->type_name(""));
+  add_inputs(line, options.sources);
+  line.choice("--precision", options.precision, {"auto", "fp32"}, "By default, as in training");
+  line.app.get_option("--seed")->default_str("the model's");
+  line.add_read_options(options.sources.options);
+  line.parse(count, arguments);
+  run_encode(line.common, options);
+}
+
+void prepare(int count, const char* const* arguments) {
+  CommandLine line("vqtrain prepare", "Writes the stamps that the network would see.",
+                   "The HDF5 file of stamps");
+  io::Sources sources;
+  Preprocessing preprocessing;
+  add_inputs(line, sources);
+  add_preprocessing(line, preprocessing);
+  line.add_read_options(sources.options);
+  line.parse(count, arguments);
+  run_prepare(line.common, sources, preprocessing);
+}
+
+void simulate(int count, const char* const* arguments) {
+  CommandLine line("vqtrain simulate", "Simulates galaxies of known type.",
+                   "The HDF5 file of stamps; the types go in a .csv beside it");
+  Index galaxies = 2000;
+  line.number("-n", galaxies, 1, 100'000'000, "How many");
+  line.parse(count, arguments);
+  run_simulate(line.common, galaxies);
+}
+
+}  // namespace
+}  // namespace vqmorph
+
+int main(int argc, char** argv) {
+  return vqmorph::guarded_main("vqtrain", [=] {
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    if (command == "encode") {
+      vqmorph::encode(argc - 1, argv + 1);
+    } else if (command == "prepare") {
+      vqmorph::prepare(argc - 1, argv + 1);
+    } else if (command == "simulate") {
+      vqmorph::simulate(argc - 1, argv + 1);
+    } else {
+      vqmorph::train(argc, argv);
+    }
+  });
+}
