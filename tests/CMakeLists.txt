@@ -1,0 +1,59 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+function(vqmorph_add_tests target)
+  target_link_libraries(${target} PRIVATE GTest::gtest_main)
+  # Tests run side by side, and OpenMP threads that spin while they wait would starve each other.
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+    PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+endfunction()
+
+# One suite for every back end. The program that links it says which those are.
+add_library(conformance_suite OBJECT
+  conformance/batches_test.cpp
+  conformance/convolution_test.cpp
+  conformance/elementwise_test.cpp
+  conformance/fixture.cpp
+  conformance/hamming_test.cpp
+  conformance/model_test.cpp
+  conformance/quantiser_test.cpp
+  conformance/reference.cpp
+  conformance/reference_model.cpp
+  conformance/silhouette_test.cpp
+  conformance/update_test.cpp)
+target_link_libraries(conformance_suite PUBLIC vqmorph_vq vqmorph_prep vqmorph_sim GTest::gtest)
+# Tests compile in half the time at -O1. Only the reference does enough arithmetic to need more.
+add_compile_options(-O1)
+target_compile_options(conformance_suite PRIVATE -O1)
+set_source_files_properties(conformance/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+add_executable(conformance_tests conformance/real_targets.cpp)
+target_link_libraries(conformance_tests PRIVATE conformance_suite vqmorph_devices)
+vqmorph_add_tests(conformance_tests)
+
+add_executable(unit_tests
+  cli/hcluster_test.cpp
+  cli/vqtrain_test.cpp
+  unit/evaluation_test.cpp
+  unit/formats_test.cpp
+  unit/linkage_test.cpp
+  unit/montage_test.cpp
+  unit/outputs_test.cpp
+  unit/prep_test.cpp
+  unit/sim_test.cpp
+  unit/stamps_test.cpp
+  unit/tables_test.cpp
+  unit/training_test.cpp
+  unit/uneven_test.cpp)
+target_link_libraries(unit_tests PRIVATE vqmorph_tools ZLIB::ZLIB)
+target_compile_definitions(unit_tests PRIVATE VQMORPH_BIN="$<TARGET_FILE_DIR:vqtrain>")
+add_dependencies(unit_tests vqtrain hcluster)
+vqmorph_add_tests(unit_tests)
+
+if(VQMORPH_HAS_CUDA)
+  add_subdirectory(emulator)
+  add_executable(cudnn_tests cuda/plans_test.cpp)
+  target_link_libraries(cudnn_tests PRIVATE vqmorph_devices vqmorph_vq deps::cuda_headers
+    nlohmann_json::nlohmann_json)
+  vqmorph_add_tests(cudnn_tests)
+endif()

@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include "io/codes_file.hpp"
+#include "io/fits_table.hpp"
+#include "io/hdf5_file.hpp"
+#include "tests/cli/fixture.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+/// Five simulated galaxies with made-up codes: 0, 2 and 4 are alike, and so are 1 and 3.
+class Hcluster : public Programs {
+ protected:
+  void SetUp() override {
+    Programs::SetUp();
+    ASSERT_TRUE(succeeds("vqtrain simulate -n 5 -o sim.h5"));
+    io::CodesFile file;
+    for (int i = 0; i < 5; ++i) {
+      file.ids.push_back(fmt::format("sim0_{:06}", i));
+    }
+    file.codes = {4, {0, 0, 0, 0, 7, 7, 7, 7, 0, 0, 0, 0, 7, 7, 7, 8, 0, 0, 0, 0}};
+    io::write_codes("bare.fits", file, ".");
+    file.rotated = file.codes;
+    file.sources.inputs = {"sim.h5"};
+    io::write_codes("codes.fits", file, ".");
+  }
+};
+
+TEST_F(Hcluster, WardWritesTheClassesInInputOrderAndSciPysMatrix) {
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o out --method ward --clusters 2"));
+  EXPECT_EQ(names_in("out"), (Names{"classes.csv", "clusters.csv", "clusters.fits", "montages",
+                                    "overview.png", "summary.json", "tree.h5"}));
+  EXPECT_EQ(
+      io::read_file("out/clusters.csv"),
+      "id,cluster\nsim0_000000,1\nsim0_000001,2\nsim0_000002,1\nsim0_000003,2\nsim0_000004,1\n");
+  const io::FitsFile fits = io::FitsFile::open("out/clusters.fits");
+  ASSERT_EQ(fits.move_to(1), BINARY_TBL);
+  EXPECT_EQ(io::TableReader(fits).codes("cluster"), (CodeMatrix{1, {1, 2, 1, 2, 1}}));
+  const auto top = static_cast<float>(std::sqrt((2 * 6 - 2 * 0.0625 * 3 / 2) / 5));
+  EXPECT_EQ(io::Hdf5File::open("out/tree.h5").read_floats("linkage", {0, 0}, {4, 4}),
+            (std::vector<float>{0, 2, 0, 2, 4, 5, 0, 3, 1, 3, 0.25, 2, 6, 7, top, 5}));
+  EXPECT_TRUE(io::read_file("out/montages/cluster_002.png").starts_with("\x89PNG"));
+}
+
+TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
+  io::write_file("labels.csv", "id,ttype\nsim0_000000,-5\nsim0_000001,7\nsim0_000002,-5\n");
+  const Outcome outcome = run("hcluster codes.fits -o out --labels labels.csv");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(contains(outcome.err, "list 3 of the 5"));
+  EXPECT_TRUE(contains(outcome.out, "balanced accuracy"));
+  EXPECT_EQ(io::read_file("out/classes.csv"),
+            "cluster,size,labelled,late,ttype,D_E,D_S0,D_eSp,D_lSp,D_Irr,D_bar,D_nobar,bar,types\n"
+            "1,3,2,0,-5,1.5,,,0,,,,,E\n2,2,1,1,7,0,,,3,,,,,lSp\n");
+  EXPECT_EQ(summary("out")["method"], "uneven");
+  EXPECT_EQ(summary("out")["early_late"]["in_sample"]["balanced"], 1);
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o blind"));
+  EXPECT_EQ(io::read_file("out/clusters.csv"), io::read_file("blind/clusters.csv"));
+}
+
+TEST_F(Hcluster, ForceLeavesNoMontageOfAnOldCluster) {
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o out --clusters 5"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o out --clusters 1", 1, "--force"));
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o out --clusters 1 --force"));
+  EXPECT_EQ(names_in("out/montages"), Names{"cluster_001.png"});
+}
+
+TEST_F(Hcluster, WithoutImagesItSaysSoAndTakesThemFromTheOption) {
+  std::filesystem::rename("sim.h5", "moved.h5");
+  EXPECT_TRUE(contains(run("hcluster codes.fits -o a").err, "no montages"));
+  EXPECT_EQ(summary("a")["clusters"], 2);
+  ASSERT_TRUE(succeeds("hcluster bare.fits -o b --images moved.h5"));
+  EXPECT_EQ(summary("b")["method"], "ward");
+  EXPECT_EQ(names_in("b/montages").size(), 2U);
+}
+
+TEST_F(Hcluster, BadInputGetsOneLineAndLeavesNothing) {
+  io::write_file("labels.csv", "id,late\nother,1\n");
+  std::filesystem::create_directory("run");
+  io::write_file("run/model.h5", "a model");
+  EXPECT_TRUE(refuses("hcluster absent.fits -o out", 1, "absent.fits: No such file"));
+  EXPECT_TRUE(refuses("hcluster sim.h5 -o out", 1, "not a FITS file"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o out --clusters 6", 1, "too few galaxies"));
+  EXPECT_TRUE(refuses("hcluster bare.fits -o out --method uneven", 1, "rotated copies"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o out --labels labels.csv", 1, "no id matches"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o out --images absent.h5", 1, "absent.h5"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o run --force", 1, "holds a run of vqtrain"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o out --clusters 0", 2, "--clusters"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o out --method median", 2, "--method"));
+  EXPECT_TRUE(
+      refuses("hcluster codes.fits -o out --method uneven --clusters 2", 2, "its own number"));
+}
+
+}  // namespace
+}  // namespace vqmorph::test

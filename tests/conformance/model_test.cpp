@@ -1,0 +1,130 @@
+#include "tests/conformance/fixture.hpp"
+#include "tests/conformance/reference_model.hpp"
+#include "tests/support/stamps.hpp"
+#include "vq/architecture.hpp"
+#include "vq/encoder.hpp"
+#include "vq/self_check.hpp"
+#include "vq/trainer.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+/// With biases, so that no ReLU sits exactly on its kink.
+Weights lively_weights(Random& random) {
+  Weights weights = initial_weights(kSmallNetwork, 4);
+  for (NamedArray& array : weights) {
+    for (float& value : array.values) {
+      value = static_cast<float>(array.shape.size() == 1 ? random.uniform(0.01, 0.1) : 1.5 * value);
+    }
+  }
+  return weights;
+}
+
+TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
+  constexpr Index kBatch = 2;
+  constexpr double kVariance = 0.5;
+  const bool exact = type() == Dtype::kF32;
+  const Weights weights = lively_weights(random());
+  const Numbers images = draw(kBatch * kStampPixels);
+  const TrainConfig config{.steps = 1, .batch = kBatch};
+  Autoencoder model(backend(), kSmallNetwork, config, weights, type(), kVariance);
+  backend().upload(model.images, std::vector<float>(images.begin(), images.end()));
+  model.encode();
+  model.decode();
+  model.backward();
+  const Weights gradients = model.parameters.gradients();
+  const double loss_scale = read(model.state)[0].loss_scale;
+  model.update();
+
+  reference::Model plain(weights, kBatch);
+  const std::vector<Code> codes = read(model.codes);
+  const auto vectors = [&] {
+    return reference::look_up(codes, plain.values.at(kCodebook), kSmallNetwork.code_dim);
+  };
+  const Numbers held_latents = plain.encode(images);
+  const Numbers held_vectors = vectors();
+  EXPECT_TRUE(close(read(model.latents), held_latents, 5 * rounding()));
+  EXPECT_TRUE(close(read(model.reconstruction), plain.decode(held_vectors), 5 * rounding()));
+
+  // What is behind a stop-gradient is held at its present value.
+  const auto loss = [&] {
+    const Numbers latents = plain.encode(images);
+    Numbers through = latents;
+    for (std::size_t i = 0; i < through.size(); ++i) {
+      through[i] += held_vectors[i] - held_latents[i];
+    }
+    return reference::mean_squared_difference(plain.decode(through), images) / kVariance +
+           reference::mean_squared_difference(held_latents, vectors()) +
+           0.25 * reference::mean_squared_difference(latents, held_vectors);
+  };
+  EXPECT_NEAR(loss_of(read(model.history)[0], 0, config, kVariance) / loss(), 1, 5 * rounding());
+
+  for (const NamedArray& gradient : gradients) {
+    // The slope along a random direction tests every element of the array at once.
+    Numbers& values = plain.values.at(gradient.name);
+    const Numbers start = values;
+    const Numbers direction = draw(std::ssize(values));
+    Numbers distance{0};
+    const double expected = derivative(distance, 0, [&] {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = start[i] + 0.01 * distance[0] * direction[i];
+      }
+      return loss() / 0.01;
+    });
+    values = start;
+    const Numbers found(gradient.values.begin(), gradient.values.end());
+    const double length = std::sqrt(reference::dot(found, found)) / loss_scale;
+    EXPECT_NEAR(reference::dot(found, direction) / loss_scale, expected,
+                (exact ? 2e-3 : 0.25) * length)
+        << gradient.name;
+  }
+}
+
+TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
+  const std::vector<float> stamps = simulated_stamps(12);
+  const auto train = [&](std::uint64_t seed) {
+    const TrainConfig config{
+        .steps = emulated() ? 5 : 40, .batch = 4, .learning_rate = 1e-3, .seed = seed};
+    return Trainer(backend(), stamps, kSmallNetwork, config, type()).run([](auto) {});
+  };
+  const TrainResult first = train(1);
+  EXPECT_TRUE(first.weights == train(1).weights);
+  EXPECT_FALSE(first.weights == train(2).weights);
+  const auto checked = std::ranges::find_if(
+      first.history, [](const HistoryRow& row) { return row.validation_mse.has_value(); });
+  EXPECT_LE(first.validation.mse, checked->validation_mse.value_or(0));
+}
+
+TEST_P(Conformance, ARecordedStepEqualsThePlainOne) {
+  const std::vector<float> stamps = simulated_stamps(8);
+  const TrainConfig config{
+      .steps = 3, .batch = 4, .silhouette_start = 2, .silhouette_gradient = true, .ema = true};
+  const Trainer plain(backend(), stamps, kSmallNetwork, config, type());
+  const Trainer recorded(backend(), stamps, kSmallNetwork, config, type());
+  const Operation replay = backend().record(recorded.step());
+  for (Index step = 0; step < config.steps; ++step) {
+    plain.step()();
+    replay();
+  }
+  EXPECT_TRUE(plain.model().parameters.weights() == recorded.model().parameters.weights());
+  EXPECT_EQ(read(recorded.model().state)[0].step, config.steps);
+}
+
+TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
+  const std::vector<float> stamps = simulated_stamps(Encoder::kBatch + 2);
+  Encoder encoder(backend(), kSmallNetwork, lively_weights(random()), type());
+  CodeMatrix all;
+  encoder.encode(stamps, all);
+  CodeMatrix last;
+  encoder.encode(std::span(stamps).last(3 * kStampPixels), last);
+  ASSERT_EQ(all.rows(), Encoder::kBatch + 2);
+  EXPECT_EQ(last, all.select(std::vector<Index>{31, 32, 33}));
+}
+
+TEST_P(Conformance, TheStartUpCheckPasses) {
+  EXPECT_NO_THROW(check_against_cpu(backend(), emulated() ? kSmallNetwork : NetworkConfig(),
+                                    {.batch = emulated() ? 4 : 32}, type()));
+}
+
+}  // namespace
+}  // namespace vqmorph::test

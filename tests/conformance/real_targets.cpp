@@ -1,0 +1,15 @@
+#include "kernels/cpu/backend.hpp"
+#include "kernels/cuda/backend.hpp"
+#include "tests/conformance/fixture.hpp"
+
+namespace vqmorph::test {
+
+std::vector<Target> targets() {
+  return {{"cpu_fp32", make_cpu_backend, Dtype::kF32},
+          {"cpu_fastest", make_cpu_backend, std::nullopt},
+          {"gpu_fp32", make_cuda_backend, Dtype::kF32, false, true},
+          {"gpu_fp16", make_cuda_backend, Dtype::kF16, false, true},
+          {"gpu_fastest", make_cuda_backend, std::nullopt, false, true}};
+}
+
+}  // namespace vqmorph::test

@@ -1,0 +1,58 @@
+#include "tests/conformance/reference_model.hpp"
+
+namespace vqmorph::test::reference {
+namespace {
+
+Numbers relu(const Numbers& values) { return epilogue(values, {}, {}, {}, true); }
+
+}  // namespace
+
+Model::Model(const Weights& weights, Index batch) : batch_(batch) {
+  for (const NamedArray& array : weights) {
+    values[array.name] = {array.values.begin(), array.values.end()};
+    shapes_[array.name] = array.shape;
+  }
+}
+
+Index Model::side_of(const Numbers& map, Index channels) const {
+  return std::lround(std::sqrt(std::ssize(map) / (batch_ * channels)));
+}
+
+Numbers Model::down(const std::string& layer, const Numbers& input, Index stride, bool relu) const {
+  const std::vector<Index>& w = shapes_.at(layer + ".weight");
+  const ConvShape shape{batch_, side_of(input, w[3]), w[3], w[0], w[1], stride};
+  return epilogue(convolve(shape, input, values.at(layer + ".weight")), values.at(layer + ".bias"),
+                  {}, {}, relu);
+}
+
+Numbers Model::up(const std::string& layer, const Numbers& input, bool relu) const {
+  const std::vector<Index>& w = shapes_.at(layer + ".weight");
+  const ConvShape shape{batch_, 2 * side_of(input, w[0]), w[3], w[0], w[1], 2};
+  return epilogue(convolve_transposed(shape, input, values.at(layer + ".weight")),
+                  values.at(layer + ".bias"), {}, {}, relu);
+}
+
+Numbers Model::residual_stack(const std::string& half, Numbers h) const {
+  for (const std::string block : {".residual1", ".residual2"}) {
+    const Numbers hidden = down(half + block + "a", relu(h), 1, true);
+    h = epilogue(down(half + block + "b", hidden, 1, false), {}, {}, h, false);
+  }
+  return relu(h);
+}
+
+Numbers Model::encode(const Numbers& images) const {
+  Numbers h = down("encoder.down1", images, 2, true);
+  h = down("encoder.down2", h, 2, true);
+  h = down("encoder.down3", h, 2, true);
+  h = residual_stack("encoder", down("encoder.mix", h, 1, false));
+  return down("encoder.latent", h, 1, false);
+}
+
+Numbers Model::decode(const Numbers& quantised) const {
+  Numbers h = residual_stack("decoder", down("decoder.mix", quantised, 1, false));
+  h = up("decoder.up1", h, true);
+  h = up("decoder.up2", h, true);
+  return up("decoder.up3", h, false);
+}
+
+}  // namespace vqmorph::test::reference

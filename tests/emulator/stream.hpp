@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+
+namespace vqmorph::emulator {
+
+/// Does the work now, or adds it to the graph that the stream is capturing.
+void enqueue(cudaStream_t stream, std::function<void()> work);
+
+/// The compute capability that the device reports, such as 75.
+void set_architecture(int architecture);
+
+}  // namespace vqmorph::emulator

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "prep/prepare.hpp"
+#include "sim/observe.hpp"
+#include "vq/config.hpp"
+
+namespace vqmorph::test {
+
+/// The paper's layers, narrow enough to train in a moment.
+inline constexpr NetworkConfig kSmallNetwork{
+    .width = 16, .residual_width = 8, .code_dim = 8, .codebook = 8};
+
+inline Image simulated_image(std::uint64_t seed) {
+  Random random(seed);
+  const Galaxy galaxy = draw_galaxy(random);
+  return observe(galaxy, draw_conditions(random), random);
+}
+
+inline std::vector<float> simulated_stamps(Index count) {
+  std::vector<float> stamps(count * kStampPixels);
+  for (Index i = 0; i < count; ++i) {
+    prepare_stamp(simulated_image(mix(3, i)), false, {},
+                  std::span(stamps).subspan(i * kStampPixels, kStampPixels));
+  }
+  return stamps;
+}
+
+}  // namespace vqmorph::test

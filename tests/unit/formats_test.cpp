@@ -1,0 +1,129 @@
+#include <gtest/gtest.h>
+
+#include "io/fits_table.hpp"
+#include "io/hdf5_file.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/folder.hpp"
+#include "tests/support/numbers.hpp"
+#include "tests/support/stamps.hpp"
+#include "tools/commands.hpp"
+#include "tools/saved_model.hpp"
+#include "vq/architecture.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Formats : public InFolder {
+ protected:
+  static void write_table(const io::Table& table) {
+    fs::remove("t.fits");
+    io::FitsFile file = io::FitsFile::create("t.fits");
+    io::write_table(file, "T", table);
+    file.close();
+  }
+
+  static io::ModelFile small_model() {
+    return {as_json({{.clip_sigma = 2}, kSmallNetwork, {.seed = UINT64_MAX}, "fp32"}).dump(),
+            initial_weights(kSmallNetwork, 1)};
+  }
+};
+
+TEST_F(Formats, CodesAndIdsSurviveExactly) {
+  Random random(1);
+  for (const io::Ids& ids :
+       {io::Ids{"9223372036854775807", "-1237648720693755905"},
+        io::Ids{"18446744073709551615", "1"}, io::Ids{"007", "7"}, io::Ids{"Ångström", "a b"}}) {
+    for (const Index codebook : {16, 256, 4096}) {
+      const io::CodesFile written{ids,
+                                  random_codes(2, 64, codebook, random),
+                                  random_codes(2, 64, codebook, random),
+                                  codebook,
+                                  "0123abcd",
+                                  {}};
+      fs::remove("codes.fits");
+      io::write_codes("codes.fits", written, ".");
+      const io::CodesFile found = io::read_codes("codes.fits");
+      EXPECT_EQ(found.ids, ids);
+      EXPECT_EQ(found.codes, written.codes);
+      EXPECT_EQ(found.rotated, written.rotated);
+      EXPECT_EQ(found.model_checksum, "0123abcd");
+    }
+  }
+}
+
+TEST_F(Formats, TheImagesAreFoundWhetherOrNotTheyMovedWithTheRun) {
+  fs::create_directories("old/run");
+  fs::create_directories("old/données");
+  io::write_codes("old/run/codes.fits",
+                  {{"a"}, {1, {0}}, {}, 16, "", {{"old/données"}, {.band = "r"}}}, "old/run");
+  fs::copy("old/run/codes.fits", "alone.fits");
+  EXPECT_TRUE(fs::equivalent(io::read_codes("alone.fits").sources.inputs.at(0), "old/données"));
+  fs::rename("old", "new");
+  const io::Sources moved = io::read_codes("new/run/codes.fits").sources;
+  EXPECT_TRUE(fs::equivalent(moved.inputs.at(0), "new/données"));
+  EXPECT_EQ(moved.options.band, "r");
+}
+
+TEST_F(Formats, TheAuthorsTableIsRead) {
+  write_table({{"F1", io::Integers{3, 4}},
+               {"sdss_objid", io::Integers{1237648720693755905, 2}},
+               {"f0", io::Reals{1, 2}}});
+  const io::CodesFile found = io::read_codes("t.fits");
+  EXPECT_EQ(found.ids, (io::Ids{"1237648720693755905", "2"}));
+  EXPECT_EQ(found.codes, (CodeMatrix{2, {1, 3, 2, 4}}));
+  EXPECT_EQ(found.rotated.rows(), 0);
+}
+
+TEST_F(Formats, BadCodesAreRefused) {
+  const auto refused = [](const io::Table& table, std::string_view reason) {
+    write_table(table);
+    return fails_with(reason, [] { io::read_codes("t.fits"); });
+  };
+  EXPECT_TRUE(refused({{"ra", io::Reals{1}}}, "not a codes file"));
+  EXPECT_TRUE(refused({{"f0", io::Integers{}}}, "no galaxies"));
+  EXPECT_TRUE(refused({{"f0", io::Integers{-1}}}, "not a code"));
+  EXPECT_TRUE(refused({{"f0", io::Reals{0.5}}}, "not a code"));
+  EXPECT_TRUE(refused({{"id", io::Integers{5, 5}}, {"f0", io::Integers{1, 2}}}, "5 occurs twice"));
+  EXPECT_TRUE(refused({{"id", io::Reals{1.2e18}}, {"f0", io::Integers{1}}}, "floating point"));
+
+  io::write_codes("new.fits", {{"a"}, {1, {0}}, {}, 16, "", {}}, ".");
+  std::string bytes = io::read_file("new.fits");
+  bytes[bytes.find('1', bytes.find("VQFORMAT"))] = '9';
+  io::write_file("new.fits", bytes);
+  EXPECT_TRUE(fails_with("format 9 is newer", [] { io::read_codes("new.fits"); }));
+}
+
+TEST_F(Formats, AModelKeepsItsWeightsAndSettings) {
+  io::write_model("model.h5", small_model());
+  const SavedModel model = load_model("model.h5");
+  EXPECT_TRUE(model.weights == small_model().weights);
+  EXPECT_EQ(model.settings.preprocessing.clip_sigma, 2);
+  EXPECT_EQ(model.settings.training.seed, UINT64_MAX);
+  EXPECT_EQ(model.checksum, small_model().checksum());
+}
+
+TEST_F(Formats, BadModelsAreRefused) {
+  io::ModelFile model = small_model();
+  io::write_model("flipped.h5", model);
+  std::string bytes = io::read_file("flipped.h5");
+  ++bytes.at(bytes.find(reinterpret_cast<const char*>(model.weights[0].values.data()), 0, 16));
+  io::write_file("flipped.h5", bytes);
+  EXPECT_TRUE(fails_with("checksum does not match", [] { load_model("flipped.h5"); }));
+
+  model.weights.pop_back();
+  io::write_model("short.h5", model);
+  EXPECT_TRUE(fails_with("decoder.up3.bias is missing", [] { load_model("short.h5"); }));
+
+  io::Hdf5File::create("other.h5").close();
+  EXPECT_TRUE(fails_with("not a vqmorph model", [] { load_model("other.h5"); }));
+  io::Hdf5File newer = io::Hdf5File::create("newer.h5");
+  newer.set_attribute("format", "vqmorph model");
+  newer.set_attribute("format_version", io::kModelFormat + 1);
+  newer.close();
+  EXPECT_TRUE(fails_with("is newer", [] { load_model("newer.h5"); }));
+}
+
+}  // namespace
+}  // namespace vqmorph::test

@@ -1,0 +1,182 @@
+#include <gtest/gtest.h>
+
+#include <limits>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "cluster/classify.hpp"
+#include "cluster/distance_matrix.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/numbers.hpp"
+#include "tests/support/wrapped_backend.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+/// From each method's definition over all pairs, with no recurrence.
+double height_between(const CodeMatrix& codes, const Members& a, const Members& b, Linkage method) {
+  const auto pairs = [&](const Members& left, const Members& right, int power) {
+    Numbers distances;
+    for (const Index i : left) {
+      for (const Index j : right) {
+        distances.push_back(
+            std::pow(mismatches(codes, i, j) / static_cast<double>(codes.positions), power));
+      }
+    }
+    return distances;
+  };
+  const auto sum = [](const Numbers& values) { return std::reduce(values.begin(), values.end()); };
+  const auto n = static_cast<double>(a.size());
+  const auto m = static_cast<double>(b.size());
+  switch (method) {
+    case Linkage::kSingle:
+      return std::ranges::min(pairs(a, b, 1));
+    case Linkage::kComplete:
+      return std::ranges::max(pairs(a, b, 1));
+    case Linkage::kAverage:
+      return sum(pairs(a, b, 1)) / (n * m);
+    default:
+      return std::sqrt(
+          (2 * sum(pairs(a, b, 2)) - sum(pairs(a, a, 2)) * m / n - sum(pairs(b, b, 2)) * n / m) /
+          (n + m));
+  }
+}
+
+/// Each merge must join a nearest pair of the clusters that exist, at their distance.
+void expect_exact(const CodeMatrix& codes, const Tree& tree, Linkage method) {
+  std::map<Index, Members> clusters;
+  for (Index i = 0; i < codes.rows(); ++i) {
+    clusters[i] = {i};
+  }
+  ASSERT_EQ(tree.galaxies(), codes.rows());
+  Index next = codes.rows();
+  for (const Merge& merge : tree.merges) {
+    double least = std::numeric_limits<double>::max();
+    for (auto a = clusters.begin(); a != clusters.end(); ++a) {
+      for (auto b = std::next(a); b != clusters.end(); ++b) {
+        least = std::min(least, height_between(codes, a->second, b->second, method));
+      }
+    }
+    Members both = clusters.at(merge.left);
+    const Members right = clusters.at(merge.right);
+    ASSERT_NEAR(merge.height, height_between(codes, both, right, method), 1e-9);
+    ASSERT_NEAR(merge.height, least, 1e-9);
+    both.insert(both.end(), right.begin(), right.end());
+    ASSERT_EQ(merge.size, std::ssize(both));
+    clusters.erase(merge.left);
+    clusters.erase(merge.right);
+    clusters[next++] = both;
+  }
+}
+
+std::vector<std::string> ids_for(Index count) {
+  std::vector<std::string> ids(count);
+  for (Index i = 0; i < count; ++i) {
+    ids[i] = std::to_string(i);
+  }
+  return ids;
+}
+
+class Clustering : public testing::Test {
+ protected:
+  Classes cut(const CodeMatrix& codes, Linkage method, Index count) const {
+    return classify(*backend, ids_for(codes.rows()), codes, {}, {method, count});
+  }
+
+  std::unique_ptr<Backend> backend = make_cpu_backend();
+  Random random{11};
+};
+
+TEST_F(Clustering, EveryLinkageIsExactEvenWhenMostDistancesTie) {
+  for (int trial = 0; trial < 40; ++trial) {
+    const CodeMatrix codes =
+        random_codes(1 + trial, trial % 2 == 0 ? 4 : 64, trial % 2 == 0 ? 2 : 16, random);
+    for (const Linkage method :
+         {Linkage::kWard, Linkage::kAverage, Linkage::kComplete, Linkage::kSingle}) {
+      SCOPED_TRACE(testing::Message()
+                   << "trial " << trial << " method " << static_cast<int>(method));
+      expect_exact(codes, cut(codes, method, 1).tree, method);
+    }
+  }
+}
+
+TEST_F(Clustering, TheMatrixIsRightAcrossItsBands) {
+  const CodeMatrix codes = random_codes(1100, 64, 16, random);
+  DistanceMatrix matrix(*backend, codes, true);
+  for (Index i = 0; i < codes.rows(); ++i) {
+    for (Index j = i % 7; j < i; j += 7) {
+      ASSERT_EQ(matrix(j, i), std::pow(mismatches(codes, i, j), 2));
+    }
+  }
+}
+
+TEST_F(Clustering, ACutGivesExactlyKClustersNumberedFromTheLeft) {
+  for (const Index alphabet : {1, 2, 16}) {
+    const CodeMatrix codes = random_codes(30, 4, alphabet, random);
+    for (Index count = 1; count <= 30; ++count) {
+      const Classes classes = cut(codes, Linkage::kWard, count);
+      std::vector<Index> along_the_tree;
+      for (const Index galaxy : classes.tree.members(classes.tree.root())) {
+        along_the_tree.push_back(classes.cluster[galaxy]);
+      }
+      ASSERT_TRUE(std::ranges::is_sorted(along_the_tree));
+      ASSERT_EQ(std::ssize(std::set(along_the_tree.begin(), along_the_tree.end())), count);
+      ASSERT_EQ(along_the_tree.back(), count);
+    }
+  }
+}
+
+TEST_F(Clustering, WithNoCountGivenItFindsTheGroupsThatAreThere) {
+  CodeMatrix codes = random_codes(60, 64, 1, random);
+  EXPECT_EQ(cut(codes, Linkage::kWard, 0).count, 1);
+  for (Index i = 0; i < std::ssize(codes.values); ++i) {
+    codes.values[i] = static_cast<Code>(random.uniform() < 0.1 ? 9 : i / 64 % 4);
+  }
+  const Classes classes = cut(codes, Linkage::kWard, 0);
+  EXPECT_EQ(classes.count, 4);
+  for (Index i = 4; i < 60; ++i) {
+    EXPECT_EQ(classes.cluster[i], classes.cluster[i % 4]);
+  }
+}
+
+TEST_F(Clustering, ClassesDoNotDependOnTheOrderOfTheRows) {
+  const CodeMatrix codes = random_codes(300, 8, 2, random);
+  Members order(300);
+  std::iota(order.begin(), order.end(), 0);
+  random.shuffle(order);
+  std::vector<std::string> ids;
+  for (const Index row : order) {
+    ids.push_back(std::to_string(row));
+  }
+  for (const ClusterOptions& options : {ClusterOptions{Linkage::kWard, 9}, ClusterOptions{}}) {
+    const Classes before = classify(*backend, ids_for(300), codes, codes, options);
+    const Classes after =
+        classify(*backend, ids, codes.select(order), codes.select(order), options);
+    for (Index i = 0; i < 300; ++i) {
+      ASSERT_EQ(after.cluster[i], before.cluster[order[i]]);
+    }
+  }
+}
+
+TEST_F(Clustering, RefusesWhatItCannotDo) {
+  EXPECT_TRUE(fails_with("3 cannot make 4",
+                         [&] { cut(random_codes(3, 4, 2, random), Linkage::kWard, 4); }));
+  EXPECT_TRUE(fails_with("limit of 60000",
+                         [&] { cut(random_codes(60001, 1, 2, random), Linkage::kWard, 2); }));
+  EXPECT_TRUE(
+      fails_with("limit of 255", [&] { cut(random_codes(3, 256, 2, random), Linkage::kWard, 2); }));
+}
+
+TEST_F(Clustering, TheStartUpCheckCatchesOneWrongDistance) {
+  const CodeMatrix codes = random_codes(50, 64, 16, random);
+  EXPECT_NO_THROW(check_distances(*backend, codes));
+  WrappedBackend faulty([](Backend& cpu, const OperationSpec& spec) {
+    return chain(
+        {cpu.plan(spec), [op = std::get<Hamming>(spec)] { ++op.distances.data[9 * op.columns]; }});
+  });
+  EXPECT_TRUE(fails_with("disagrees with the CPU", [&] { check_distances(faulty, codes); }));
+}
+
+}  // namespace
+}  // namespace vqmorph::test

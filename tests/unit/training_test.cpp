@@ -1,0 +1,141 @@
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <set>
+
+#include "nn/weights.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/stamps.hpp"
+#include "tests/support/wrapped_backend.hpp"
+#include "vq/architecture.hpp"
+#include "vq/self_check.hpp"
+#include "vq/trainer.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+TrainResult train(const std::vector<float>& stamps, const TrainConfig& config) {
+  const std::unique_ptr<Backend> backend = make_cpu_backend();
+  return Trainer(*backend, stamps, kSmallNetwork, config, Dtype::kF32).run([](auto) {});
+}
+
+TEST(Architecture, HasThePapersParameters) {
+  EXPECT_EQ(count_parameters(initial_weights({}, 0)), 1'184'193);
+  EXPECT_EQ(encoder_architecture({}).output().size, 8);
+  EXPECT_EQ(decoder_architecture({}).output().count(), kStampPixels);
+}
+
+TEST(Split, HoldsOutATenthAndNamesTheLeastThatWillDo) {
+  const Split split = split_galaxies(3000, {});
+  EXPECT_EQ(split.validation.size(), 300U);
+  std::set<int> all(split.training.begin(), split.training.end());
+  all.insert(split.validation.begin(), split.validation.end());
+  EXPECT_EQ(split.training.size(), 2700U);
+  EXPECT_EQ(all.size(), 3000U);
+  EXPECT_EQ(split_galaxies(36, {}).training.size(), 32U);
+  EXPECT_TRUE(fails_with("need 36", [] { split_galaxies(35, {}); }));
+}
+
+TEST(ModelSelection, KeepsOnlyWhatImprovesBothInTheLastSixth) {
+  ModelSelection selection({});
+  EXPECT_FALSE(selection.offer({5000, 1e-9, 0.9}));
+  EXPECT_TRUE(selection.offer({5050, 5e-4, 0.3}));
+  EXPECT_FALSE(selection.offer({5100, 4e-4, 0.29}));
+  EXPECT_FALSE(selection.offer({5150, 6e-4, 0.4}));
+  EXPECT_TRUE(selection.offer({5200, 4.9e-4, 0.31}));
+  EXPECT_EQ(selection.best().step, 5200);
+}
+
+TEST(ModelSelection, GoesByErrorAloneWhileThePenaltyIsOff) {
+  for (const TrainConfig& config :
+       {TrainConfig{.lambda = 0}, TrainConfig{.silhouette_start = 6000}}) {
+    ModelSelection selection(config);
+    EXPECT_TRUE(selection.offer({5050, 5e-4, 0.3}));
+    EXPECT_TRUE(selection.offer({5100, 4e-4, 0.1}));
+  }
+}
+
+TEST(ModelSelection, ChecksAlwaysAdvanceAndEndOnTheLastStep) {
+  for (const Index steps : {1, 2, 7, 50, 119, 241, 6000, 99991}) {
+    const ModelSelection selection({.steps = steps});
+    Index step = 0;
+    while (step < steps) {
+      ASSERT_GT(selection.next_check(step), step);
+      step = selection.next_check(step);
+    }
+    EXPECT_EQ(step, steps);
+  }
+}
+
+TEST(Loss, AddsThePenaltyFromItsStart) {
+  const StepRecord record{.error = 0.5, .latent_error = 4, .silhouette = 0.25};
+  EXPECT_DOUBLE_EQ(loss_of(record, 999, {}, 2), 0.25 + 1.25 * 4);
+  EXPECT_DOUBLE_EQ(loss_of(record, 1000, {}, 2), 0.25 + 1.25 * 4 + 0.1 * 0.75);
+  EXPECT_DOUBLE_EQ(loss_of(record, 0, {.ema = true}, 2), 0.25 + 0.25 * 4);
+}
+
+TEST(Training, BeatsTheMeanPixelAndReturnsTheSelectedModel) {
+  const std::vector<float> stamps = simulated_stamps(60);
+  for (const bool ema : {false, true}) {
+    const TrainConfig config{.steps = 300, .batch = 8, .learning_rate = 1e-3, .ema = ema};
+    const TrainResult result = train(stamps, config);
+    EXPECT_LT(result.validation.mse,
+              0.5 * pixel_variance(stamps, split_galaxies(60, config).validation));
+    EXPECT_GT(result.selected.step, 250);
+    EXPECT_EQ(result.validation.mse, result.history[result.selected.step - 1].validation_mse);
+  }
+}
+
+TEST(Training, ThePenaltyMovesTheWeightsOnlyWhenGivenAGradient) {
+  const std::vector<float> stamps = simulated_stamps(20);
+  TrainConfig config{.steps = 30,
+                     .batch = 8,
+                     .learning_rate = 1e-3,
+                     .lambda = 0,
+                     .silhouette_start = 0,
+                     .ema = true};
+  const Weights without = train(stamps, config).weights;
+  config.lambda = 100;
+  EXPECT_TRUE(train(stamps, config).weights == without);
+  config.silhouette_gradient = true;
+  EXPECT_FALSE(train(stamps, config).weights == without);
+}
+
+TEST(Training, SurvivesIdenticalImages) {
+  const std::vector<float> one = simulated_stamps(1);
+  std::vector<float> stamps;
+  for (int i = 0; i < 10; ++i) {
+    stamps.insert(stamps.end(), one.begin(), one.end());
+  }
+  const TrainResult result =
+      train(stamps, {.steps = 5, .batch = 8, .silhouette_start = 0, .silhouette_gradient = true});
+  EXPECT_EQ(result.selected.silhouette, 0);
+}
+
+TEST(Training, StopsWhenTheLossIsNoLongerANumber) {
+  EXPECT_TRUE(fails_with("the loss became", [] {
+    train(simulated_stamps(10), {.steps = 50, .batch = 4, .learning_rate = 1e30});
+  }));
+}
+
+TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
+  const auto check = [](std::size_t broken, Dtype type) {
+    WrappedBackend device([=](Backend& cpu, const OperationSpec& spec) -> Operation {
+      return spec.index() == broken ? [] {} : cpu.plan(spec);
+    });
+    check_against_cpu(device, kSmallNetwork, {.batch = 8}, type);
+  };
+  const std::vector<OperationSpec> kinds{
+      Convolve{},        WeightGradient{}, BiasGradient{}, Unfold{},     Fold{}, Quantise{},
+      StraightThrough{}, LearnCodebook{},  SquaredError{}, Silhouette{}, Adam{}, EndStep{}};
+  for (const Dtype type : {Dtype::kF32, make_cpu_backend()->fastest_type()}) {
+    EXPECT_NO_THROW(check(std::variant_npos, type));
+    for (const OperationSpec& kind : kinds) {
+      EXPECT_TRUE(fails_with("disagrees with the CPU", [&] { check(kind.index(), type); }))
+          << "operation " << kind.index() << " in " << name_of(type);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace vqmorph::test
