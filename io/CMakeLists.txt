@@ -14,7 +14,8 @@ add_library(vqmorph_io
   outputs.cpp
   png.cpp
   stamps.cpp
-  text.cpp)
+  text.cpp
+  text_table.cpp)
 target_link_libraries(vqmorph_io
   PUBLIC vqmorph_base nlohmann_json::nlohmann_json deps::cfitsio HDF5::HDF5
   PRIVATE deps::csv deps::lzf PNG::PNG ZLIB::ZLIB)

@@ -2,6 +2,8 @@
 
 #include <hdf5.h>
 
+#include <cstddef>
+
 extern "C" {
 #include <lzf.h>
 }

@@ -12,6 +12,7 @@ add_library(vqmorph_kernels
   cpu/loss.cpp
   cpu/patches.cpp
   cpu/pointwise.cpp
+  cpu/pooling.cpp
   cpu/quantise.cpp
   cpu/quantise_backward.cpp
   cpu/silhouette.cpp
@@ -42,6 +43,7 @@ if(VQMORPH_HAS_CUDA)
     matmul.cpp
     patches.cu
     pointwise.cu
+    pooling.cu
     quantise.cu
     quantise_backward.cu
     shuffle.cu

@@ -56,6 +56,9 @@ class Backend {
   /// Prepares a fixed sequence of planned operations to be run many times.
   virtual Operation record(Operation sequence) = 0;
 
+  /// Makes an operation show under this name in the hardware's profiler, if it has one.
+  virtual Operation label(const std::string& /*name*/, Operation operation) { return operation; }
+
   void run(const OperationSpec& spec) {
     const Operation operation = plan(spec);
     operation();

@@ -31,6 +31,7 @@ struct StepRecord {
   float silhouette = 0;
   float perplexity = 0;
   std::int32_t codes_used = 0;
+  float cross_entropy = 0;  ///< Mean over pixels.
 };
 
 /// Applied to each result v in this order; an empty tensor is skipped.
@@ -89,6 +90,26 @@ struct Fold {
   Tensor image;
 };
 
+/// Each coarse pixel is the largest of the 2x2 fine pixels under it, or their sum.
+struct Pool {
+  Index size = 0;  ///< Of the fine map.
+  Index channels = 0;
+  bool sum = false;
+  Tensor fine;
+  Tensor coarse;
+};
+
+/// Copies each coarse pixel to the 2x2 fine pixels under it: upsampling, whose gradient is Pool's
+/// sum. With `winners`, only to the one where that is largest, and 0 to the rest: the gradient of
+/// Pool's maximum.
+struct Spread {
+  Index size = 0;  ///< Of the fine map.
+  Index channels = 0;
+  Tensor coarse;
+  Tensor fine;
+  Tensor winners{};
+};
+
 /// Fills `order` with one permutation of `rows` after another, sorted by `shuffle_key`.
 struct Shuffle {
   View<const std::int32_t> rows;
@@ -144,14 +165,16 @@ struct LearnCodebook {
 };
 
 /// errors[i] = the sum of (output - target)^2 over image i, and the gradient of `weight` x their
-/// total.
-struct SquaredError {
+/// total. With `entropies`, the output is logits: the errors are of their sigmoids, entropies[i] is
+/// the image's binary cross-entropy, and the gradient is of `weight` x the total of those.
+struct PixelLoss {
   Tensor output;
   View<const float> target;
   float weight = 0;
   View<const TrainState> state;
   View<float> errors;
   Tensor gradient;
+  View<float> entropies{};
 };
 
 /// Splits a batch of index maps between the two medoids with the least total Hamming distance,
@@ -195,7 +218,7 @@ struct Adam {
 };
 
 /// Writes history[step] and advances the state by `advance_state`. A model with no quantiser leaves
-/// `counts` empty, and its record holds the error alone.
+/// `counts` empty, and its record holds the pixels' losses alone.
 struct EndStep {
   View<const float> image_errors;
   Index pixels = 0;  ///< In the batch.
@@ -206,6 +229,7 @@ struct EndStep {
   bool scale_loss = false;
   View<StepRecord> history;
   View<TrainState> state;
+  View<const float> entropies{};
 };
 
 /// distances[i, j] = the positions at which galaxies first_row + i and j differ.
@@ -222,8 +246,8 @@ struct Hamming {
 };
 
 using OperationSpec =
-    std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Unfold, Fold, Shuffle, Gather,
-                 Quantise, StraightThrough, LearnCodebook, SquaredError, Silhouette,
+    std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Unfold, Fold, Pool, Spread,
+                 Shuffle, Gather, Quantise, StraightThrough, LearnCodebook, PixelLoss, Silhouette,
                  SilhouetteGradient, Adam, EndStep, Hamming>;
 
 }  // namespace vqmorph

@@ -103,6 +103,13 @@ VQ_HOST_DEVICE inline float silhouette_of(Index i, Index batch, const int* dista
   return score;
 }
 
+VQ_HOST_DEVICE inline float sigmoid(float logit) { return 1 / (1 + expf(-logit)); }
+
+/// Of sigmoid(logit) against the target, in a form that overflows for no logit.
+VQ_HOST_DEVICE inline float cross_entropy(float logit, float target) {
+  return fmaxf(logit, 0) - logit * target + log1pf(expf(-fabsf(logit)));
+}
+
 /// How far a codebook vector moves, as a multiple of the sum of (z - e) over its `count` latents.
 /// Equal to keeping running sums and counts and dividing them, but an unused vector stays put.
 VQ_HOST_DEVICE inline float ema_rate(float& running_count, int count, float decay) {

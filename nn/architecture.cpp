@@ -5,10 +5,24 @@
 namespace vqmorph {
 
 MapShape Layer::output_for(MapShape input) const {
-  return {transposed() ? input.size * stride : input.size / stride, outputs};
+  switch (kind) {
+    case LayerKind::kTransposedConv:
+      return {input.size * stride, outputs};
+    case LayerKind::kDense:
+      return {kernel, outputs / (kernel * kernel)};
+    case LayerKind::kMaxPool:
+      return {input.size / 2, input.channels};
+    case LayerKind::kUpsample:
+      return {input.size * 2, input.channels};
+    default:
+      return {input.size / stride, outputs};
+  }
 }
 
 ConvShape Layer::conv_for(MapShape input, Index batch) const {
+  if (kind == LayerKind::kDense) {
+    return {batch, 1, input.count(), outputs, 1, 1};
+  }
   const MapShape fine = transposed() ? output_for(input) : input;
   return {batch, fine.size, fine.channels, transposed() ? input.channels : outputs, kernel, stride};
 }
@@ -19,6 +33,18 @@ MapShape Architecture::output() const {
     shape = layer.output_for(shape);
   }
   return shape;
+}
+
+std::vector<std::pair<Layer, ConvShape>> Architecture::convolutions(Index batch) const {
+  std::vector<std::pair<Layer, ConvShape>> result;
+  MapShape shape = input;
+  for (const Layer& layer : layers) {
+    if (layer.has_weights()) {
+      result.emplace_back(layer, layer.conv_for(shape, batch));
+    }
+    shape = layer.output_for(shape);
+  }
+  return result;
 }
 
 void Architecture::add_residual_stack(const std::string& prefix, Index blocks, Index width) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kernels/conv_shape.hpp"
@@ -22,6 +23,11 @@ enum class LayerKind : std::uint8_t {
   /// A residual block is these two in a row: h + second(first(relu(h))).
   kResidualFirst,
   kResidualSecond,
+  /// Fully connected. Its outputs are read as a map whose side is its `kernel`.
+  kDense,
+  /// These two halve and double the map's side, and have no parameters.
+  kMaxPool,
+  kUpsample,
 };
 
 struct Layer {
@@ -33,6 +39,9 @@ struct Layer {
   bool relu = false;
 
   [[nodiscard]] bool transposed() const { return kind == LayerKind::kTransposedConv; }
+  [[nodiscard]] bool has_weights() const {
+    return kind != LayerKind::kMaxPool && kind != LayerKind::kUpsample;
+  }
   [[nodiscard]] MapShape output_for(MapShape input) const;
   [[nodiscard]] ConvShape conv_for(MapShape input, Index batch) const;
 };
@@ -43,6 +52,9 @@ struct Architecture {
   std::vector<Layer> layers;
 
   [[nodiscard]] MapShape output() const;
+
+  /// The layers that have weights, with their shapes.
+  [[nodiscard]] std::vector<std::pair<Layer, ConvShape>> convolutions(Index batch) const;
 
   /// Appends `blocks` residual blocks of `width` hidden channels, and then a ReLU.
   void add_residual_stack(const std::string& prefix, Index blocks, Index width);

@@ -1,6 +1,24 @@
 #include "nn/network.hpp"
 
 namespace vqmorph {
+namespace {
+
+OperationSpec resize_forward(LayerKind kind, const FeatureMap& input, const FeatureMap& output) {
+  if (kind == LayerKind::kMaxPool) {
+    return Pool{input.shape.size, input.shape.channels, false, input.value, output.value};
+  }
+  return Spread{output.shape.size, output.shape.channels, input.value, output.value};
+}
+
+OperationSpec resize_backward(LayerKind kind, const FeatureMap& input, const FeatureMap& output) {
+  if (kind == LayerKind::kMaxPool) {
+    return Spread{input.shape.size, input.shape.channels, output.gradient, input.gradient,
+                  input.value};
+  }
+  return Pool{output.shape.size, output.shape.channels, true, output.gradient, input.gradient};
+}
+
+}  // namespace
 
 FeatureMap make_map(Arena& arena, MapShape shape, Index batch, Dtype type, bool with_gradient) {
   const Index count = batch * shape.count();
@@ -15,7 +33,8 @@ Network::Network(Arena& arena, const Architecture& architecture, const Parameter
   for (const Layer& layer : architecture.layers) {
     Stage stage{layer, source, source,
                 make_map(arena, layer.output_for(source.shape), input.batch(), type, trainable)};
-    stage.output.rectified = layer.relu;
+    // Pooling and upsampling keep zeros zero, so the next layer can apply the earlier ReLU's gate.
+    stage.output.rectified = layer.has_weights() ? layer.relu : source.rectified;
     if (layer.kind == LayerKind::kResidualFirst) {
       stage.input.value = arena.tensor(source.value.size, type);
       stage.input.rectified = true;
@@ -28,6 +47,10 @@ Network::Network(Arena& arena, const Architecture& architecture, const Parameter
 void Network::add_forward(Program& program) const {
   for (Index i = 0; i < std::ssize(stages_); ++i) {
     const auto& [layer, source, input, output] = stages_[i];
+    if (!layer.has_weights()) {
+      program.add(layer.name + "/forward", resize_forward(layer.kind, input, output));
+      continue;
+    }
     Epilogue epilogue{.bias = parameters_->rounded(layer.name + ".bias"), .relu = layer.relu};
     if (layer.kind == LayerKind::kResidualFirst) {
       program.add(layer.name + "/relu", Pointwise{source.value, input.value, {.relu = true}});
@@ -43,6 +66,10 @@ void Network::add_forward(Program& program) const {
 void Network::add_backward(Program& program) const {
   for (Index i = std::ssize(stages_) - 1; i >= 0; --i) {
     const auto& [layer, source, input, output] = stages_[i];
+    if (!layer.has_weights()) {
+      program.add(layer.name + "/input_gradient", resize_backward(layer.kind, input, output));
+      continue;
+    }
     const ConvShape conv = stages_[i].conv();
     const bool transposed = layer.transposed();
     program.add(layer.name + "/bias_gradient",

@@ -51,8 +51,8 @@ Operation plan_layer_operation(Arena& arena, const OperationSpec& spec) {
   return arena.backend().plan(spec);
 }
 
-void Program::add(std::string name, const OperationSpec& spec) {
-  entries_.push_back({std::move(name), plan_layer_operation(*arena_, spec)});
+void Program::add(const std::string& name, const OperationSpec& spec) {
+  entries_.push_back({name, arena_->backend().label(name, plan_layer_operation(*arena_, spec))});
 }
 
 void Program::append(const Program& other) {

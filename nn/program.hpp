@@ -17,7 +17,8 @@ class Program {
 
   explicit Program(Arena& arena) : arena_(&arena) {}
 
-  void add(std::string name, const OperationSpec& spec);
+  /// `name` is LAYER/PASS.
+  void add(const std::string& name, const OperationSpec& spec);
   void append(const Program& other);
 
   void operator()() const;

@@ -7,33 +7,32 @@
 namespace vqmorph {
 namespace {
 
-/// The default of Sonnet, which the authors' network is built with: a normal of deviation
-/// 1 / sqrt(fan in), cut at two deviations.
-std::vector<float> truncated_normal(Index count, Index fan_in, Random random) {
-  std::vector<float> values(count);
-  for (float& value : values) {
-    double draw = random.normal();
-    while (std::abs(draw) > 2) {
-      draw = random.normal();
-    }
-    value = static_cast<float>(draw / std::sqrt(fan_in));
+double draw_weight(Initialiser initialiser, Index fan_in, Index fan_out, Random& random) {
+  if (initialiser == Initialiser::kKeras) {
+    return random.uniform(-1, 1) * std::sqrt(6 / static_cast<double>(fan_in + fan_out));
   }
-  return values;
+  double draw = random.normal();
+  while (std::abs(draw) > 2) {
+    draw = random.normal();
+  }
+  return draw / std::sqrt(fan_in);
 }
 
 }  // namespace
 
-void add_initial_weights(Weights& weights, const Architecture& architecture, std::uint64_t seed) {
-  MapShape input = architecture.input;
-  for (const Layer& layer : architecture.layers) {
-    const ConvShape conv = layer.conv_for(input, 1);
+void add_initial_weights(Weights& weights, const Architecture& architecture,
+                         Initialiser initialiser, std::uint64_t seed) {
+  for (const auto& [layer, conv] : architecture.convolutions(1)) {
+    const Index fan_in = conv.weight_count() / layer.outputs;
+    const Index fan_out = conv.kernel * conv.kernel * layer.outputs;
+    Random random(mix(seed, layer.name));
+    std::vector<float> values(conv.weight_count());
+    for (float& value : values) {
+      value = static_cast<float>(draw_weight(initialiser, fan_in, fan_out, random));
+    }
     weights.push_back(
-        {layer.name + ".weight",
-         {conv.filters, conv.kernel, conv.kernel, conv.channels},
-         truncated_normal(conv.weight_count(), conv.kernel * conv.kernel * input.channels,
-                          Random(mix(seed, layer.name)))});
+        {layer.name + ".weight", {conv.filters, conv.kernel, conv.kernel, conv.channels}, values});
     weights.push_back({layer.name + ".bias", {layer.outputs}, std::vector<float>(layer.outputs)});
-    input = layer.output_for(input);
   }
 }
 

@@ -7,8 +7,15 @@
 
 namespace vqmorph {
 
+/// Each model starts as it does in the library that its authors used.
+enum class Initialiser : std::uint8_t {
+  kSonnet,  ///< A normal of deviation 1 / sqrt(fan in), cut at two deviations.
+  kKeras,   ///< Uniform within sqrt(6 / (fan in + fan out)).
+};
+
 /// Appends LAYER.weight (filters x kernel x kernel x channels) and LAYER.bias for each layer.
-void add_initial_weights(Weights& weights, const Architecture& architecture, std::uint64_t seed);
+void add_initial_weights(Weights& weights, const Architecture& architecture,
+                         Initialiser initialiser, std::uint64_t seed);
 
 Index count_parameters(const Weights& weights);
 

@@ -5,6 +5,7 @@ add_library(vqmorph_tools
   encode_command.cpp
   galaxies.cpp
   montages.cpp
+  run_report.cpp
   saved_model.cpp
   device.cpp
   stamp_commands.cpp

@@ -1,16 +1,9 @@
 #include "tools/class_report.hpp"
 
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <cmath>
+#include <fmt/format.h>
 
 namespace vqmorph {
 namespace {
-
-std::string show(std::int64_t value) { return std::to_string(value); }
-std::string show(double value) { return std::isnan(value) ? "-" : fmt::format("{:.2f}", value); }
-std::string show(const std::string& value) { return value.empty() ? "-" : value; }
 
 Json as_json(const Agreement& agreement) {
   return {{"accuracy", agreement.accuracy}, {"balanced", agreement.balanced}};
@@ -40,26 +33,6 @@ io::Table class_table(const std::vector<ClusterProfile>& profiles, bool labelled
   table.push_back(io::column_of<io::Texts>("bar", profiles, &Profile::bar));
   table.push_back(io::column_of<io::Texts>("types", profiles, &Profile::types));
   return table;
-}
-
-std::string format_table(const io::Table& table) {
-  constexpr Index kMostRows = 100;
-  const Index rows = table.front().size();
-  io::Texts lines(1 + std::min(rows, kMostRows));
-  for (const io::Column& column : table) {
-    io::Texts cells{column.name};
-    for (Index row = 0; row + 1 < std::ssize(lines); ++row) {
-      cells.push_back(std::visit([row](const auto& all) { return show(all[row]); }, column.values));
-    }
-    const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      lines[i] += fmt::format("{:>{}}", cells[i], width + (lines[i].empty() ? 0 : 2));
-    }
-  }
-  if (rows > kMostRows) {
-    lines.push_back(fmt::format("and {} more", rows - kMostRows));
-  }
-  return fmt::format("{}\n", fmt::join(lines, "\n"));
 }
 
 Json as_json(const EarlyLateScore& score) {

@@ -13,9 +13,6 @@ namespace vqmorph {
 
 io::Table class_table(const std::vector<ClusterProfile>& profiles, bool labelled);
 
-/// Aligned columns of the first rows.
-std::string format_table(const io::Table& table);
-
 Json as_json(const EarlyLateScore& score);
 std::string format_score(const EarlyLateScore& score);
 

@@ -8,6 +8,7 @@
 #include "io/hdf5_file.hpp"
 #include "io/labels.hpp"
 #include "io/outputs.hpp"
+#include "io/text_table.hpp"
 #include "tools/class_report.hpp"
 #include "tools/device.hpp"
 #include "tools/montages.hpp"
@@ -129,7 +130,7 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   const io::Table members{io::id_column(codes.ids), {"cluster", classes.cluster}};
   const io::Table table =
       class_table(profile_clusters(classes.cluster, classes.count, labels), !labels.empty());
-  std::string printed = format_table(table);
+  std::string printed = io::format_table(table, 2);
   Json summary{{"creator", io::creator()},
                {"codes", options.codes.string()},
                {"model_checksum", codes.model_checksum},

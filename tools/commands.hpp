@@ -28,6 +28,7 @@ struct TrainOptions {
   std::string precision = "auto";
   NetworkConfig network;
   TrainConfig training;
+  bool profile = false;
 };
 
 struct EncodeOptions {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/random.hpp"
 #include "io/outputs.hpp"
 #include "prep/rotate.hpp"
@@ -33,6 +34,9 @@ void CodesBuilder::add(std::span<const std::string> ids, std::span<const float> 
 void run_encode(const CommonOptions& common, const EncodeOptions& options) {
   const SavedModel model = load_model(options.model);
   const ModelSettings& settings = model.settings;
+  if (!settings.network.quantised()) {
+    fail("{}: a convolutional autoencoder has no codes", options.model.string());
+  }
   std::vector<io::Path> inputs = io::list_image_files(options.sources.inputs);
   inputs.push_back(options.model);
   const io::Outputs outputs = io::Outputs::one_file(common.output, inputs, common.force);

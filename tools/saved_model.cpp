@@ -9,8 +9,9 @@
 namespace vqmorph {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, recipe, clip_sigma)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NetworkConfig, width, residual_width, residual_blocks, code_dim,
-                                   codebook)
+NLOHMANN_JSON_SERIALIZE_ENUM(ModelKind, {{ModelKind::kVqVae, "vqvae"}, {ModelKind::kCae, "cae"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NetworkConfig, model, width, residual_width, residual_blocks,
+                                   code_dim, codebook)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainConfig, steps, batch, learning_rate, commitment, lambda,
                                    silhouette_start, silhouette_gradient, temperature, ema,
                                    ema_decay, validation, seed)

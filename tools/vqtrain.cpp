@@ -34,7 +34,7 @@ void add_training(CommandLine& line, TrainConfig& training) {
   line.heading("Training");
   line.number("--steps", training.steps, 1, 10'000'000, "Batches to train on");
   line.number("--batch", training.batch, 4, kMaxBatch, "Galaxies in a batch");
-  line.number("--learning-rate", training.learning_rate, 0, 1e38, "Of Adam");
+  line.number("--learning-rate", training.learning_rate, 0, 1e38, "Of Adam; for the cae, 0.001");
   line.number("--validation", training.validation, 0, 0.9, "Fraction of galaxies held out");
   line.number("--commitment", training.commitment, 0, 1e6, "Weight of the commitment loss");
   CLI::Option* ema =
@@ -49,6 +49,21 @@ void add_training(CommandLine& line, TrainConfig& training) {
       ->needs(gradient);
 }
 
+void choose_cae(const CommandLine& line, TrainOptions& options) {
+  for (const char* name :
+       {"--residual-width", "--residual-blocks", "--codebook", "--code-dim", "--commitment",
+        "--ema", "--lambda", "--silhouette-start", "--silhouette-gradient"}) {
+    if (line.app.count(name) > 0) {
+      throw CLI::ValidationError(fmt::format("{} does not apply to --model cae", name));
+    }
+  }
+  options.network.model = ModelKind::kCae;
+  options.training.lambda = 0;
+  if (line.app.count("--learning-rate") == 0) {
+    options.training.learning_rate = kCaeLearningRate;
+  }
+}
+
 void train(int count, const char* const* arguments) {
   CommandLine line("vqtrain", "Trains a VQ-VAE on galaxy images, then encodes them.",
                    "The folder for the model and the codes");
@@ -61,15 +76,19 @@ void train(int count, const char* const* arguments) {
   std::string model = "vqvae";
   add_inputs(line, options.sources);
   add_preprocessing(line, options.preprocessing);
-  line.choice("--model", model, {"vqvae"}, "The kind of autoencoder");
+  line.choice("--model", model, {"vqvae", "cae"}, "cae: the paper's baseline, which has no codes");
   line.choice("--precision", options.precision, {"auto", "fp32"},
               "auto: 16-bit activations where they are faster");
+  line.app.add_flag("--profile", options.profile, "Also time each layer of a step");
   add_network(line, options.network);
   add_training(line, options.training);
   line.add_read_options(options.sources.options);
   line.parse(count, arguments);
   if (options.training.steps * options.training.batch > kMaxDraws) {
     throw CLI::ValidationError(fmt::format("--steps x --batch is over the limit of {}", kMaxDraws));
+  }
+  if (model == "cae") {
+    choose_cae(line, options);
   }
   options.training.seed = line.common.seed.value_or(0);
   run_train(line.common, options);

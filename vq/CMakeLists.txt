@@ -3,6 +3,7 @@ add_library(vqmorph_vq
   autoencoder.cpp
   encoder.cpp
   model_selection.cpp
+  profile.cpp
   quantiser.cpp
   self_check.cpp
   split.cpp

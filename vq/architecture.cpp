@@ -1,14 +1,75 @@
 #include "vq/architecture.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/random.hpp"
 #include "nn/weights.hpp"
 
 namespace vqmorph {
+namespace {
+
+using enum LayerKind;
+
+constexpr std::array<Index, 5> kCaeKernels{8, 7, 3, 3, 3};
+
+/// After the CAE's convolution `level`, from 1: half as many at each.
+Index cae_channels(const NetworkConfig& config, Index level) {
+  return std::max<Index>(config.width >> (level - 1), 1);
+}
+
+Architecture cae_encoder(const NetworkConfig& config) {
+  Architecture encoder{{kStampSize, 1}, {}};
+  for (Index level = 1; level <= std::ssize(kCaeKernels); ++level) {
+    encoder.layers.push_back({fmt::format("encoder.conv{}", level), kConv, kCaeKernels[level - 1],
+                              1, cae_channels(config, level), true});
+    encoder.layers.push_back({fmt::format("encoder.pool{}", level), kMaxPool});
+  }
+  encoder.layers.push_back({"encoder.dense1", kDense, 1, 1, 64, true});
+  encoder.layers.push_back({"encoder.dense2", kDense, 1, 1, 32, true});
+  encoder.layers.push_back({"encoder.latent", kDense, 1, 1, 24, false});
+  return encoder;
+}
+
+Architecture cae_decoder(const NetworkConfig& config) {
+  constexpr Index kLevels = std::ssize(kCaeKernels);
+  constexpr Index kSide = kStampSize >> kLevels;
+  Architecture decoder{
+      cae_encoder(config).output(),
+      {{"decoder.dense2", kDense, 1, 1, 32, true},
+       {"decoder.dense1", kDense, 1, 1, 64, true},
+       {"decoder.map", kDense, kSide, 1, kSide * kSide * cae_channels(config, kLevels), true}}};
+  for (Index level = kLevels; level >= 1; --level) {
+    // At stride 1 a transposed convolution is a convolution with its kernel turned. The last layer
+    // is one so that its single channel is on the side that becomes patches.
+    const bool last = level == 1;
+    decoder.layers.push_back({fmt::format("decoder.upsample{}", level), kUpsample});
+    decoder.layers.push_back({fmt::format("decoder.conv{}", level), last ? kTransposedConv : kConv,
+                              kCaeKernels[level - 1], 1, last ? 1 : cae_channels(config, level - 1),
+                              !last});
+  }
+  return decoder;
+}
+
+/// As in Sonnet: uniform, with vectors of about unit length.
+NamedArray initial_codebook(const NetworkConfig& config, Random random) {
+  NamedArray codebook{kCodebook, {config.codebook, config.code_dim}, {}};
+  const double limit = std::sqrt(3.0 / static_cast<double>(config.code_dim));
+  for (Index i = 0; i < config.codebook * config.code_dim; ++i) {
+    codebook.values.push_back(static_cast<float>(random.uniform(-limit, limit)));
+  }
+  return codebook;
+}
+
+}  // namespace
 
 Architecture encoder_architecture(const NetworkConfig& config) {
-  using enum LayerKind;
+  if (!config.quantised()) {
+    return cae_encoder(config);
+  }
   Architecture encoder{{kStampSize, 1},
                        {{"encoder.down1", kConv, 4, 2, config.width / 2, true},
                         {"encoder.down2", kConv, 4, 2, config.width, true},
@@ -20,7 +81,9 @@ Architecture encoder_architecture(const NetworkConfig& config) {
 }
 
 Architecture decoder_architecture(const NetworkConfig& config) {
-  using enum LayerKind;
+  if (!config.quantised()) {
+    return cae_decoder(config);
+  }
   Architecture decoder{encoder_architecture(config).output(),
                        {{"decoder.mix", kConv, 3, 1, config.width, false}}};
   decoder.add_residual_stack("decoder", config.residual_blocks, config.residual_width);
@@ -31,19 +94,13 @@ Architecture decoder_architecture(const NetworkConfig& config) {
 }
 
 Weights initial_weights(const NetworkConfig& config, std::uint64_t seed) {
+  const Initialiser initialiser = config.quantised() ? Initialiser::kSonnet : Initialiser::kKeras;
   Weights weights;
-  add_initial_weights(weights, encoder_architecture(config), seed);
-
-  NamedArray codebook{kCodebook, {config.codebook, config.code_dim}, {}};
-  Random random(mix(seed, kCodebook));
-  // As in Sonnet: uniform, with vectors of about unit length.
-  const double limit = std::sqrt(3.0 / static_cast<double>(config.code_dim));
-  for (Index i = 0; i < config.codebook * config.code_dim; ++i) {
-    codebook.values.push_back(static_cast<float>(random.uniform(-limit, limit)));
+  add_initial_weights(weights, encoder_architecture(config), initialiser, seed);
+  if (config.quantised()) {
+    weights.push_back(initial_codebook(config, Random(mix(seed, kCodebook))));
   }
-  weights.push_back(codebook);
-
-  add_initial_weights(weights, decoder_architecture(config), seed);
+  add_initial_weights(weights, decoder_architecture(config), initialiser, seed);
   return weights;
 }
 

@@ -13,7 +13,7 @@ inline constexpr const char* kCodebook = "codebook";
 Architecture encoder_architecture(const NetworkConfig& config);
 Architecture decoder_architecture(const NetworkConfig& config);
 
-/// The encoder's, the codebook and the decoder's.
+/// The encoder's, the codebook if there is one, and the decoder's.
 Weights initial_weights(const NetworkConfig& config, std::uint64_t seed);
 
 }  // namespace vqmorph

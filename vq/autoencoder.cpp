@@ -1,5 +1,7 @@
 #include "vq/autoencoder.hpp"
 
+#include <optional>
+
 #include "vq/architecture.hpp"
 #include "vq/quantiser.hpp"
 
@@ -24,38 +26,50 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   const Architecture front = encoder_architecture(network);
   const FeatureMap input = make_map(arena, front.input, training.batch, type, false);
   const Network encoder(arena, front, parameters, input, true);
-  const Quantiser quantiser(arena, parameters, encoder.output());
-  const Network decoder(arena, decoder_architecture(network), parameters, quantiser.output(), true);
+  std::optional<Quantiser> quantiser;
+  if (network.quantised()) {
+    codes = quantiser.emplace(arena, parameters, encoder.output()).codes();
+  }
+  const Network decoder(arena, decoder_architecture(network), parameters,
+                        quantiser ? quantiser->output() : encoder.output(), true);
   latents = encoder.output().value;
-  codes = quantiser.codes();
   reconstruction = decoder.output().value;
+  EndStep end;
 
   encode.add("batch/round", Pointwise{as_tensor(images), input.value});
   encoder.add_forward(encode);
 
-  quantiser.add_forward(decode);
+  if (quantiser) {
+    quantiser->add_forward(decode);
+  }
   decoder.add_forward(decode);
-  const auto weight = static_cast<float>(1 / (variance * static_cast<double>(images.size)));
-  decode.add("loss/forward", SquaredError{reconstruction, images, weight, state, image_errors,
-                                          decoder.output().gradient});
+  const double divisor = (quantiser ? variance : 1) * static_cast<double>(images.size);
+  const View<float> entropies = quantiser ? View<float>() : arena.zeros<float>(training.batch);
+  decode.add("loss/forward", PixelLoss{reconstruction, images, static_cast<float>(1 / divisor),
+                                       state, image_errors, decoder.output().gradient, entropies});
 
   decoder.add_backward(backward);
-  quantiser.add_backward(backward, training, state);
+  if (quantiser) {
+    quantiser->add_backward(backward, training, state);
+    quantiser->report_to(end);
+  }
   encoder.add_backward(backward);
 
   update.add("adam/update",
              parameters.make_adam(static_cast<float>(training.learning_rate), state));
-  EndStep end;
+  end.entropies = entropies;
   end.image_errors = image_errors;
   end.pixels = images.size;
   end.scale_loss = scale_loss;
   end.history = history;
   end.state = state;
-  quantiser.report_to(end);
   update.add("loss/record", end);
 }
 
 double loss_of(const StepRecord& record, Index step, const TrainConfig& config, double variance) {
+  if (record.codes_used == 0) {  // The CAE.
+    return record.cross_entropy;
+  }
   const double latent_weight = config.commitment + (config.ema ? 0 : 1);
   const double penalty =
       step >= config.silhouette_start ? config.lambda * (1 - record.silhouette) : 0;

@@ -9,7 +9,7 @@ namespace vqmorph {
 /// order, after `images` has been filled.
 class Autoencoder {
  public:
-  /// The reconstruction error is divided by `variance`, that of the training pixels.
+  /// The VQ-VAE's reconstruction error is divided by `variance`, that of the training pixels.
   Autoencoder(Backend& backend, const NetworkConfig& network, const TrainConfig& training,
               const Weights& weights, Dtype type, double variance);
   Autoencoder(const Autoencoder&) = delete;
@@ -21,8 +21,8 @@ class Autoencoder {
 
   View<float> images;
   Tensor latents;
-  View<Code> codes;
-  Tensor reconstruction;
+  View<Code> codes;       ///< Empty for the CAE.
+  Tensor reconstruction;  ///< For the CAE, before its sigmoid.
   View<float> image_errors;
   View<TrainState> state;
   View<StepRecord> history;

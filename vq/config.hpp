@@ -10,12 +10,23 @@ namespace vqmorph {
 inline constexpr Index kMaxWidth = 1024;
 inline constexpr Index kMaxResidualBlocks = 16;
 
+enum class ModelKind : std::uint8_t {
+  kVqVae,
+  /// The convolutional autoencoder that the paper compares with. Only `width` applies to it.
+  kCae,
+};
+
+inline constexpr double kCaeLearningRate = 1e-3;
+
 struct NetworkConfig {
+  ModelKind model = ModelKind::kVqVae;
   Index width = 128;
   Index residual_width = 32;
   Index residual_blocks = 2;
   Index code_dim = 64;
   Index codebook = 16;
+
+  [[nodiscard]] constexpr bool quantised() const { return model == ModelKind::kVqVae; }
 };
 
 struct TrainConfig {

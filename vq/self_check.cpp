@@ -137,7 +137,9 @@ void check_against_cpu(Backend& device, const NetworkConfig& network, TrainConfi
 
   // From here both sides get the same input, or rounding would send them to different codes.
   write_floats(*cpu, expected.latents, latents);
-  use_latents_as_codebook(weights, latents, random);
+  if (network.quantised()) {
+    use_latents_as_codebook(weights, latents, random);
+  }
   for (Autoencoder* model : models) {
     model->parameters.set_weights(weights);
   }

@@ -39,6 +39,8 @@ class Trainer {
           const TrainConfig& config, Dtype type);
 
   [[nodiscard]] const Autoencoder& model() const { return model_; }
+  /// Of the training pixels.
+  [[nodiscard]] double variance() const { return variance_; }
   /// One whole step, from drawing the batch to Adam.
   [[nodiscard]] const Program& step() const { return step_; }
 

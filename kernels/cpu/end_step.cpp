@@ -18,6 +18,7 @@ Operation plan(const EndStep& op) {
   return [op] {
     StepRecord record;
     record.error = mean(op.image_errors, op.pixels);
+    record.cross_entropy = mean(op.entropies, op.pixels);
     if (op.counts) {
       const Index rows = op.latent_errors.size;
       float entropy = 0;

@@ -1,5 +1,7 @@
 #include "kernels/cuda/backend.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include <string>
 #include <utility>
 
@@ -117,6 +119,12 @@ class CudaBackend final : public Backend {
     return Replay(context_.stream(), std::move(sequence));
   }
 
+  Operation label(const std::string& name, Operation operation) override {
+    return chain({[name] { nvtxRangePushA(name.c_str()); }, std::move(operation), nvtxRangePop});
+  }
+
+  cuda::Context& context() { return context_; }
+
  private:
   cudaDeviceProp device_ = first_device();
   // Loading both libraries now lets --device auto choose the CPU when one is missing.
@@ -125,6 +133,10 @@ class CudaBackend final : public Backend {
 };
 
 }  // namespace
+
+cuda::Context& cuda::context_of(Backend& backend) {
+  return dynamic_cast<CudaBackend&>(backend).context();
+}
 
 std::unique_ptr<Backend> make_cuda_backend() { return std::make_unique<CudaBackend>(); }
 

@@ -1,4 +1,5 @@
-// A 1x1 convolution of an NHWC map is a matrix product and goes to cuBLAS; the rest go to cuDNN.
+// A 1x1 convolution of an NHWC map is a matrix product. It goes to cuBLAS, unless cuDNN can fuse
+// its bias, residual and ReLU onto it; the rest go to cuDNN.
 #include <vector>
 
 #include "kernels/cuda/cudnn_plan.hpp"
@@ -37,18 +38,17 @@ Operation plan(Context& context, const Convolve& op) {
   const ConvShape& shape = op.shape;
   Epilogue rest = op.epilogue;
   Operation product;
-  if (shape.is_matrix_product()) {
+  if (const auto chosen = plan_convolution(context.cudnn_handle(), problem_of(op))) {
+    product = attach(context, *chosen, op.transposed ? op.output : op.input, op.weights,
+                     op.transposed ? op.input : op.output, op.epilogue);
+    if (chosen->problem.fused()) {
+      rest = {};
+    }
+  } else {
     const Index from = op.transposed ? shape.filters : shape.channels;
     const Index to = op.transposed ? shape.channels : shape.filters;
     product = plan_matmul(context, shape.coarse_pixels(), from, to, {op.input},
                           {op.weights, !op.transposed}, op.output);
-  } else {
-    const ConvPlan chosen = plan_convolution(context.cudnn_handle(), problem_of(op));
-    product = attach(context, chosen, op.transposed ? op.output : op.input, op.weights,
-                     op.transposed ? op.input : op.output, op.epilogue);
-    if (chosen.problem.fused()) {
-      rest = {};
-    }
   }
   return rest.empty() ? product
                       : chain({product, plan(context, Pointwise{op.output, op.output, rest})});
@@ -57,18 +57,18 @@ Operation plan(Context& context, const Convolve& op) {
 Operation plan(Context& context, const WeightGradient& op) {
   const ConvShape& shape = op.shape;
   const Tensor gradient = as_tensor(op.gradient);
-  if (shape.is_matrix_product()) {
+  const auto chosen = plan_convolution(context.cudnn_handle(), problem_of(op));
+  if (!chosen) {
     return plan_matmul(context, shape.filters, shape.coarse_pixels(), shape.channels,
                        {op.coarse, true}, {op.fine}, gradient);
   }
-  const ConvPlan chosen = plan_convolution(context.cudnn_handle(), problem_of(op));
   if (op.fine.type == Dtype::kF32) {
-    return attach(context, chosen, op.fine, gradient, op.coarse);
+    return attach(context, *chosen, op.fine, gradient, op.coarse);
   }
   // The precompiled engines sum in fp32 but write the gradient in the type of their inputs.
   const std::shared_ptr<void> memory = context.allocate(gradient.size * size_of(op.fine.type));
   const Tensor narrow{memory.get(), gradient.size, op.fine.type};
-  return holding(memory, chain({attach(context, chosen, op.fine, narrow, op.coarse),
+  return holding(memory, chain({attach(context, *chosen, op.fine, narrow, op.coarse),
                                 plan(context, Pointwise{narrow, gradient})}));
 }
 

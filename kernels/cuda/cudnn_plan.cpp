@@ -96,12 +96,15 @@ ConvProblem problem_of(const WeightGradient& op) {
   return {op.shape, op.fine.type, ConvPass::kBackwardWeights};
 }
 
-ConvPlan plan_convolution(const PlanTarget& target, const ConvProblem& problem) {
+std::optional<ConvPlan> plan_convolution(const PlanTarget& target, const ConvProblem& problem) {
   const ConvProblem plain{problem.shape, problem.type, problem.pass};
   // A fast engine and our own epilogue beat a fused engine from the fallback list.
   std::optional<ConvPlan> plan;
-  if (problem.fused()) {
+  if (problem.fused() && problem.shape.size > 1) {
     plan = find_plan(target, problem, CUDNN_HEUR_MODE_A);
+  }
+  if (problem.shape.is_matrix_product()) {
+    return plan;
   }
   for (const auto mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
     if (!plan) {
@@ -116,7 +119,7 @@ ConvPlan plan_convolution(const PlanTarget& target, const ConvProblem& problem) 
         name_of(problem.type), static_cast<int>(problem.pass), shape.kernel, shape.kernel,
         shape.channels, shape.filters);
   }
-  return *plan;
+  return plan;
 }
 
 }  // namespace vqmorph::cuda

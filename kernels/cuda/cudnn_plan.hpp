@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "kernels/cuda/cudnn_graph.hpp"
@@ -20,7 +21,8 @@ ConvProblem problem_of(const Convolve& op);
 ConvProblem problem_of(const WeightGradient& op);
 
 /// The best precompiled, deterministic engine by cuDNN's heuristics. Timing the candidates would
-/// let two runs choose differently, and so give different models from one seed.
-ConvPlan plan_convolution(const PlanTarget& target, const ConvProblem& problem);
+/// let two runs choose differently, and so give different models from one seed. Empty for a matrix
+/// product that cuDNN would fuse nothing onto, and for a dense layer: those are for cuBLAS.
+std::optional<ConvPlan> plan_convolution(const PlanTarget& target, const ConvProblem& problem);
 
 }  // namespace vqmorph::cuda

@@ -16,6 +16,7 @@ __device__ float block_mean(View<const float> sums, Index count) {
 __global__ void end_step_kernel(EndStep op) {
   StepRecord record;
   record.error = block_mean(op.image_errors, op.pixels);
+  record.cross_entropy = block_mean(op.entropies, op.pixels);
   if (op.counts.data != nullptr) {
     const Index rows = op.latent_errors.size;
     float entropy = 0;

@@ -6,18 +6,23 @@
 
 namespace vqmorph::cuda {
 
+/// For kernels that live outside the back end, as those of the kernel lab do.
+Context& context_of(Backend& backend);
+
 Operation plan(Context& context, const Pointwise& op);
 Operation plan(Context& context, const Convolve& op);
 Operation plan(Context& context, const WeightGradient& op);
 Operation plan(Context& context, const BiasGradient& op);
 Operation plan(Context& context, const Unfold& op);
 Operation plan(Context& context, const Fold& op);
+Operation plan(Context& context, const Pool& op);
+Operation plan(Context& context, const Spread& op);
 Operation plan(Context& context, const Shuffle& op);
 Operation plan(Context& context, const Gather& op);
 Operation plan(Context& context, const Quantise& op);
 Operation plan(Context& context, const StraightThrough& op);
 Operation plan(Context& context, const LearnCodebook& op);
-Operation plan(Context& context, const SquaredError& op);
+Operation plan(Context& context, const PixelLoss& op);
 Operation plan(Context& context, const Silhouette& op);
 Operation plan(Context& context, const SilhouetteGradient& op);
 Operation plan(Context& context, const Adam& op);

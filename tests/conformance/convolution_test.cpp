@@ -14,10 +14,8 @@ namespace {
 std::set<ConvShape> network_shapes(Index batch) {
   std::set<ConvShape> shapes;
   for (const Architecture& half : {encoder_architecture({}), decoder_architecture({})}) {
-    MapShape input = half.input;
-    for (const Layer& layer : half.layers) {
-      shapes.insert(layer.conv_for(input, batch));
-      input = layer.output_for(input);
+    for (const auto& [layer, shape] : half.convolutions(batch)) {
+      shapes.insert(shape);
     }
   }
   return shapes;

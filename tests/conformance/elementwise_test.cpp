@@ -48,7 +48,7 @@ TEST_P(Conformance, SquaredErrorAndItsGradientMatchFiniteDifferences) {
   constexpr Index kPixels = 301;
   Numbers guess = draw(kImages * kPixels);
   const Numbers target = draw(kImages * kPixels);
-  const SquaredError op{
+  const PixelLoss op{
       tensor(guess),          floats(target),           0.25F, state({.loss_scale = 8}),
       output<float>(kImages), tensor(kImages * kPixels)};
   backend().run(op);
@@ -61,6 +61,56 @@ TEST_P(Conformance, SquaredErrorAndItsGradientMatchFiniteDifferences) {
     return 8 * 0.25 * reference::squared_distance(guess, 0, target, 0, kImages * kPixels);
   };
   EXPECT_TRUE(close(read(op.gradient), finite_gradient(guess, loss), rounding()));
+}
+
+TEST_P(Conformance, CrossEntropyAndItsGradientMatchFiniteDifferences) {
+  constexpr Index kPixels = 301;
+  Numbers logits = draw(kPixels);
+  Numbers target = draw(kPixels);
+  std::ranges::for_each(target, [](double& value) { value = std::abs(value); });
+  logits[0] = 256;  // Its exponential overflows a float.
+  logits[1] = -256;
+  const PixelLoss op{tensor(logits),   floats(target),  0.25F,           state({.loss_scale = 8}),
+                     output<float>(1), tensor(kPixels), output<float>(1)};
+  backend().run(op);
+  const auto entropy = [&] { return reference::cross_entropy(logits, target); };
+  Numbers guess;
+  for (const double logit : logits) {
+    guess.push_back(1 / (1 + std::exp(-logit)));
+  }
+  EXPECT_TRUE(close(read(op.errors), {kPixels * reference::mean_squared_difference(guess, target)},
+                    kSummed));
+  EXPECT_TRUE(close(read(op.entropies), {entropy()}, kSummed));
+  EXPECT_TRUE(close(read(op.gradient),
+                    finite_gradient(logits, [&] { return 8 * 0.25 * entropy(); }), rounding()));
+}
+
+TEST_P(Conformance, PoolingAndUpsamplingMatchFiniteDifferences) {
+  constexpr Index kSize = 6;
+  constexpr Index kChannels = 7;
+  constexpr Index kFine = 3 * kSize * kSize * kChannels;
+  Numbers fine = draw(kFine);
+  Numbers coarse = draw(kFine / 4);
+  const Pool largest{kSize, kChannels, false, tensor(fine), tensor(kFine / 4)};
+  const Pool sum{kSize, kChannels, true, largest.fine, tensor(kFine / 4)};
+  const Spread copy{kSize, kChannels, tensor(coarse), tensor(kFine)};
+  const Spread to_winners{kSize, kChannels, copy.coarse, tensor(kFine), largest.fine};
+  for (const OperationSpec& op : std::vector<OperationSpec>{largest, sum, copy, to_winners}) {
+    backend().run(op);
+  }
+  const auto pooled = [&] { return reference::max_pool(fine, kSize, kChannels); };
+  const auto upsampled = [&] { return reference::upsample(coarse, kSize / 2, kChannels); };
+  EXPECT_TRUE(close(read(largest.coarse), pooled(), 0));
+  EXPECT_TRUE(close(read(copy.fine), upsampled(), 0));
+  EXPECT_TRUE(close(read(sum.coarse),
+                    finite_gradient(coarse, [&] { return reference::dot(upsampled(), fine); }),
+                    rounding()));
+  for (Index i = 0; i < kFine; ++i) {
+    fine[i] -= 1e-6 * static_cast<double>(i);  // So that the first of equal pixels wins.
+  }
+  EXPECT_TRUE(close(read(to_winners.fine),
+                    finite_gradient(fine, [&] { return reference::dot(pooled(), coarse); }),
+                    kSummed));
 }
 
 }  // namespace

@@ -10,8 +10,8 @@ namespace vqmorph::test {
 namespace {
 
 /// With biases, so that no ReLU sits exactly on its kink.
-Weights lively_weights(Random& random) {
-  Weights weights = initial_weights(kSmallNetwork, 4);
+Weights lively_weights(const NetworkConfig& network, Random& random) {
+  Weights weights = initial_weights(network, 4);
   for (NamedArray& array : weights) {
     for (float& value : array.values) {
       value = static_cast<float>(array.shape.size() == 1 ? random.uniform(0.01, 0.1) : 1.5 * value);
@@ -20,11 +20,34 @@ Weights lively_weights(Random& random) {
   return weights;
 }
 
+void expect_gradients(const Weights& gradients, double loss_scale, reference::Model& plain,
+                      const std::function<double()>& loss, bool exact, Random& random) {
+  for (const NamedArray& gradient : gradients) {
+    // The slope along a random direction tests every element of the array at once.
+    Numbers& values = plain.values.at(gradient.name);
+    const Numbers start = values;
+    const Numbers direction = random_numbers(std::ssize(values), random);
+    Numbers distance{0};
+    const double expected = derivative(distance, 0, [&] {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = start[i] + 0.01 * distance[0] * direction[i];
+      }
+      return loss() / 0.01;
+    });
+    values = start;
+    const Numbers found(gradient.values.begin(), gradient.values.end());
+    const double length = std::sqrt(reference::dot(found, found)) / loss_scale;
+    EXPECT_NEAR(reference::dot(found, direction) / loss_scale, expected,
+                (exact ? 2e-3 : 0.25) * length)
+        << gradient.name;
+  }
+}
+
 TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
   constexpr Index kBatch = 2;
   constexpr double kVariance = 0.5;
   const bool exact = type() == Dtype::kF32;
-  const Weights weights = lively_weights(random());
+  const Weights weights = lively_weights(kSmallNetwork, random());
   const Numbers images = draw(kBatch * kStampPixels);
   const TrainConfig config{.steps = 1, .batch = kBatch};
   Autoencoder model(backend(), kSmallNetwork, config, weights, type(), kVariance);
@@ -59,25 +82,29 @@ TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
   };
   EXPECT_NEAR(loss_of(read(model.history)[0], 0, config, kVariance) / loss(), 1, 5 * rounding());
 
-  for (const NamedArray& gradient : gradients) {
-    // The slope along a random direction tests every element of the array at once.
-    Numbers& values = plain.values.at(gradient.name);
-    const Numbers start = values;
-    const Numbers direction = draw(std::ssize(values));
-    Numbers distance{0};
-    const double expected = derivative(distance, 0, [&] {
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = start[i] + 0.01 * distance[0] * direction[i];
-      }
-      return loss() / 0.01;
-    });
-    values = start;
-    const Numbers found(gradient.values.begin(), gradient.values.end());
-    const double length = std::sqrt(reference::dot(found, found)) / loss_scale;
-    EXPECT_NEAR(reference::dot(found, direction) / loss_scale, expected,
-                (exact ? 2e-3 : 0.25) * length)
-        << gradient.name;
-  }
+  expect_gradients(gradients, loss_scale, plain, loss, exact, random());
+}
+
+TEST_P(Conformance, WholeCaeModelMatchesTheReferenceAndFiniteDifferences) {
+  constexpr Index kBatch = 2;
+  const NetworkConfig network{.model = ModelKind::kCae, .width = 32};
+  const Weights weights = lively_weights(network, random());
+  std::vector<float> pixels(kBatch * kStampPixels);
+  std::ranges::generate(pixels, [&] { return std::pow(random().uniform(), 4); });
+  const Numbers images(pixels.begin(), pixels.end());
+  const TrainConfig config{.steps = 1, .batch = kBatch};
+  Autoencoder model(backend(), network, config, weights, type(), 0.5);
+  backend().upload(model.images, pixels);
+  chain({model.encode, model.decode, model.backward, model.update})();
+
+  reference::Model plain(weights, kBatch);
+  const auto loss = [&] {
+    return reference::cross_entropy(plain.cae(images), images) / (kBatch * kStampPixels);
+  };
+  EXPECT_TRUE(close(read(model.reconstruction), plain.cae(images), 5 * rounding()));
+  EXPECT_NEAR(loss_of(read(model.history)[0], 0, config, 0.5) / loss(), 1, 5 * rounding());
+  expect_gradients(model.parameters.gradients(), read(model.state)[0].loss_scale, plain, loss,
+                   type() == Dtype::kF32, random());
 }
 
 TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
@@ -112,7 +139,7 @@ TEST_P(Conformance, ARecordedStepEqualsThePlainOne) {
 
 TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
   const std::vector<float> stamps = simulated_stamps(Encoder::kBatch + 2);
-  Encoder encoder(backend(), kSmallNetwork, lively_weights(random()), type());
+  Encoder encoder(backend(), kSmallNetwork, lively_weights(kSmallNetwork, random()), type());
   CodeMatrix all;
   encoder.encode(stamps, all);
   CodeMatrix last;
@@ -124,6 +151,9 @@ TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
 TEST_P(Conformance, TheStartUpCheckPasses) {
   EXPECT_NO_THROW(check_against_cpu(backend(), emulated() ? kSmallNetwork : NetworkConfig(),
                                     {.batch = emulated() ? 4 : 32}, type()));
+  if (!emulated()) {
+    EXPECT_NO_THROW(check_against_cpu(backend(), {.model = ModelKind::kCae}, {.batch = 4}, type()));
+  }
 }
 
 }  // namespace

@@ -26,6 +26,13 @@ void for_each_product(const ConvShape& s, auto visit) {
   }
 }
 
+/// The coarse number that covers fine number i.
+Index under(Index i, Index size, Index channels) {
+  const Index row = i / (size * channels);
+  const Index column = i / channels % size;
+  return (row / 2 * (size / 2) + column / 2) * channels + i % channels;
+}
+
 void add_multiple(double* sums, const double* values, double factor, Index count) {
   for (Index i = 0; i < count; ++i) {
     sums[i] += factor * values[i];
@@ -68,6 +75,32 @@ Numbers epilogue(Numbers values, const Numbers& bias, const Numbers& gate, const
     value = relu ? std::max(value, 0.0) : value;
   }
   return values;
+}
+
+Numbers max_pool(const Numbers& fine, Index size, Index channels) {
+  Numbers coarse(fine.size() / 4, std::numeric_limits<double>::lowest());
+  for (Index i = 0; i < std::ssize(fine); ++i) {
+    double& largest = coarse[under(i, size, channels)];
+    largest = std::max(largest, fine[i]);
+  }
+  return coarse;
+}
+
+Numbers upsample(const Numbers& coarse, Index size, Index channels) {
+  Numbers fine(coarse.size() * 4);
+  for (Index i = 0; i < std::ssize(fine); ++i) {
+    fine[i] = coarse[under(i, 2 * size, channels)];
+  }
+  return fine;
+}
+
+double cross_entropy(const Numbers& logits, const Numbers& targets) {
+  double sum = 0;
+  for (std::size_t i = 0; i < logits.size(); ++i) {
+    sum += targets[i] * std::log(1 + std::exp(-logits[i])) +
+           (1 - targets[i]) * std::log(1 + std::exp(logits[i]));
+  }
+  return sum;
 }
 
 double dot(const Numbers& a, const Numbers& b) {

@@ -16,6 +16,12 @@ Numbers weight_gradient(const ConvShape& shape, const Numbers& fine, const Numbe
 Numbers epilogue(Numbers values, const Numbers& bias, const Numbers& gate, const Numbers& add,
                  bool relu);
 
+/// `size` is the input's side.
+Numbers max_pool(const Numbers& fine, Index size, Index channels);
+Numbers upsample(const Numbers& coarse, Index size, Index channels);
+
+/// Summed, of the logits' sigmoids.
+double cross_entropy(const Numbers& logits, const Numbers& targets);
 double dot(const Numbers& a, const Numbers& b);
 double mean_squared_difference(const Numbers& a, const Numbers& b);
 

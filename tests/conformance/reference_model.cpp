@@ -25,9 +25,9 @@ Numbers Model::down(const std::string& layer, const Numbers& input, Index stride
                   {}, {}, relu);
 }
 
-Numbers Model::up(const std::string& layer, const Numbers& input, bool relu) const {
+Numbers Model::up(const std::string& layer, const Numbers& input, Index stride, bool relu) const {
   const std::vector<Index>& w = shapes_.at(layer + ".weight");
-  const ConvShape shape{batch_, 2 * side_of(input, w[0]), w[3], w[0], w[1], 2};
+  const ConvShape shape{batch_, stride * side_of(input, w[0]), w[3], w[0], w[1], stride};
   return epilogue(convolve_transposed(shape, input, values.at(layer + ".weight")),
                   values.at(layer + ".bias"), {}, {}, relu);
 }
@@ -50,9 +50,32 @@ Numbers Model::encode(const Numbers& images) const {
 
 Numbers Model::decode(const Numbers& quantised) const {
   Numbers h = residual_stack("decoder", down("decoder.mix", quantised, 1, false));
-  h = up("decoder.up1", h, true);
-  h = up("decoder.up2", h, true);
-  return up("decoder.up3", h, false);
+  h = up("decoder.up1", h, 2, true);
+  h = up("decoder.up2", h, 2, true);
+  return up("decoder.up3", h, 2, false);
+}
+
+Numbers Model::cae(const Numbers& images) const {
+  const auto channels_of = [&](Index size, const Numbers& map) {
+    return std::ssize(map) / (batch_ * size * size);
+  };
+  Numbers h = images;
+  Index size = kStampSize;
+  for (const std::string level : {"1", "2", "3", "4", "5"}) {
+    h = down("encoder.conv" + level, h, 1, true);
+    h = max_pool(h, size, channels_of(size, h));
+    size /= 2;
+  }
+  for (const std::string layer : {"encoder.dense1", "encoder.dense2", "encoder.latent",
+                                  "decoder.dense2", "decoder.dense1", "decoder.map"}) {
+    h = down(layer, h, 1, layer != "encoder.latent");
+  }
+  for (const std::string level : {"5", "4", "3", "2", "1"}) {
+    h = upsample(h, size, channels_of(size, h));
+    size *= 2;
+    h = level == "1" ? up("decoder.conv1", h, 1, false) : down("decoder.conv" + level, h, 1, true);
+  }
+  return h;
 }
 
 }  // namespace vqmorph::test::reference

@@ -8,20 +8,23 @@
 
 namespace vqmorph::test::reference {
 
-/// The paper's network, written out layer by layer in double precision.
+/// The paper's networks, written out layer by layer in double precision.
 class Model {
  public:
   Model(const Weights& weights, Index batch);
 
   [[nodiscard]] Numbers encode(const Numbers& images) const;
   [[nodiscard]] Numbers decode(const Numbers& quantised) const;
+  /// The convolutional autoencoder, from images to logits.
+  [[nodiscard]] Numbers cae(const Numbers& images) const;
 
   std::map<std::string, Numbers> values;
 
  private:
   [[nodiscard]] Numbers down(const std::string& layer, const Numbers& input, Index stride,
                              bool relu) const;
-  [[nodiscard]] Numbers up(const std::string& layer, const Numbers& input, bool relu) const;
+  [[nodiscard]] Numbers up(const std::string& layer, const Numbers& input, Index stride,
+                           bool relu) const;
   [[nodiscard]] Numbers residual_stack(const std::string& half, Numbers h) const;
   [[nodiscard]] Index side_of(const Numbers& map, Index channels) const;
 

@@ -69,7 +69,6 @@ std::set<ConvProblem> problems_of(const NetworkConfig& network, Index batch, Dty
     return [] {};
   });
   const Autoencoder model(backend, network, {.batch = batch}, initial_weights(network, 0), type, 1);
-  std::erase_if(problems, [](const ConvProblem& p) { return p.shape.is_matrix_product(); });
   return problems;
 }
 
@@ -83,10 +82,22 @@ class CudnnPlans : public testing::TestWithParam<Card> {};
 TEST_P(CudnnPlans, FinaliseForEveryPassOfThePapersNetworkWithItsFusions) {
   const Descriptor card = describe_card(GetParam().architecture);
   const std::set<ConvProblem> problems = problems_of({}, 32, GetParam().type);
-  EXPECT_EQ(problems.size(), 17U);  // Five shapes, three passes, and two plain forward passes.
+  int planned = 0;
   for (const ConvProblem& problem : problems) {
-    SCOPED_TRACE(describe(problem));
-    EXPECT_TRUE(plan_convolution(card, problem).problem == problem);
+    if (const std::optional<ConvPlan> plan = plan_convolution(card, problem)) {
+      EXPECT_TRUE(plan->problem == problem) << describe(problem);
+      ++planned;
+    }
+  }
+  // Three passes of five shapes, two plain forward passes for the transposed layers, and four
+  // matrix products with something to fuse.
+  EXPECT_EQ(planned, 21);
+}
+
+TEST_P(CudnnPlans, FinaliseForTheCae) {
+  const Descriptor card = describe_card(GetParam().architecture);
+  for (const ConvProblem& problem : problems_of({.model = ModelKind::kCae}, 32, GetParam().type)) {
+    EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
   }
 }
 

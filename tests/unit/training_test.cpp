@@ -25,6 +25,17 @@ TEST(Architecture, HasThePapersParameters) {
   EXPECT_EQ(decoder_architecture({}).output().count(), kStampPixels);
 }
 
+TEST(Architecture, TheCaeNarrowsTo24NumbersAndBack) {
+  const NetworkConfig cae{.model = ModelKind::kCae};
+  EXPECT_EQ(encoder_architecture(cae).output().count(), 24);
+  EXPECT_EQ(decoder_architecture(cae).output().count(), kStampPixels);
+  // Each half has the same weights: five convolutions and three dense layers.
+  constexpr Index kWeights =
+      64 * 128 + 49 * 128 * 64 + 9 * (64 * 32 + 32 * 16 + 16 * 8) + 32 * 64 + 64 * 32 + 32 * 24;
+  constexpr Index kBiases = (248 + 120) + (128 + 241);
+  EXPECT_EQ(count_parameters(initial_weights(cae, 0)), 2 * kWeights + kBiases);
+}
+
 TEST(Split, HoldsOutATenthAndNamesTheLeastThatWillDo) {
   const Split split = split_galaxies(3000, {});
   EXPECT_EQ(split.validation.size(), 300U);
@@ -68,7 +79,7 @@ TEST(ModelSelection, ChecksAlwaysAdvanceAndEndOnTheLastStep) {
 }
 
 TEST(Loss, AddsThePenaltyFromItsStart) {
-  const StepRecord record{.error = 0.5, .latent_error = 4, .silhouette = 0.25};
+  const StepRecord record{.error = 0.5, .latent_error = 4, .silhouette = 0.25, .codes_used = 3};
   EXPECT_DOUBLE_EQ(loss_of(record, 999, {}, 2), 0.25 + 1.25 * 4);
   EXPECT_DOUBLE_EQ(loss_of(record, 1000, {}, 2), 0.25 + 1.25 * 4 + 0.1 * 0.75);
   EXPECT_DOUBLE_EQ(loss_of(record, 0, {.ema = true}, 2), 0.25 + 0.25 * 4);
@@ -127,7 +138,7 @@ TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
   };
   const std::vector<OperationSpec> kinds{
       Convolve{},        WeightGradient{}, BiasGradient{}, Unfold{},     Fold{}, Quantise{},
-      StraightThrough{}, LearnCodebook{},  SquaredError{}, Silhouette{}, Adam{}, EndStep{}};
+      StraightThrough{}, LearnCodebook{},  PixelLoss{},    Silhouette{}, Adam{}, EndStep{}};
   for (const Dtype type : {Dtype::kF32, make_cpu_backend()->fastest_type()}) {
     EXPECT_NO_THROW(check(std::variant_npos, type));
     for (const OperationSpec& kind : kinds) {
