@@ -35,6 +35,13 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Installs the given Python packages into build/venv.
+install_python_packages() {
+  install_packages python3-venv
+  [ -x "$build/venv/bin/pip" ] || python3 -m venv "$build/venv"
+  "$build/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
 # Configures build/ with the given CMake options.
 configure() {
   install_packages g++ cmake ninja-build libdnnl-dev ocl-icd-opencl-dev libcfitsio-dev \
@@ -48,7 +55,7 @@ configure() {
 # only CI makes warnings errors.
 configure_all() {
   install_packages libgtest-dev libbenchmark-dev libboost-context-dev
-  configure -DVQMORPH_TESTS=ON -DVQMORPH_BENCH=ON ${CI:+-DVQMORPH_WERROR=ON}
+  configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON}
 }
 
 # Builds the given targets.

@@ -15,6 +15,7 @@ add_library(conformance_suite OBJECT
   conformance/elementwise_test.cpp
   conformance/fixture.cpp
   conformance/hamming_test.cpp
+  conformance/lab_test.cpp
   conformance/model_test.cpp
   conformance/quantiser_test.cpp
   conformance/reference.cpp
@@ -28,7 +29,7 @@ target_compile_options(conformance_suite PRIVATE -O1)
 set_source_files_properties(conformance/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 add_executable(conformance_tests conformance/real_targets.cpp)
-target_link_libraries(conformance_tests PRIVATE conformance_suite vqmorph_devices)
+target_link_libraries(conformance_tests PRIVATE conformance_suite lab vqmorph_devices)
 vqmorph_add_tests(conformance_tests)
 
 add_executable(unit_tests
@@ -51,6 +52,8 @@ add_dependencies(unit_tests vqtrain hcluster)
 vqmorph_add_tests(unit_tests)
 
 if(VQMORPH_HAS_CUDA)
+  target_sources(conformance_tests PRIVATE ${VQMORPH_LAB_CUDA_SOURCES})
+  target_link_libraries(conformance_tests PRIVATE deps::cuda_headers)
   add_subdirectory(emulator)
   add_executable(cudnn_tests cuda/plans_test.cpp)
   target_link_libraries(cudnn_tests PRIVATE vqmorph_devices vqmorph_vq deps::cuda_headers

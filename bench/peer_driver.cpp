@@ -1,0 +1,90 @@
+// Our side of bench/peer.py, which keeps it running between its own timings.
+// Usage: peer_driver DEVICE STAMPS.h5
+// Answers each line of standard input with one line:
+//   step N      milliseconds a whole training step, over N steps
+//   encode N    milliseconds for the first N stamps, from host memory to codes in host memory
+//   trace FILE  writes 20 fp32 steps' batches, losses, weights and gradients
+#include <exception>
+#include <iostream>
+
+#include "base/error.hpp"
+#include "io/hdf5_file.hpp"
+#include "kernels/timing.hpp"
+#include "tools/device.hpp"
+#include "tools/galaxies.hpp"
+#include "vq/architecture.hpp"
+#include "vq/encoder.hpp"
+#include "vq/trainer.hpp"
+
+namespace vqmorph {
+namespace {
+
+void trace(Backend& backend, const Galaxies& galaxies, const io::Path& path) {
+  const TrainConfig config{.steps = 20, .silhouette_start = 0};
+  const Trainer trainer(backend, galaxies.stamps, {}, config, Dtype::kF32);
+  const Autoencoder& model = trainer.model();
+  io::Hdf5File file = io::Hdf5File::create(path);
+  const auto write_all = [&](const std::string& group, const Weights& arrays) {
+    for (const NamedArray& array : arrays) {
+      file.write(group + array.name, array.shape, array.values);
+    }
+  };
+  io::Reals losses;
+  for (Index step = 0; step < config.steps; ++step) {
+    write_all(fmt::format("{}/weights/", step), model.parameters.weights());
+    trainer.step()();
+    write_all(fmt::format("{}/gradients/", step), model.parameters.gradients());
+    file.write(fmt::format("{}/images", step), {config.batch, kStampSize, kStampSize},
+               backend.download(model.images));
+    losses.push_back(
+        loss_of(backend.download(model.history)[step], step, config, trainer.variance()));
+  }
+  file.write({"loss", losses});
+  file.write({"variance", io::Reals{trainer.variance()}});
+  file.close();
+}
+
+void serve(const std::string& device_name, const io::Path& stamps) {
+  CommonOptions options;
+  options.device = device_name;
+  const ChosenDevice device(options);
+  Backend& backend = device.backend();
+  const Dtype type = backend.fastest_type();
+  const Galaxies galaxies = load_galaxies({{stamps}, {}}, {}, {.quiet = true});
+  const Trainer trainer(backend, galaxies.stamps, {}, {.steps = 1'000'000}, type);
+  const Operation step = backend.record(trainer.step());
+  Encoder encoder(backend, {}, initial_weights({}, 0), type);
+  std::cout << backend.description() << ", " << name_of(type) << '\n' << std::flush;
+
+  for (std::string command, argument;
+       std::cin >> command && std::getline(std::cin >> std::ws, argument);) {
+    if (command == "step") {
+      std::cout << time_ms(backend, step, std::stoi(argument));
+    } else if (command == "encode") {
+      const auto part =
+          std::span(galaxies.stamps)
+              .first(std::min<Index>(std::stoi(argument), galaxies.size()) * kStampPixels);
+      CodeMatrix codes;
+      std::cout << time_ms(backend, [&] { encoder.encode(part, codes); }, 1);
+    } else if (command == "trace") {
+      trace(backend, galaxies, argument);
+    } else {
+      fail("unknown command {}", command);
+    }
+    std::cout << '\n' << std::flush;
+  }
+}
+
+}  // namespace
+}  // namespace vqmorph
+
+int main(int argc, char** argv) try {
+  if (argc != 3) {
+    vqmorph::fail("usage: peer_driver DEVICE STAMPS.h5");
+  }
+  vqmorph::serve(argv[1], argv[2]);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "peer_driver: " << error.what() << '\n';
+  return 1;
+}
