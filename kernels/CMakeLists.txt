@@ -6,20 +6,27 @@ add_library(vqmorph_kernels
   cpu/bias_gradient.cpp
   cpu/convolution.cpp
   cpu/end_step.cpp
+  cpu/epilogue.cpp
   cpu/floats.cpp
   cpu/hamming.cpp
   cpu/hamming_x86.cpp
   cpu/loss.cpp
+  cpu/onednn.cpp
+  cpu/pages.cpp
   cpu/patches.cpp
   cpu/pointwise.cpp
   cpu/pooling.cpp
   cpu/quantise.cpp
   cpu/quantise_backward.cpp
   cpu/silhouette.cpp
-  cpu/silhouette_gradient.cpp)
+  cpu/silhouette_gradient.cpp
+  cpu/winograd/convolution.cpp
+  cpu/winograd/kernels.cpp
+  cpu/winograd/tiling.cpp)
 target_link_libraries(vqmorph_kernels PUBLIC vqmorph_base PRIVATE deps::dnnl)
 # Lets loops with square roots and selects vectorise. Neither flag changes a result.
 target_compile_options(vqmorph_kernels PRIVATE -fno-math-errno -fno-trapping-math)
+set_source_files_properties(cpu/winograd/kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
 # The choice of back end, and the CUDA one. It is a target of its own so that the tests can build
 # the same sources against an emulated device.

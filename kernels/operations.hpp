@@ -60,6 +60,8 @@ struct Convolve {
   Tensor weights;
   Tensor output;
   Epilogue epilogue{};
+  bool frozen =
+      false;  ///< The weights will not change, so planning may read them once and for all.
 };
 
 /// The weights' gradient, from a layer's input and its output's gradient in either role.

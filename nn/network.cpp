@@ -59,7 +59,8 @@ void Network::add_forward(Program& program) const {
     }
     program.add(layer.name + "/forward",
                 Convolve{stages_[i].conv(), layer.transposed(), input.value,
-                         parameters_->rounded(layer.name + ".weight"), output.value, epilogue});
+                         parameters_->rounded(layer.name + ".weight"), output.value, epilogue,
+                         !output.gradient});
   }
 }
 

@@ -24,6 +24,7 @@ FeatureMap make_map(Arena& arena, MapShape shape, Index batch, Dtype type, bool 
 /// An architecture's activations on a back end, and its forward and hand-written backward passes.
 class Network {
  public:
+  /// Unless it is `trainable`, the parameters must not change once its passes are planned.
   Network(Arena& arena, const Architecture& architecture, const Parameters& parameters,
           const FeatureMap& input, bool trainable);
 

@@ -19,12 +19,13 @@ Operation plan_over_patches(Arena& arena, const Convolve& op) {
   const ConvShape product = over_patches(op.shape);
   const Tensor patches = arena.tensor(product.fine_count(), op.input.type);
   if (!op.transposed) {
-    return chain(
-        {backend.plan(Unfold{op.shape, op.input, patches}),
-         backend.plan(Convolve{product, false, patches, op.weights, op.output, op.epilogue})});
+    return chain({backend.plan(Unfold{op.shape, op.input, patches}),
+                  backend.plan(Convolve{product, false, patches, op.weights, op.output, op.epilogue,
+                                        op.frozen})});
   }
-  std::vector steps{backend.plan(Convolve{product, true, op.input, op.weights, patches}),
-                    backend.plan(Fold{op.shape, patches, op.output})};
+  std::vector steps{
+      backend.plan(Convolve{product, true, op.input, op.weights, patches, {}, op.frozen}),
+      backend.plan(Fold{op.shape, patches, op.output})};
   if (!op.epilogue.empty()) {
     steps.push_back(backend.plan(Pointwise{op.output, op.output, op.epilogue}));
   }

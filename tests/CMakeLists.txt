@@ -28,7 +28,7 @@ add_compile_options(-O1)
 target_compile_options(conformance_suite PRIVATE -O1)
 set_source_files_properties(conformance/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-add_executable(conformance_tests conformance/real_targets.cpp)
+add_executable(conformance_tests conformance/real_targets.cpp conformance/winograd_test.cpp)
 target_link_libraries(conformance_tests PRIVATE conformance_suite lab vqmorph_devices)
 vqmorph_add_tests(conformance_tests)
 

@@ -3,12 +3,13 @@
 #include <omp.h>
 
 #include <cstring>
-#include <new>
 
 #include "base/error.hpp"
-#include "base/memory.hpp"
 #include "kernels/cpu/hamming.hpp"
+#include "kernels/cpu/onednn.hpp"
+#include "kernels/cpu/pages.hpp"
 #include "kernels/cpu/plans.hpp"
+#include "kernels/cpu/winograd/kernels.hpp"
 
 namespace vqmorph {
 namespace {
@@ -18,21 +19,17 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string name() const override { return "cpu"; }
 
   [[nodiscard]] std::string description() const override {
-    return fmt::format("{} threads, oneDNN {}, {} popcount", omp_get_max_threads(),
-                       cpu::onednn_version(), cpu::hamming_kernels().front().name);
+    const auto& kernels = cpu::winograd::available_kernels();
+    return fmt::format("{} threads, {} Winograd, oneDNN {}, {} popcount", omp_get_max_threads(),
+                       kernels.empty() ? "no" : kernels.front().name, cpu::onednn::version(),
+                       cpu::hamming_kernels().front().name);
   }
 
   [[nodiscard]] Dtype fastest_type() const override {
-    return cpu::has_native_bf16() ? Dtype::kBf16 : Dtype::kF32;
+    return cpu::onednn::has_bf16() ? Dtype::kBf16 : Dtype::kF32;
   }
 
-  std::shared_ptr<void> allocate(Index bytes) override {
-    static constexpr std::align_val_t kAlignment{256};
-    require_memory(static_cast<double>(bytes), "one buffer of this run");
-    void* memory = ::operator new(bytes, kAlignment);
-    std::memset(memory, 0, bytes);
-    return {memory, [](void* block) { ::operator delete(block, kAlignment); }};
-  }
+  std::shared_ptr<void> allocate(Index bytes) override { return cpu::allocate_pages(bytes); }
 
   std::shared_ptr<const void> share(const void* host, Index /*bytes*/) override {
     return {host, [](const void*) {}};

@@ -32,4 +32,15 @@ VQ_VECTORISED void store(const float* from, Index count, Tensor to, Index offset
   }
 }
 
+VQ_VECTORISED void transpose(const float* __restrict from, Index rows, Index columns,
+                             float* __restrict to) {
+  for (Index top = 0; top < rows; top += 8) {
+    for (Index column = 0; column < columns; ++column) {
+      for (Index r = 0; r < 8; ++r) {
+        to[column * rows + top + r] = from[(top + r) * columns + column];
+      }
+    }
+  }
+}
+
 }  // namespace vqmorph::cpu

@@ -1,8 +1,6 @@
 // The CPU back end's planner of each operation.
 #pragma once
 
-#include <string>
-
 #include "kernels/backend.hpp"
 
 namespace vqmorph::cpu {
@@ -26,9 +24,5 @@ Operation plan(const SilhouetteGradient& op);
 Operation plan(const Adam& op);
 Operation plan(const EndStep& op);
 Operation plan(const Hamming& op);
-
-/// Whether oneDNN will multiply bf16 in hardware. Its emulation is slower than fp32.
-bool has_native_bf16();
-std::string onednn_version();
 
 }  // namespace vqmorph::cpu

@@ -1,0 +1,48 @@
+#include "kernels/cpu/winograd/kernels.hpp"
+
+#include "kernels/cpu/winograd/vector_loops.hpp"
+
+namespace vqmorph::cpu::winograd {
+namespace {
+
+#ifdef __x86_64__
+struct Avx512 {
+  using Vector = float __attribute__((vector_size(64)));
+  static constexpr int kRows = 8;
+
+  template <class Loop, class... Arguments>
+  __attribute__((target("avx512f"))) static void run(Arguments... arguments) {
+    Loop::run(arguments...);
+  }
+};
+
+struct Avx2 {
+  using Vector = float __attribute__((vector_size(32)));
+  static constexpr int kRows = 6;
+
+  template <class Loop, class... Arguments>
+  __attribute__((target("avx2,fma"))) static void run(Arguments... arguments) {
+    Loop::run(arguments...);
+  }
+};
+#endif
+
+}  // namespace
+
+const std::vector<Kernels>& available_kernels() {
+  static const std::vector<Kernels> kAvailable = [] {
+    std::vector<Kernels> found;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f")) {
+      found.push_back(make_kernels<Avx512>("avx512"));
+    }
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+      found.push_back(make_kernels<Avx2>("avx2"));
+    }
+#endif
+    return found;
+  }();
+  return kAvailable;
+}
+
+}  // namespace vqmorph::cpu::winograd

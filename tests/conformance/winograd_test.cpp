@@ -1,0 +1,125 @@
+// The conformance suite sees only the kernels and types that this processor would choose.
+#include <fmt/format.h>
+#include <omp.h>
+
+#include "kernels/arena.hpp"
+#include "kernels/cpu/backend.hpp"
+#include "kernels/cpu/winograd/convolution.hpp"
+#include "kernels/cpu/winograd/tiling.hpp"
+#include "kernels/cpu/winograd/vector_loops.hpp"
+#include "tests/conformance/reference.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+namespace winograd = cpu::winograd;
+
+/// AVX-512's vectors and blocks, in whatever instructions every processor has.
+struct WideVectors {
+  using Vector = float __attribute__((vector_size(64)));
+  static constexpr int kRows = 8;
+
+  template <class Loop, class... Arguments>
+  static void run(Arguments... arguments) {
+    Loop::run(arguments...);
+  }
+};
+
+const std::vector<winograd::Kernels>& all_kernels() {
+  static const std::vector<winograd::Kernels> kAll = [] {
+    std::vector<winograd::Kernels> found = winograd::available_kernels();
+    found.push_back(winograd::make_kernels<WideVectors>("wide"));
+    return found;
+  }();
+  return kAll;
+}
+
+class Winograd : public testing::Test {
+ protected:
+  Numbers draw(Index count) { return random_numbers(count, random); }
+
+  Tensor tensor(const Numbers& values, Dtype type) {
+    const Tensor result = arena.tensor(std::ssize(values), type);
+    write_floats(*backend, result, {values.begin(), values.end()});
+    return result;
+  }
+
+  /// Runs it twice, since the second run finds the first one's leavings in the scratch memory.
+  std::vector<float> result_of(const Operation& operation, Tensor output) {
+    operation();
+    write_floats(*backend, output, std::vector(output.size, std::nanf("")));
+    operation();
+    return read_floats(*backend, output);
+  }
+
+  void check(const ConvShape& shape, Dtype type) {
+    const double tolerance = type == Dtype::kF32 ? 2e-5 : 0x1p-8;
+    const Numbers fine = draw(shape.fine_count());
+    const Numbers coarse = draw(shape.coarse_count());
+    const Numbers weights = draw(shape.weight_count());
+    for (const bool transposed : {false, true}) {
+      const Numbers plain = transposed ? reference::convolve_transposed(shape, coarse, weights)
+                                       : reference::convolve(shape, fine, weights);
+      const Numbers bias = draw(transposed ? shape.channels : shape.filters);
+      const Numbers gate = draw(std::ssize(plain));
+      const Numbers add = draw(std::ssize(plain));
+      Convolve op{shape, transposed, tensor(transposed ? coarse : fine, type),
+                  tensor(weights, type), tensor(add, type)};
+      for (const winograd::Kernels& kernels : all_kernels()) {
+        SCOPED_TRACE(fmt::format("{}, transposed {}", kernels.name, transposed));
+        op.epilogue = {};
+        op.frozen = false;
+        EXPECT_TRUE(close(result_of(winograd::plan(op, kernels), op.output), plain, tolerance));
+        op.epilogue = {tensor(bias, type), tensor(gate, type), tensor(add, type), true};
+        op.frozen = true;
+        EXPECT_TRUE(close(result_of(winograd::plan(op, kernels), op.output),
+                          reference::epilogue(plain, bias, gate, add, true), 2 * tolerance));
+      }
+    }
+    const Numbers gradient = reference::weight_gradient(shape, fine, coarse);
+    const WeightGradient op{shape, tensor(fine, type), tensor(coarse, type),
+                            arena.zeros<float>(shape.weight_count())};
+    for (const winograd::Kernels& kernels : all_kernels()) {
+      EXPECT_TRUE(
+          close(result_of(winograd::plan(op, kernels), as_tensor(op.gradient)), gradient, 2e-5))
+          << kernels.name;
+    }
+  }
+
+  std::unique_ptr<Backend> backend = make_cpu_backend();
+  Arena arena{*backend};
+  Random random{3};
+};
+
+TEST_F(Winograd, EveryKernelMatchesTheReferenceInEveryType) {
+  // One tile; an odd number of tiles; batches that end in a part of the images taken at once.
+  for (const ConvShape& shape : {ConvShape{1, 4, 32, 32, 3, 1}, ConvShape{3, 12, 96, 32, 3, 1},
+                                 ConvShape{19, 8, 32, 64, 3, 1}, ConvShape{1, 8, 32, 96, 4, 2},
+                                 ConvShape{11, 24, 32, 32, 4, 2}}) {
+    ASSERT_TRUE(winograd::Tiling::fits(shape));
+    for (const Dtype type : {Dtype::kF32, Dtype::kBf16}) {
+      SCOPED_TRACE(fmt::format("batch {}, size {}, {}", shape.batch, shape.size, name_of(type)));
+      check(shape, type);
+    }
+  }
+}
+
+TEST_F(Winograd, AnyNumberOfThreadsSharesTheWork) {
+  const int usual = omp_get_max_threads();
+  for (const int threads : {1, 7}) {
+    omp_set_num_threads(threads);
+    check({9, 16, 32, 32, 4, 2}, Dtype::kF32);
+  }
+  omp_set_num_threads(usual);
+}
+
+TEST_F(Winograd, LeavesOtherShapesAlone) {
+  for (const ConvShape& shape : {ConvShape{1, 6, 32, 32, 3, 1}, ConvShape{1, 8, 48, 32, 3, 1},
+                                 ConvShape{1, 8, 32, 16, 3, 1}, ConvShape{1, 8, 32, 32, 7, 1},
+                                 ConvShape{1, 8, 32, 32, 5, 2}, ConvShape{1, 8, 32, 32, 1, 1}}) {
+    EXPECT_FALSE(winograd::Tiling::fits(shape));
+  }
+}
+
+}  // namespace
+}  // namespace vqmorph::test
