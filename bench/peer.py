@@ -51,12 +51,22 @@ def milliseconds(work: Work, runs: int, device: torch.device) -> float:
     return 1e3 * (time.perf_counter() - start) / runs
 
 
+def wait_for_idle_threads() -> None:
+    """OpenMP threads spin after their work, LLVM's for 200 ms, and would slow whoever is next."""
+    for _ in range(40):
+        used = time.process_time()
+        time.sleep(0.05)
+        if time.process_time() - used < 0.005:
+            return
+    sys.exit("PyTorch's threads never rest, which spoils the timings; unset OMP_WAIT_POLICY")
+
+
 def race(title: str, timers: dict[str, Callable[[], float]], rounds: int) -> None:
     """Taking turns gives a neighbour's load the same chance at everyone. Round 0 warms up."""
     samples: dict[str, list[float]] = {name: [] for name in timers}
     for _ in range(rounds + 1):
         for name, timer in timers.items():
-            time.sleep(0.05)  # Lets the other side's OpenMP threads stop spinning.
+            wait_for_idle_threads()
             samples[name].append(timer())
     median = {name: statistics.median(found[1:]) for name, found in samples.items()}
     print_table(

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 from torch_model import LEARNING_RATE, VqVae, from_ours
 
-# One latent that falls on the other side of a tie moves a gradient by up to about a percent.
-LOSS_TOLERANCE, GRADIENT_TOLERANCE = 1e-3, 2e-2
+# The first biases are 0, so over blank sky a ReLU's input is 0 or a rounding error either side of
+# it, and its gate is open or shut by chance. That moves a bias's gradient by up to a percent.
+LOSS_TOLERANCE, MEDIAN_TOLERANCE, WORST_TOLERANCE = 1e-3, 1e-4, 2e-2
 
 
 def arrays(group: h5py.Group) -> dict[str, Tensor]:
@@ -16,30 +17,38 @@ def arrays(group: h5py.Group) -> dict[str, Tensor]:
 
 
 def follows(trace_file: Path) -> bool:
-    """PyTorch starts from our first weights and takes its own Adam steps, on the CPU."""
+    """For the losses PyTorch takes its own Adam steps from our first weights, on the CPU.
+
+    Adam magnifies rounding where a gradient is near zero, so the gradients are compared at each
+    step's own weights, which a second model is given.
+    """
     with h5py.File(trace_file) as trace:
-        model = VqVae(float(trace["variance"][0]))
-        model.load(arrays(trace["0/weights"]))
-        adam = torch.optim.Adam(model.parameters(), LEARNING_RATE)
+        free, held = (VqVae(float(trace["variance"][0])) for _ in range(2))
+        free.load(arrays(trace["0/weights"]))
+        adam = torch.optim.Adam(free.parameters(), LEARNING_RATE)
         loss_errors, gradient_errors = [], []
         for step, our_loss in enumerate(trace["loss"]):
+            images = torch.from_numpy(trace[f"{step}/images"][:])[:, None]
             adam.zero_grad()
-            loss = model(torch.from_numpy(trace[f"{step}/images"][:])[:, None])
+            loss = free(images)
             loss.backward()
             adam.step()
             loss_errors.append(abs(our_loss / loss.item() - 1))
+
+            held.load(arrays(trace[f"{step}/weights"]))
+            held.zero_grad()
+            held(images).backward()
             ours = arrays(trace[f"{step}/gradients"])
-            for name, parameter in model.named_parameters():
+            for name, parameter in held.named_parameters():
                 gap = (from_ours(ours[name]) - parameter.grad).norm()
                 gradient_errors.append((gap / parameter.grad.norm().clamp(min=1e-30)).item())
     # A tensor's maximum keeps a NaN, which then fails the comparison.
-    worst_loss, worst_gradient = (
-        torch.tensor(errors).max().item() for errors in (loss_errors, gradient_errors)
-    )
-    good = bool(worst_loss <= LOSS_TOLERANCE and worst_gradient <= GRADIENT_TOLERANCE)
+    loss_error = torch.tensor(loss_errors).max().item()
+    median, worst = (f(torch.tensor(gradient_errors)).item() for f in (torch.median, torch.max))
+    good = loss_error <= LOSS_TOLERANCE and median <= MEDIAN_TOLERANCE and worst <= WORST_TOLERANCE
     print(
-        f"over {len(loss_errors)} fp32 steps the largest relative difference is {worst_loss:.1e} "
-        f"for a loss and {worst_gradient:.1e} for an array's gradient: "
+        f"relative differences over {len(loss_errors)} fp32 steps: losses at most {loss_error:.1e}; "
+        f"arrays' gradients median {median:.1e}, at most {worst:.1e}: "
         + ("we follow PyTorch" if good else "WE DO NOT FOLLOW PYTORCH")
     )
-    return good
+    return bool(good)

@@ -46,10 +46,13 @@ def narrow_type(device: torch.device) -> torch.dtype:
 
 def variants(device: torch.device) -> list[Variant]:
     found = [Variant(narrow, last) for narrow in (False, True) for last in (False, True)]
-    found.append(Variant(True, True, compiled=True))
     if device.type == "cuda":
         found += [Variant(True, True, compiled, graph=True) for compiled in (False, True)]
-    return found
+        return [*found, Variant(True, True, compiled=True)]
+    found += [Variant(narrow, True, compiled=True) for narrow in (False, True)]
+    # Without bf16 in oneDNN, PyTorch falls back to loops that take many seconds a step.
+    has_bf16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return [variant for variant in found if has_bf16 or not variant.narrow]
 
 
 def as_graph(work: Work) -> Work:
