@@ -1,6 +1,7 @@
 """Times our training step and encoding beside PyTorch's, in turns, and checks our arithmetic."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -10,10 +11,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import h5py
 import torch
-import torch_parity
-from programs import BIN, print_table, run
+from programs import BIN, print_table
 from torch_variants import Work, encoding, training_step, variants
 
 ENCODED = 512
@@ -40,6 +39,11 @@ class Driver:
 
     def milliseconds(self, command: str) -> float:
         return float(self.ask(command))
+
+    def stamps(self, scratch: Path) -> torch.Tensor:
+        self.ask(f"dump {scratch}")
+        floats = torch.frombuffer(bytearray(scratch.read_bytes()), dtype=torch.float32)
+        return floats.view(-1, 1, 64, 64)
 
 
 def milliseconds(work: Work, runs: int, device: torch.device) -> float:
@@ -107,31 +111,35 @@ def main() -> None:
     options = parser.parse_args()
     device = torch.device(options.device)
     torch.backends.cudnn.benchmark = True
+    libraries = os.environ.get("VQMORPH_LIBRARY_PATH")  # From a packed scripts/gpu-check.
 
-    with tempfile.TemporaryDirectory() as folder:
-        prepared, trace = Path(folder, "stamps.h5"), Path(folder, "trace.h5")
-        run("vqtrain", "prepare", *options.input, "-o", prepared)
-        with h5py.File(prepared) as file:
-            stamps = torch.from_numpy(file["images"][:])[:, None]
-        if len(stamps) < ENCODED:
-            sys.exit(f"the input has {len(stamps)} galaxies, and this needs {ENCODED}")
-        with subprocess.Popen(
-            [BIN / "peer_driver", device.type, prepared],
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            [BIN / "peer_driver", device.type, *options.input],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-        ) as process:
-            ours = Driver(process)
-            print(f"vqmorph: {ours.description}")
-            print(f"PyTorch: {torch.__version__}, {torch.get_num_threads()} threads")
-            if "parity" in options.only:
-                ours.ask(f"trace {trace}")
-                if not torch_parity.follows(trace):
-                    sys.exit(1)
-            if "step" in options.only:
-                race_steps(ours, stamps, device, options.rounds)
-            if "encoding" in options.only:
-                race_encoding(ours, stamps, device, options.rounds)
+            env={**os.environ, **({"LD_LIBRARY_PATH": libraries} if libraries else {})},
+        ) as process,
+    ):
+        ours = Driver(process)
+        stamps = ours.stamps(Path(folder, "stamps"))
+        if len(stamps) < ENCODED:
+            sys.exit(f"the input has {len(stamps)} galaxies, and this needs {ENCODED}")
+        print(f"vqmorph: {ours.description}")
+        print(f"PyTorch: {torch.__version__}, {torch.get_num_threads()} threads")
+        if "parity" in options.only:
+            import torch_parity  # noqa: PLC0415 - it needs h5py, which a GPU host may lack.
+
+            trace = Path(folder, "trace.h5")
+            ours.ask(f"trace {trace}")
+            if not torch_parity.follows(trace):
+                sys.exit(1)
+        if "step" in options.only:
+            race_steps(ours, stamps, device, options.rounds)
+        if "encoding" in options.only:
+            race_encoding(ours, stamps, device, options.rounds)
 
 
 if __name__ == "__main__":

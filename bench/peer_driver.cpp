@@ -1,8 +1,9 @@
 // Our side of bench/peer.py, which keeps it running between its own timings.
-// Usage: peer_driver DEVICE STAMPS.h5
+// Usage: peer_driver DEVICE INPUT...
 // Answers each line of standard input with one line:
 //   step N      milliseconds a whole training step, over N steps
 //   encode N    milliseconds for the first N stamps, from host memory to codes in host memory
+//   dump FILE   writes the prepared stamps as bare floats
 //   trace FILE  writes 20 fp32 steps' batches, losses, weights and gradients
 #include <exception>
 #include <iostream>
@@ -44,13 +45,13 @@ void trace(Backend& backend, const Galaxies& galaxies, const io::Path& path) {
   file.close();
 }
 
-void serve(const std::string& device_name, const io::Path& stamps) {
+void serve(const std::string& device_name, const std::vector<io::Path>& inputs) {
   CommonOptions options;
   options.device = device_name;
   const ChosenDevice device(options);
   Backend& backend = device.backend();
   const Dtype type = backend.fastest_type();
-  const Galaxies galaxies = load_galaxies({{stamps}, {}}, {}, {.quiet = true});
+  const Galaxies galaxies = load_galaxies({inputs, {}}, {}, {.quiet = true});
   const Trainer trainer(backend, galaxies.stamps, {}, {.steps = 1'000'000}, type);
   const Operation step = backend.record(trainer.step());
   Encoder encoder(backend, {}, initial_weights({}, 0), type);
@@ -66,6 +67,9 @@ void serve(const std::string& device_name, const io::Path& stamps) {
               .first(std::min<Index>(std::stoi(argument), galaxies.size()) * kStampPixels);
       CodeMatrix codes;
       std::cout << time_ms(backend, [&] { encoder.encode(part, codes); }, 1);
+    } else if (command == "dump") {
+      io::write_file(argument, {reinterpret_cast<const char*>(galaxies.stamps.data()),
+                                std::span(galaxies.stamps).size_bytes()});
     } else if (command == "trace") {
       trace(backend, galaxies, argument);
     } else {
@@ -79,10 +83,10 @@ void serve(const std::string& device_name, const io::Path& stamps) {
 }  // namespace vqmorph
 
 int main(int argc, char** argv) try {
-  if (argc != 3) {
-    vqmorph::fail("usage: peer_driver DEVICE STAMPS.h5");
+  if (argc < 3) {
+    vqmorph::fail("usage: peer_driver DEVICE INPUT...");
   }
-  vqmorph::serve(argv[1], argv[2]);
+  vqmorph::serve(argv[1], {argv + 2, argv + argc});
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "peer_driver: " << error.what() << '\n';
