@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "cluster/distance_matrix.hpp"
+#include "kernels/cpu/backend.hpp"
 
 namespace vqmorph {
 namespace {
@@ -21,22 +21,37 @@ Members sorted_rows(const std::vector<std::string>& ids, const CodeMatrix& codes
 
 }  // namespace
 
-void require_feasible(const CodeMatrix& codes, const ClusterOptions& options) {
-  if (options.clusters > codes.rows()) {
-    fail("too few galaxies: {} cannot make {} clusters", codes.rows(), options.clusters);
+void require_feasible(Index galaxies, const ClusterOptions& options) {
+  if (options.clusters > galaxies) {
+    fail("too few galaxies: {} cannot make {} clusters", galaxies, options.clusters);
   }
-  DistanceMatrix::require_room(codes.rows());
+  require_room_to_link(galaxies, options.linkage.value_or(Linkage::kWard));
+}
+
+void check_against_cpu(Backend& device, const CodeMatrix& codes) {
+  Members rows(std::min<Index>(codes.rows(), 300));
+  std::iota(rows.begin(), rows.end(), 0);
+  const CodeMatrix few = codes.select(rows);
+  const std::unique_ptr<Backend> cpu = make_cpu_backend();
+  for (const Linkage method : {Linkage::kWard, Linkage::kAverage, Linkage::kComplete}) {
+    if (link(device, few, method).merges != link(*cpu, few, method).merges) {
+      fail(
+          "the GPU ({}) disagrees with the CPU on the tree of a test batch; use --device cpu, and "
+          "please report this",
+          device.description());
+    }
+  }
 }
 
 Classes classify(Backend& backend, const std::vector<std::string>& ids, const CodeMatrix& codes,
                  const CodeMatrix& rotated, const ClusterOptions& options) {
   const Index n = codes.rows();
-  require_feasible(codes, options);
+  require_feasible(n, options);
   const Members rows = sorted_rows(ids, codes);
   Classes classes;
   std::vector<Members> clusters;
   if (options.linkage) {
-    Tree& tree = classes.tree = link(backend, codes.select(rows), *options.linkage);
+    Tree& tree = classes.tree = link(backend, codes.select(rows), *options.linkage, options.link);
     for (const Index node :
          tree.cut(options.clusters > 0 ? options.clusters : tree.most_persistent_count())) {
       clusters.push_back(tree.members(node));
@@ -48,7 +63,7 @@ Classes classify(Backend& backend, const std::vector<std::string>& ids, const Co
     }
   } else {
     UnevenClusters uneven =
-        cluster_unevenly(backend, codes.select(rows), rotated.select(rows), options.threshold);
+        cluster_unevenly(backend, codes.select(rows), rotated.select(rows), options.threshold, options.link);
     clusters = std::move(uneven.clusters);
     classes.branches = std::move(uneven.branches);
   }

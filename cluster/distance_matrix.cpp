@@ -1,7 +1,6 @@
 #include "cluster/distance_matrix.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
@@ -9,19 +8,20 @@
 
 namespace vqmorph {
 
-void DistanceMatrix::require_room(Index galaxies) {
-  if (galaxies > kMaxGalaxies) {
-    fail("{} galaxies are over the limit of {} for a distance matrix; cluster a sample", galaxies,
-         kMaxGalaxies);
+void require_room_for_matrix(Index galaxies) {
+  if (galaxies > kMaxMatrixGalaxies) {
+    fail(
+        "{} galaxies are over the limit of {} for single and complete linkage; use --method ward, "
+        "or cluster a sample and put the rest in its classes with hcluster assign",
+        galaxies, kMaxMatrixGalaxies);
   }
-  require_memory(4. * static_cast<double>(galaxies * galaxies),
+  require_memory(static_cast<double>(galaxies * galaxies) / 2,
                  fmt::format("the distances between {} galaxies", galaxies));
 }
 
-DistanceMatrix::DistanceMatrix(Backend& backend, const CodeMatrix& codes, bool squared) {
+Triangle<std::uint8_t> distance_matrix(Backend& backend, const CodeMatrix& codes) {
   const Index n = codes.rows();
-  require_room(n);
-  values_ = std::make_unique_for_overwrite<double[]>(n * (n - 1) / 2);
+  Triangle<std::uint8_t> matrix(n);
   const PackedCodes packed(backend, codes);
   const Index band = std::min<Index>(n, 512);
   Arena arena(backend);
@@ -31,33 +31,11 @@ DistanceMatrix::DistanceMatrix(Backend& backend, const CodeMatrix& codes, bool s
     const Hamming tile = packed.tile(first, rows, first + rows, buffer);
     backend.run(tile);
     const std::vector<std::uint8_t> counts = backend.download(tile.distances);
-#pragma omp parallel for
-    for (Index i = first; i < first + rows; ++i) {
-      for (Index j = 0; j < i; ++j) {
-        const double count = counts[(i - first) * tile.columns + j];
-        values_[i * (i - 1) / 2 + j] = squared ? count * count : count;
-      }
+    for (Index i = std::max<Index>(first, 1); i < first + rows; ++i) {
+      std::copy_n(&counts[(i - first) * tile.columns], i, &matrix(i, 0));
     }
   }
-}
-
-void check_distances(Backend& backend, const CodeMatrix& codes) {
-  std::vector<Index> rows(std::min<Index>(codes.rows(), 100));
-  std::iota(rows.begin(), rows.end(), 0);
-  DistanceMatrix found(backend, codes.select(rows), false);
-  for (const Index i : rows) {
-    for (Index j = 0; j < i; ++j) {
-      const int expected =
-          std::inner_product(codes.row(i).begin(), codes.row(i).end(), codes.row(j).begin(), 0,
-                             std::plus(), std::not_equal_to());
-      if (found(i, j) != expected) {
-        fail(
-            "the GPU ({}) disagrees with the CPU on a test batch: a Hamming distance is {} and "
-            "should be {}; use --device cpu, and please report this",
-            backend.description(), found(i, j), expected);
-      }
-    }
-  }
+  return matrix;
 }
 
 }  // namespace vqmorph

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cluster/linkage.hpp"
 #include "cluster/mean_distance.hpp"
 
 namespace vqmorph {
@@ -20,7 +19,7 @@ std::string_view name_of(Outcome outcome) {
 }
 
 UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
-                                const CodeMatrix& rotated, double threshold) {
+                                const CodeMatrix& rotated, double threshold, const LinkOptions& options) {
   struct Pending {
     Members members;
     Index parent;
@@ -33,7 +32,7 @@ UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
   while (!pending.empty()) {
     const Pending branch = std::move(pending.back());
     pending.pop_back();
-    const Tree tree = link(backend, codes.select(branch.members), Linkage::kWard);
+    const Tree tree = link(backend, codes.select(branch.members), Linkage::kWard, options);
     const auto members_of = [&](Index node) {
       Members members = tree.members(node);
       for (Index& member : members) {

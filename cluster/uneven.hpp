@@ -4,8 +4,7 @@
 #include <string_view>
 
 #include "base/code_matrix.hpp"
-#include "cluster/tree.hpp"
-#include "kernels/backend.hpp"
+#include "cluster/linkage.hpp"
 
 namespace vqmorph {
 
@@ -37,6 +36,6 @@ struct UnevenClusters {
 /// The paper's uneven iterative clustering; docs/method.md gives the rule. A branch's d_rot is the
 /// mean distance between its members' `rotated` codes: how far apart orientation alone puts them.
 UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
-                                const CodeMatrix& rotated, double threshold);
+                                const CodeMatrix& rotated, double threshold, const LinkOptions& options = {});
 
 }  // namespace vqmorph

@@ -1,9 +1,11 @@
 add_library(vqmorph_kernels
+  code_words.cpp
   packed_codes.cpp
   cpu/adam.cpp
   cpu/backend.cpp
   cpu/batches.cpp
   cpu/bias_gradient.cpp
+  cpu/close_pairs.cpp
   cpu/convolution.cpp
   cpu/end_step.cpp
   cpu/epilogue.cpp
@@ -38,6 +40,7 @@ if(VQMORPH_HAS_CUDA)
     adam.cu
     backend.cpp
     bias_gradient.cu
+    close_pairs.cu
     context.cpp
     convolution.cpp
     cudnn_descriptor.cpp

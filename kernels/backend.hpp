@@ -11,8 +11,8 @@
 
 namespace vqmorph {
 
-/// A planned operation, bound to its operands. Calling it allocates nothing (but for Shuffle) and
-/// may return before the work is done. It must not outlive its back end.
+/// A planned operation, bound to its operands. Calling it allocates nothing (but for Shuffle and
+/// ClosePairs) and may return before the work is done. It must not outlive its back end.
 using Operation = std::function<void()>;
 
 inline Operation chain(std::vector<Operation> operations) {

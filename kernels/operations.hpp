@@ -234,22 +234,61 @@ struct EndStep {
   View<const float> entropies{};
 };
 
-/// distances[i, j] = the positions at which galaxies first_row + i and j differ.
-/// See PackedCodes for the layout of `planes`.
-struct Hamming {
+/// Codes as bit planes. Bit p of planes[(word * bits + b) * stride + galaxy] is bit b of the
+/// galaxy's code at position 64 * word + p. Two codes differ where any plane does, so a distance is
+/// the popcount of the ORed XORs: for the paper's 64 codes of 16, four XORs and one popcount.
+struct BitPlanes {
   View<const std::uint64_t> planes;
-  Index stride = 0;
+  Index stride = 0;  ///< A multiple of PackedCodes::kBlock.
   Index words = 0;
   Index bits = 0;
+};
+
+/// distances[i, j] = the positions at which galaxies first_row + i and j differ.
+struct Hamming : BitPlanes {
   Index first_row = 0;
   Index rows = 0;
   Index columns = 0;  ///< A multiple of PackedCodes::kBlock, at most `stride`.
   View<std::uint8_t> distances;
 };
 
+/// Neighbouring clusters, and the neighbouring galaxies that they hold.
+struct ClusterRange {
+  Index first = 0;
+  Index last = 0;  ///< One past.
+  Index first_galaxy = 0;
+  Index last_galaxy = 0;
+
+  [[nodiscard]] VQ_HOST_DEVICE Index count() const { return last - first; }
+  [[nodiscard]] VQ_HOST_DEVICE Index galaxies() const { return last_galaxy - first_galaxy; }
+};
+
+struct ClosePair {
+  std::int32_t row = 0;
+  std::int32_t column = 0;
+  std::int64_t sum = 0;  ///< Over their members' pairs, of the mismatches or of their squares.
+};
+
+/// Sums the Hamming distances between each row cluster and each column cluster that comes before
+/// it, and lists, in any order, the pairs that are `within_reach`. A pair's reach is the greater of
+/// the row's and, if `mutual`, the column's, or else their `mean_reach`. The distances are not
+/// stored. `count` receives the number of such pairs, even if `pairs` has no room for them all.
+struct ClosePairs : BitPlanes {
+  bool ward = false;                ///< Else average linkage, which does not square.
+  View<const std::int32_t> starts;  ///< Each cluster's first galaxy, then the number of galaxies.
+  View<const std::int32_t> owners;  ///< Each galaxy's cluster.
+  View<const float> spreads;        ///< For Ward: each cluster's sum with itself / its size^2.
+  View<const float> reaches;
+  bool mutual = false;
+  ClusterRange rows;
+  ClusterRange columns;
+  View<ClosePair> pairs;
+  View<std::uint32_t> count;
+};
+
 using OperationSpec =
     std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Unfold, Fold, Pool, Spread,
                  Shuffle, Gather, Quantise, StraightThrough, LearnCodebook, PixelLoss, Silhouette,
-                 SilhouetteGradient, Adam, EndStep, Hamming>;
+                 SilhouetteGradient, Adam, EndStep, Hamming, ClosePairs>;
 
 }  // namespace vqmorph

@@ -2,23 +2,23 @@
 
 #include <cstdint>
 
-#include "base/code_matrix.hpp"
 #include "kernels/arena.hpp"
+#include "kernels/code_words.hpp"
 
 namespace vqmorph {
 
-/// Codes as bit planes on a back end. Bit p of planes[(word * bits + b) * stride + row] is bit b of
-/// the row's code at position 64 * word + p. Two codes differ where any plane does, so a distance
-/// is the popcount of the ORed XORs: for the paper's 64 codes of 16, four XORs and one popcount.
+/// Owns the BitPlanes of some codes on a back end.
 class PackedCodes {
  public:
   /// Rows are padded with zeros to a multiple of this, so that kernels need no remainder loop.
   static constexpr Index kBlock = 64;
-  /// A distance is one byte.
-  static constexpr Index kMaxPositions = 255;
 
-  PackedCodes(Backend& backend, const CodeMatrix& codes);
+  /// `rows` holds codes as `words` lays them out, and gives their order.
+  PackedCodes(Backend& backend, const CodeWords& words, std::span<const std::uint64_t> rows);
+  PackedCodes(Backend& backend, const CodeMatrix& codes)
+      : PackedCodes(backend, CodeWords(codes), CodeWords(codes).pack(codes)) {}
 
+  [[nodiscard]] const BitPlanes& planes() const { return layout_; }
   [[nodiscard]] Index stride() const { return layout_.stride; }
 
   /// The distances from `rows` galaxies to the first `columns`, rounded up to whole blocks.
@@ -27,7 +27,7 @@ class PackedCodes {
 
  private:
   Arena arena_;
-  Hamming layout_;
+  BitPlanes layout_;
 };
 
 }  // namespace vqmorph

@@ -117,4 +117,35 @@ VQ_HOST_DEVICE inline float ema_rate(float& running_count, int count, float deca
   return count == 0 ? 0 : (1 - decay) / running_count;
 }
 
+/// Whether clusters of `a` and `b` galaxies, with this sum between them, would merge no higher than
+/// `reach` (squared, for Ward). Rounding may let a higher pair pass but never stops a lower one.
+VQ_HOST_DEVICE inline bool within_reach(bool ward, float sum, float a, float b, float spreads,
+                                        float reach) {
+  constexpr float kMargin = 1 + 2e-6F;
+  return sum <= (ward ? kMargin / 2 * a * b * spreads + kMargin / 2 * (a + b) * reach
+                      : kMargin * a * b * reach);
+}
+
+/// The mean of two clusters' reaches, in which for Ward each counts by the other's size.
+template <class Real>
+VQ_HOST_DEVICE Real mean_reach(bool ward, Real a, Real b, Real reach_a, Real reach_b) {
+  return ward ? b / (a + b) * reach_a + a / (a + b) * reach_b : (reach_a + reach_b) / 2;
+}
+
+/// The reach of a pair in ClosePairs.
+VQ_HOST_DEVICE inline float pair_reach(bool ward, bool mutual, float a, float b, float row_reach,
+                                       float column_reach) {
+  const float other = mutual ? column_reach : mean_reach(ward, a, b, row_reach, column_reach);
+  return row_reach > other ? row_reach : other;
+}
+
+VQ_HOST_DEVICE inline bool pair_within_reach(const ClosePairs& op, Index row, Index column,
+                                             std::int64_t sum) {
+  const auto a = static_cast<float>(op.starts.data[row + 1] - op.starts.data[row]);
+  const auto b = static_cast<float>(op.starts.data[column + 1] - op.starts.data[column]);
+  return within_reach(
+      op.ward, static_cast<float>(sum), a, b, op.spreads.data[row] + op.spreads.data[column],
+      pair_reach(op.ward, op.mutual, a, b, op.reaches.data[row], op.reaches.data[column]));
+}
+
 }  // namespace vqmorph

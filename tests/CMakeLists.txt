@@ -11,6 +11,7 @@ endfunction()
 # One suite for every back end. The program that links it says which those are.
 add_library(conformance_suite OBJECT
   conformance/batches_test.cpp
+  conformance/close_pairs_test.cpp
   conformance/convolution_test.cpp
   conformance/elementwise_test.cpp
   conformance/fixture.cpp
@@ -22,7 +23,8 @@ add_library(conformance_suite OBJECT
   conformance/reference_model.cpp
   conformance/silhouette_test.cpp
   conformance/update_test.cpp)
-target_link_libraries(conformance_suite PUBLIC vqmorph_vq vqmorph_prep vqmorph_sim GTest::gtest)
+target_link_libraries(conformance_suite PUBLIC vqmorph_cluster vqmorph_vq
+  vqmorph_prep vqmorph_sim GTest::gtest)
 # Tests compile in half the time at -O1. Only the reference does enough arithmetic to need more.
 add_compile_options(-O1)
 target_compile_options(conformance_suite PRIVATE -O1)
@@ -42,6 +44,7 @@ add_executable(unit_tests
   unit/outputs_test.cpp
   unit/prep_test.cpp
   unit/sim_test.cpp
+  unit/sparse_link_test.cpp
   unit/stamps_test.cpp
   unit/tables_test.cpp
   unit/training_test.cpp

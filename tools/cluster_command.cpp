@@ -2,7 +2,6 @@
 #include <map>
 
 #include "base/error.hpp"
-#include "cluster/distance_matrix.hpp"
 #include "io/csv.hpp"
 #include "io/fits_table.hpp"
 #include "io/hdf5_file.hpp"
@@ -111,12 +110,12 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   const io::CodesFile codes = io::read_codes(options.codes);
   const std::string method = choose_method(options, codes);
   const ClusterOptions how{linkage_named(method), options.clusters, options.threshold};
-  require_feasible(codes.codes, how);
+  require_feasible(codes.codes.rows(), how);
   const Labels labels =
       options.labels.empty() ? Labels() : io::read_labels(options.labels, codes.ids);
   const ChosenDevice device(common);
   if (device.is_gpu()) {
-    check_distances(device.backend(), codes.codes);
+    check_against_cpu(device.backend(), codes.codes);
   }
   device.announce(console);
 

@@ -18,11 +18,11 @@ void add_clustering_benchmarks(Suite& suite) {
                                0, side, side, arena.zeros<std::uint8_t>(side * side))));
   });
 
-  for (const Index n : {4000, 10000}) {
-    // Each distance is written once and read at least once, as a double.
+  for (const Index n : {4000, 20000}) {
+    // Each pair is compared at least once, which is a byte of the Hamming matrix.
     const double triangle = static_cast<double>(n * (n - 1)) / 2;
     suite.add(
-        fmt::format("ward/{}", n), {.bytes = 16 * triangle, .pairs = triangle},
+        fmt::format("ward/{}", n), {.bytes = triangle, .pairs = triangle},
         [=](Arena& arena) -> Operation {
           return [&arena, codes = random_codes(n, 16)] {
             link(arena.backend(), codes, Linkage::kWard);

@@ -8,7 +8,7 @@
 namespace vqmorph::cpu {
 namespace {
 
-void hamming_portable(const Hamming& op, Index galaxy, Index first, Index last,
+void hamming_portable(const BitPlanes& op, Index galaxy, Index first, Index last,
                       std::uint8_t* distances) {
   for (Index column = first; column < last; ++column) {
     int count = 0;
@@ -20,7 +20,7 @@ void hamming_portable(const Hamming& op, Index galaxy, Index first, Index last,
       }
       count += std::popcount(differs);
     }
-    distances[column] = static_cast<std::uint8_t>(count);
+    distances[column - first] = static_cast<std::uint8_t>(count);
   }
 }
 
@@ -50,7 +50,7 @@ Operation plan(const Hamming& op, HammingRow kernel) {
       for (Index first = 0; first < op.columns; first += kStrip) {
         for (Index row = top; row < std::min(top + kBand, op.rows); ++row) {
           kernel(op, op.first_row + row, first, std::min(first + kStrip, op.columns),
-                 op.distances.data + row * op.columns);
+                 op.distances.data + row * op.columns + first);
         }
       }
     }

@@ -8,8 +8,9 @@
 
 namespace vqmorph::cpu {
 
-/// Writes the distances from one galaxy to those in [first, last), which is whole blocks.
-using HammingRow = void (*)(const Hamming& op, Index galaxy, Index first, Index last,
+/// Writes the distances from one galaxy to those in [first, last), which is whole blocks, from
+/// distances[0] on.
+using HammingRow = void (*)(const BitPlanes& op, Index galaxy, Index first, Index last,
                             std::uint8_t* distances);
 
 struct HammingKernel {
@@ -22,9 +23,9 @@ std::vector<HammingKernel> hamming_kernels();
 
 Operation plan(const Hamming& op, HammingRow kernel);
 
-void hamming_avx512(const Hamming& op, Index galaxy, Index first, Index last,
+void hamming_avx512(const BitPlanes& op, Index galaxy, Index first, Index last,
                     std::uint8_t* distances);
-void hamming_avx2(const Hamming& op, Index galaxy, Index first, Index last,
+void hamming_avx2(const BitPlanes& op, Index galaxy, Index first, Index last,
                   std::uint8_t* distances);
 
 }  // namespace vqmorph::cpu

@@ -24,5 +24,6 @@ Operation plan(const SilhouetteGradient& op);
 Operation plan(const Adam& op);
 Operation plan(const EndStep& op);
 Operation plan(const Hamming& op);
+Operation plan(const ClosePairs& op);
 
 }  // namespace vqmorph::cpu

@@ -49,4 +49,12 @@ std::shared_ptr<void> Context::allocate(Index bytes) const {
   return owner;
 }
 
+void* Context::workspace(Index bytes) {
+  if (bytes > workspace_bytes_) {
+    workspace_ = allocate(bytes);  // Freeing the old one waits for the kernels that use it.
+    workspace_bytes_ = bytes;
+  }
+  return workspace_.get();
+}
+
 }  // namespace vqmorph::cuda

@@ -29,8 +29,13 @@ class Context {
     return std::static_pointer_cast<T>(allocate(count * Index{sizeof(T)}));
   }
 
+  /// Device memory that operations use in turn, valid until the next call.
+  void* workspace(Index bytes);
+
  private:
   std::shared_ptr<CUstream_st> stream_;
+  std::shared_ptr<void> workspace_;
+  Index workspace_bytes_ = 0;
   std::shared_ptr<void> cublas_workspace_;
   std::shared_ptr<cudnnContext> cudnn_;
   std::shared_ptr<cublasContext> cublas_;

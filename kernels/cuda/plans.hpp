@@ -28,5 +28,6 @@ Operation plan(Context& context, const SilhouetteGradient& op);
 Operation plan(Context& context, const Adam& op);
 Operation plan(Context& context, const EndStep& op);
 Operation plan(Context& context, const Hamming& op);
+Operation plan(Context& context, const ClosePairs& op);
 
 }  // namespace vqmorph::cuda

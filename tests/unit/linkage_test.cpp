@@ -103,10 +103,10 @@ TEST_F(Clustering, EveryLinkageIsExactEvenWhenMostDistancesTie) {
 
 TEST_F(Clustering, TheMatrixIsRightAcrossItsBands) {
   const CodeMatrix codes = random_codes(1100, 64, 16, random);
-  DistanceMatrix matrix(*backend, codes, true);
+  Triangle<std::uint8_t> matrix = distance_matrix(*backend, codes);
   for (Index i = 0; i < codes.rows(); ++i) {
     for (Index j = i % 7; j < i; j += 7) {
-      ASSERT_EQ(matrix(j, i), std::pow(mismatches(codes, i, j), 2));
+      ASSERT_EQ(matrix(j, i), mismatches(codes, i, j));
     }
   }
 }
@@ -162,20 +162,24 @@ TEST_F(Clustering, ClassesDoNotDependOnTheOrderOfTheRows) {
 TEST_F(Clustering, RefusesWhatItCannotDo) {
   EXPECT_TRUE(fails_with("3 cannot make 4",
                          [&] { cut(random_codes(3, 4, 2, random), Linkage::kWard, 4); }));
-  EXPECT_TRUE(fails_with("limit of 60000",
-                         [&] { cut(random_codes(60001, 1, 2, random), Linkage::kWard, 2); }));
+  for (const char* words : {"limit of 4000000", "hcluster assign"}) {
+    EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {Linkage::kWard}); }));
+    EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {}); }));
+  }
+  EXPECT_TRUE(fails_with("limit of 100000", [] { require_feasible(100'001, {Linkage::kSingle}); }));
   EXPECT_TRUE(
       fails_with("limit of 255", [&] { cut(random_codes(3, 256, 2, random), Linkage::kWard, 2); }));
 }
 
 TEST_F(Clustering, TheStartUpCheckCatchesOneWrongDistance) {
   const CodeMatrix codes = random_codes(50, 64, 16, random);
-  EXPECT_NO_THROW(check_distances(*backend, codes));
+  EXPECT_NO_THROW(check_against_cpu(*backend, codes));
   WrappedBackend faulty([](Backend& cpu, const OperationSpec& spec) {
-    return chain(
-        {cpu.plan(spec), [op = std::get<Hamming>(spec)] { ++op.distances.data[9 * op.columns]; }});
+    const auto* op = std::get_if<ClosePairs>(&spec);
+    return op == nullptr ? cpu.plan(spec)
+                         : chain({cpu.plan(spec), [pairs = op->pairs] { ++pairs.data->sum; }});
   });
-  EXPECT_TRUE(fails_with("disagrees with the CPU", [&] { check_distances(faulty, codes); }));
+  EXPECT_TRUE(fails_with("disagrees with the CPU", [&] { check_against_cpu(faulty, codes); }));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "kernels/cuda/vendor.hpp"
 #include "tests/emulator/stream.hpp"
@@ -36,6 +37,11 @@ T __shfl_xor_sync(unsigned mask, T value, int lanes) {
   bits = vqmorph::emulator::warp_exchange(-1, bits, lanes);
   std::memcpy(&value, &bits, sizeof value);
   return value;
+}
+
+template <class T>
+T atomicAdd(T* address, T value) {
+  return std::exchange(*address, *address + value);
 }
 
 inline int __popcll(std::uint64_t value) { return std::popcount(value); }

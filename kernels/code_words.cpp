@@ -1,0 +1,81 @@
+#include "kernels/code_words.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <type_traits>
+
+#include "base/error.hpp"
+#include "kernels/cpu/floats.hpp"
+
+namespace vqmorph {
+namespace {
+
+using Words = std::span<const std::uint64_t>;
+
+__attribute__((always_inline)) inline std::int64_t sum_over_pairs(Words a, Words b, auto words,
+                                                                  auto bits, auto squared) {
+  const std::size_t width = words * bits;
+  std::int64_t sum = 0;
+  for (std::size_t i = 0; i < a.size(); i += width) {
+    for (std::size_t j = 0; j < b.size(); j += width) {
+      std::int64_t count = 0;
+      for (Index word = 0; word < words; ++word) {
+        std::uint64_t differs = 0;
+        for (Index plane = word * bits; plane < (word + 1) * bits; ++plane) {
+          differs |= a[i + plane] ^ b[j + plane];
+        }
+        count += std::popcount(differs);
+      }
+      sum += squared ? count * count : count;
+    }
+  }
+  return sum;
+}
+
+VQ_VECTORISED std::int64_t sum_with_popcount(Words a, Words b, Index words, Index bits,
+                                             bool squared) {
+  // Ward on the paper's codes gets constant loops, which keeps a galaxy in registers.
+  if (words == 1 && bits == 4 && squared) {
+    return sum_over_pairs(a, b, std::integral_constant<Index, 1>(),
+                          std::integral_constant<Index, 4>(), std::true_type());
+  }
+  return sum_over_pairs(a, b, words, bits, squared);
+}
+
+}  // namespace
+
+CodeWords::CodeWords(const CodeMatrix& codes) : words_(ceil_div(codes.positions, 64)) {
+  if (codes.positions > kMaxPositions) {
+    fail("codes of {} positions are over the limit of {}", codes.positions, kMaxPositions);
+  }
+  unsigned any_bit = 1;
+  for (const Code code : codes.values) {
+    any_bit |= code;
+  }
+  bits_ = std::bit_width(any_bit);
+}
+
+std::vector<std::uint64_t> CodeWords::pack(const CodeMatrix& codes) const {
+  std::vector<std::uint64_t> packed(codes.rows() * width());
+#pragma omp parallel for
+  for (Index row = 0; row < codes.rows(); ++row) {
+    for (Index plane = 0; plane < width(); ++plane) {
+      const Index first = plane / bits_ * 64;
+      const Index bit = plane % bits_;
+      const auto part = codes.row(row).subspan(first, std::min<Index>(64, codes.positions - first));
+      std::uint64_t word = 0;
+      for (Index p = 0; p < std::ssize(part); ++p) {
+        word |= (std::uint64_t{part[p]} >> bit & 1U) << p;
+      }
+      packed[row * width() + plane] = word;
+    }
+  }
+  return packed;
+}
+
+std::int64_t CodeWords::sum(Words a, Words b, bool squared) const {
+  return a.size() < b.size() ? sum_with_popcount(a, b, words_, bits_, squared)
+                             : sum_with_popcount(b, a, words_, bits_, squared);
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "cluster/linkage.hpp"
+#include "kernels/cpu/backend.hpp"
+#include "kernels/packed_codes.hpp"
+#include "tests/conformance/fixture.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+using Pair = std::pair<Index, Index>;
+
+/// Clusters of random codes, and their sums and heights from the definitions.
+struct Clusters {
+  Clusters(const std::vector<Index>& sizes, Index positions, bool squared, Random& random)
+      : ward(squared) {
+    for (const Index size : sizes) {
+      owners.insert(owners.end(), size, static_cast<std::int32_t>(starts.size() - 1));
+      starts.push_back(static_cast<std::int32_t>(owners.size()));
+    }
+    codes = random_codes(starts.back(), positions, positions == 64 ? 16 : 5, random);
+    for (Index c = 0; c < std::ssize(sizes); ++c) {
+      spreads.push_back(static_cast<double>(sum(c, c)) / size(c) / size(c));
+    }
+  }
+
+  [[nodiscard]] double size(Index c) const { return starts[c + 1] - starts[c]; }
+
+  [[nodiscard]] std::int64_t sum(Index a, Index b) const {
+    std::int64_t total = 0;
+    for (Index i = starts[a]; i < starts[a + 1]; ++i) {
+      for (Index j = starts[b]; j < starts[b + 1]; ++j) {
+        const std::int64_t count = mismatches(codes, i, j);
+        total += ward ? count * count : count;
+      }
+    }
+    return total;
+  }
+
+  [[nodiscard]] double height(Index a, Index b) const {
+    const double mean = static_cast<double>(sum(a, b)) / (size(a) * size(b));
+    return ward ? size(a) * size(b) / (size(a) + size(b)) * (2 * mean - spreads[a] - spreads[b])
+                : mean;
+  }
+
+  [[nodiscard]] ClusterRange range(Index first, Index last) const {
+    return {first, last, starts[first], starts[last]};
+  }
+
+  bool ward;
+  CodeMatrix codes;
+  std::vector<std::int32_t> starts{0};
+  std::vector<std::int32_t> owners;
+  Numbers spreads;
+};
+
+/// Every pair within reach is there with its sum, and none that is clearly beyond it.
+void expect_pairs(const Clusters& clusters, const ClosePairs& op, const Numbers& reaches,
+                  const std::map<Pair, std::int64_t>& found) {
+  Index present = 0;
+  Index absent = 0;
+  for (Index a = op.rows.first; a < op.rows.last; ++a) {
+    for (Index b = op.columns.first; b < std::min(a, op.columns.last); ++b) {
+      const double share = op.ward ? clusters.size(a) / (clusters.size(a) + clusters.size(b)) : 0.5;
+      const double reach = std::max(
+          reaches[a], op.mutual ? reaches[b] : (1 - share) * reaches[a] + share * reaches[b]);
+      const auto entry = found.find({a, b});
+      if (entry == found.end()) {
+        ASSERT_GT(clusters.height(a, b), reach) << a << ", " << b;
+        ++absent;
+      } else {
+        ASSERT_LE(clusters.height(a, b), reach * 1.001) << a << ", " << b;
+        ASSERT_EQ(entry->second, clusters.sum(a, b)) << a << ", " << b;
+        ++present;
+      }
+    }
+  }
+  EXPECT_EQ(present, std::ssize(found));
+  EXPECT_GT(std::min(present, absent), 0);
+}
+
+TEST_P(Conformance, ClosePairsAreThoseWithinReachWithTheirExactSums) {
+  // More than a strip of singles, then clusters that straddle strips, bands and blocks.
+  std::vector<Index> sizes(530, 1);
+  sizes.insert(sizes.end(), {3, 1, 140, 2, 7, 530, 1, 1, 65, 4, 1, 2});
+  for (unsigned choice = 0; choice < 4; ++choice) {
+    const Clusters clusters(sizes, choice == 2 ? 70 : 64, choice % 2 == 0, random());
+    const PackedCodes packed(backend(), clusters.codes);
+    Numbers reaches;
+    for (Index c = 0; c < std::ssize(sizes); ++c) {
+      reaches.push_back(clusters.height(c, (c + 1) % 500));  // Some pairs lie right on it.
+    }
+    ClosePairs op{packed.planes(),
+                  clusters.ward,
+                  input(clusters.starts),
+                  input(clusters.owners),
+                  floats(clusters.spreads),
+                  floats(reaches),
+                  choice % 3 == 0,
+                  clusters.range(emulated() ? 510 : 300, std::ssize(sizes)),
+                  clusters.range(5, std::ssize(sizes) - 2),
+                  output<ClosePair>(120'000),
+                  output<std::uint32_t>(1)};
+    SCOPED_TRACE(fmt::format("ward {}, mutual {}", op.ward, op.mutual));
+    backend().run(op);
+    const Index count = read(op.count).front();
+    std::map<Pair, std::int64_t> found;
+    for (const ClosePair& pair : read(op.pairs.slice(0, count))) {
+      found[{pair.row, pair.column}] = pair.sum;
+    }
+    ASSERT_EQ(std::ssize(found), count);
+    expect_pairs(clusters, op, reaches, found);
+
+    op.pairs = output<ClosePair>(10);
+    backend().run(op);
+    EXPECT_EQ(read(op.count).front(), count);
+  }
+}
+
+TEST_P(Conformance, ATreeIsTheSameOnEveryBackEnd) {
+  const CodeMatrix codes = random_codes(emulated() ? 90 : 3000, 12, 3, random());
+  for (const Linkage method : {Linkage::kWard, Linkage::kAverage, Linkage::kSingle}) {
+    EXPECT_TRUE(link(backend(), codes, method, {.neighbours = 2}).merges ==
+                link(*make_cpu_backend(), codes, method).merges);
+  }
+}
+
+}  // namespace
+}  // namespace vqmorph::test
