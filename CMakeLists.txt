@@ -3,6 +3,7 @@ project(vqmorph VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Unsupervised galaxy morphology with a VQ-VAE and Hamming clustering")
 
 set(VQMORPH_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+option(VQMORPH_MPI "Use MPI if it is installed" ON)
 option(VQMORPH_DEVELOP "Build the tests and the benchmarks" OFF)
 option(VQMORPH_WERROR "Treat compiler warnings as errors" OFF)
 

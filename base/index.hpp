@@ -21,6 +21,17 @@ using Code = std::uint16_t;
 inline constexpr Index kStampSize = 64;
 inline constexpr Index kStampPixels = kStampSize * kStampSize;
 
+/// Rows [first, last). By default all that there are.
+struct Range {
+  Index first = 0;
+  Index last = INT64_MAX;
+
+  [[nodiscard]] constexpr Index count() const { return last - first; }
+  [[nodiscard]] constexpr Range within(Index rows) const {
+    return {first < rows ? first : rows, last < rows ? last : rows};
+  }
+};
+
 VQ_HOST_DEVICE constexpr Index ceil_div(Index value, Index step) {
   return (value + step - 1) / step;
 }

@@ -1,4 +1,5 @@
 add_library(vqmorph_cluster
+  centres.cpp
   classify.cpp
   distance_matrix.cpp
   dominance.cpp

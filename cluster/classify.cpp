@@ -62,8 +62,8 @@ Classes classify(Backend& backend, const std::vector<std::string>& ids, const Co
       }
     }
   } else {
-    UnevenClusters uneven =
-        cluster_unevenly(backend, codes.select(rows), rotated.select(rows), options.threshold, options.link);
+    UnevenClusters uneven = cluster_unevenly(backend, codes.select(rows), rotated.select(rows),
+                                             options.threshold, options.link);
     clusters = std::move(uneven.clusters);
     classes.branches = std::move(uneven.branches);
   }

@@ -1,7 +1,6 @@
 #include "cluster/uneven.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "cluster/mean_distance.hpp"
 
@@ -19,48 +18,49 @@ std::string_view name_of(Outcome outcome) {
 }
 
 UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
-                                const CodeMatrix& rotated, double threshold, const LinkOptions& options) {
+                                const CodeMatrix& rotated, double threshold,
+                                const LinkOptions& options) {
+  // No Ward merge inside a branch depends on the galaxies outside it, and nor does the tie rule. So
+  // clustering a branch afresh gives its part of the first tree again, and one tree serves for all.
+  const Tree tree = link(backend, codes, Linkage::kWard, options);
   struct Pending {
-    Members members;
+    Index node;
     Index parent;
   };
-  Members everyone(codes.rows());
-  std::iota(everyone.begin(), everyone.end(), 0);
-  std::vector<Pending> pending{{everyone, -1}};
+  std::vector<Pending> pending{{tree.root(), -1}};
   UnevenClusters result;
+  const auto members_of = [&](Index node) {
+    Members members = tree.members(node);
+    std::ranges::sort(members);
+    return members;
+  };
+  const auto d_rot_of = [&](Index node) {
+    return mean_distance_within(rotated, tree.members(node));
+  };
 
   while (!pending.empty()) {
-    const Pending branch = std::move(pending.back());
+    const Pending branch = pending.back();
     pending.pop_back();
-    const Tree tree = link(backend, codes.select(branch.members), Linkage::kWard, options);
-    const auto members_of = [&](Index node) {
-      Members members = tree.members(node);
-      for (Index& member : members) {
-        member = branch.members[member];
-      }
-      std::ranges::sort(members);
-      return members;
-    };
-    const double d_rot = mean_distance_within(rotated, branch.members);
-    const std::vector<Index> suggested = tree.descend(tree.root(), [&](Index node) {
+    const double d_rot = d_rot_of(branch.node);
+    const std::vector<Index> suggested = tree.descend(branch.node, [&](Index node) {
       const Merge& merge = tree.merge_at(node);
-      return mean_distance_between(codes, members_of(merge.left), members_of(merge.right)) > d_rot;
+      return mean_distance_between(codes, tree.members(merge.left), tree.members(merge.right)) >
+             d_rot;
     });
 
     Outcome outcome = Outcome::kFewSuggested;
     if (suggested.size() > 2) {
-      const Members left = members_of(tree.merges.back().left);
-      const Members right = members_of(tree.merges.back().right);
-      const double lower =
-          std::min(mean_distance_within(rotated, left), mean_distance_within(rotated, right));
+      const Merge& top = tree.merge_at(branch.node);
+      const double lower = std::min(d_rot_of(top.left), d_rot_of(top.right));
       outcome = d_rot - lower <= threshold ? Outcome::kSmallDrop : Outcome::kSplit;
       if (outcome == Outcome::kSplit) {
-        pending.push_back({right, std::ssize(result.branches)});
-        pending.push_back({left, std::ssize(result.branches)});
+        pending.push_back({top.right, std::ssize(result.branches)});
+        pending.push_back({top.left, std::ssize(result.branches)});
       }
     }
-    result.branches.push_back({branch.parent, std::ssize(branch.members), d_rot,
-                               std::ssize(suggested), outcome, std::ssize(result.clusters) + 1});
+    const Index size = branch.node < tree.galaxies() ? 1 : tree.merge_at(branch.node).size;
+    result.branches.push_back({branch.parent, size, d_rot, std::ssize(suggested), outcome,
+                               std::ssize(result.clusters) + 1});
     if (outcome != Outcome::kSplit) {
       std::ranges::transform(suggested, std::back_inserter(result.clusters), members_of);
     }

@@ -36,6 +36,7 @@ struct UnevenClusters {
 /// The paper's uneven iterative clustering; docs/method.md gives the rule. A branch's d_rot is the
 /// mean distance between its members' `rotated` codes: how far apart orientation alone puts them.
 UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
-                                const CodeMatrix& rotated, double threshold, const LinkOptions& options = {});
+                                const CodeMatrix& rotated, double threshold,
+                                const LinkOptions& options = {});
 
 }  // namespace vqmorph

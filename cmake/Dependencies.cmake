@@ -5,6 +5,12 @@ find_package(nlohmann_json REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
+if(VQMORPH_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(MPI_C_FOUND)
+  message(STATUS "vqmorph: encode and assign can run under mpirun")
+endif()
 
 # Makes deps::NAME from a header and a library. oneDNN is found this way too, because Debian's
 # package file for it asks for OpenCL, which we do not use.

@@ -8,11 +8,13 @@ add_library(vqmorph_io
   hdf5_file.cpp
   hdf5_lzf.cpp
   hdf5_stamps.cpp
+  id_spool.cpp
   ids.cpp
   labels.cpp
   model_file.cpp
   outputs.cpp
   png.cpp
+  stamp_shards.cpp
   stamps.cpp
   text.cpp
   text_table.cpp)

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "io/fits_table.hpp"
 
 namespace vqmorph::io {
 
@@ -51,47 +50,17 @@ Sources read_sources(const FitsFile& file, const Path& home) {
   }
 }
 
-CodeMatrix read_code_columns(const FitsFile& file, const TableReader& table) {
-  CodeMatrix codes;
-  while (table.has(fmt::format("f{}", codes.positions))) {
-    ++codes.positions;
-  }
-  if (codes.positions == 0) {
-    fail("{}: not a codes file: its table has neither a column code nor f0, f1, ...", file.name());
-  }
-  codes.values.resize(table.rows() * codes.positions);
-  for (Index p = 0; p < codes.positions; ++p) {
-    const CodeMatrix column = table.codes(fmt::format("f{}", p));
-    if (column.positions != 1) {
-      fail("{}: the column f{} holds more than one code a row", file.name(), p);
-    }
-    for (Index row = 0; row < table.rows(); ++row) {
-      codes.values[row * codes.positions + p] = column.values[row];
-    }
-  }
-  return codes;
-}
-
-}  // namespace
-
-void write_codes(const Path& path, const CodesFile& contents, const Path& home) {
+std::vector<CodeColumn> code_columns(const CodesFile& contents) {
   const bool wide = contents.codebook > 256;
   std::vector<CodeColumn> columns{{"code", &contents.codes, wide}};
   if (contents.rotated.rows() > 0) {
     columns.push_back({"code_rotated", &contents.rotated, wide});
   }
-  FitsFile file = FitsFile::create(path);
-  write_table(file, "CODES", {id_column(contents.ids)}, columns);
-  file.call(fits_write_key_lng, "VQFORMAT", kCodesFormat, "version of this format");
-  file.call(fits_write_key_lng, "CODEBOOK", contents.codebook, "vectors in the codebook");
-  file.call(fits_write_key_str, "MODELSUM", contents.model_checksum.c_str(),
-            "the model's checksum");
-  write_sources(file, contents.sources, home);
-  file.close();
+  return columns;
 }
 
-CodesFile read_codes(const Path& path) {
-  const FitsFile file = FitsFile::open(path);
+FitsFile open_at_table(const Path& path) {
+  FitsFile file = FitsFile::open(path);
   if (file.move_to(1).value_or(IMAGE_HDU) == IMAGE_HDU) {
     fail("{}: not a codes file: HDU 1 is not a table", file.name());
   }
@@ -99,26 +68,99 @@ CodesFile read_codes(const Path& path) {
     fail("{}: codes format {} is newer than this program's, {}; upgrade vqmorph", file.name(),
          format, kCodesFormat);
   }
-  const TableReader table(file);
-  if (table.rows() == 0) {
-    fail("{}: holds no galaxies", file.name());
+  return file;
+}
+
+void append(CodeMatrix& to, const CodeMatrix& more, Index rows_in_all) {
+  to.positions = more.positions;
+  to.values.reserve(rows_in_all * more.positions);
+  to.values.insert(to.values.end(), more.values.begin(), more.values.end());
+}
+
+}  // namespace
+
+CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
+    : file_(FitsFile::create(path)), ids_(ids) {
+  create_table(file_, "CODES", {ids.column({})}, code_columns(first), ids.longest);
+  file_.call(fits_write_key_lng, "VQFORMAT", kCodesFormat, "version of this format");
+  file_.call(fits_write_key_lng, "CODEBOOK", first.codebook, "vectors in the codebook");
+  file_.call(fits_write_key_str, "MODELSUM", first.model_checksum.c_str(), "the model's checksum");
+  append(first);
+}
+
+void CodesWriter::append(const CodesFile& part) const {
+  append_rows(file_, {ids_.column(part.ids)}, code_columns(part));
+}
+
+void CodesWriter::close(const Sources& sources, const Path& home) {
+  write_sources(file_, sources, home);
+  file_.close();
+}
+
+void write_codes(const Path& path, const CodesFile& contents, const Path& home) {
+  IdKind ids;
+  ids.include(contents.ids);
+  CodesWriter(path, contents, ids).close(contents.sources, home);
+}
+
+CodesReader::CodesReader(const Path& path) : file_(open_at_table(path)), table_(file_) {
+  if (table_.rows() == 0) {
+    fail("{}: holds no galaxies", file_.name());
   }
-  CodesFile result;
-  result.codes = table.has("code") ? table.codes("code") : read_code_columns(file, table);
-  if (table.has("code_rotated")) {
-    result.rotated = table.codes("code_rotated");
-    if (result.rotated.positions != result.codes.positions) {
-      fail("{}: code and code_rotated differ in length", file.name());
+  if (!table_.has("code") && !table_.has("f0")) {
+    fail("{}: not a codes file: its table has neither a column code nor f0, f1, ...", file_.name());
+  }
+  header_.codebook = file_.integer("CODEBOOK").value_or(0);
+  header_.model_checksum = file_.text("MODELSUM").value_or("");
+  header_.sources = read_sources(file_, path.parent_path());
+  std::ignore = file_.move_to(1);
+}
+
+CodeMatrix CodesReader::read_code_columns(Range rows) const {
+  CodeMatrix codes;
+  while (table_.has(fmt::format("f{}", codes.positions))) {
+    ++codes.positions;
+  }
+  codes.values.resize(rows.count() * codes.positions);
+  for (Index p = 0; p < codes.positions; ++p) {
+    const CodeMatrix column = table_.codes(fmt::format("f{}", p), rows);
+    if (column.positions != 1) {
+      fail("{}: the column f{} holds more than one code a row", file_.name(), p);
+    }
+    for (Index row = 0; row < rows.count(); ++row) {
+      codes.values[row * codes.positions + p] = column.values[row];
     }
   }
-  std::optional<Ids> ids = table.ids();
-  result.ids = ids ? std::move(*ids) : stack_ids(path, table.rows());
-  if (const auto duplicate = find_duplicate(result.ids)) {
-    fail("{}: the id {} occurs twice", file.name(), *duplicate);
+  return codes;
+}
+
+CodesFile CodesReader::read(Range rows) const {
+  rows = rows.within(table_.rows());
+  CodesFile result = header_;
+  result.ids.reserve(rows.count());
+  for (Index first = rows.first; first < rows.last; first += table_.block()) {
+    const Range block{first, std::min(first + table_.block(), rows.last)};
+    append(result.codes,
+           table_.has("code") ? table_.codes("code", block) : read_code_columns(block),
+           rows.count());
+    if (has_rotated()) {
+      append(result.rotated, table_.codes("code_rotated", block), rows.count());
+      if (result.rotated.positions != result.codes.positions) {
+        fail("{}: code and code_rotated differ in length", file_.name());
+      }
+    }
+    std::optional<Ids> ids = table_.ids(block);
+    std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),
+                      std::back_inserter(result.ids));
   }
-  result.codebook = file.integer("CODEBOOK").value_or(0);
-  result.model_checksum = file.text("MODELSUM").value_or("");
-  result.sources = read_sources(file, path.parent_path());
+  return result;
+}
+
+CodesFile CodesReader::read_all() const {
+  CodesFile result = read({});
+  if (const auto duplicate = find_duplicate(result.ids)) {
+    fail("{}: the id {} occurs twice", file_.name(), *duplicate);
+  }
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/code_matrix.hpp"
+#include "io/fits_table.hpp"
 #include "io/ids.hpp"
 #include "io/stamps.hpp"
 
@@ -26,11 +27,45 @@ struct CodesFile {
   Sources sources;
 };
 
-/// `home` is the folder in which the file will end up. Each input is recorded both in full and
-/// relative to it, so that it is found whether the run moves alone or with its images.
-void write_codes(const Path& path, const CodesFile& contents, const Path& home);
+/// Writes a codes file a part at a time. All but the rows comes from the first part.
+class CodesWriter {
+ public:
+  CodesWriter(const Path& path, const CodesFile& first, IdKind ids);
+
+  void append(const CodesFile& part) const;
+  /// `home` is the folder in which the file will end up. Each input is recorded both in full and
+  /// relative to it, so that it is found whether the run moves alone or with its images.
+  void close(const Sources& sources, const Path& home);
+
+ private:
+  FitsFile file_;
+  IdKind ids_;
+};
 
 /// Also reads the table of Cheng et al.'s scripts: sdss_objid, f0, f1 and so on.
-CodesFile read_codes(const Path& path);
+class CodesReader {
+ public:
+  explicit CodesReader(const Path& path);
+  CodesReader(const CodesReader&) = delete;
+  CodesReader& operator=(const CodesReader&) = delete;
+  ~CodesReader() = default;
+
+  [[nodiscard]] Index rows() const { return table_.rows(); }
+  [[nodiscard]] bool has_rotated() const { return table_.has("code_rotated"); }
+
+  [[nodiscard]] CodesFile read(Range rows) const;
+  /// Throws if an id occurs twice.
+  [[nodiscard]] CodesFile read_all() const;
+
+ private:
+  [[nodiscard]] CodeMatrix read_code_columns(Range rows) const;
+
+  FitsFile file_;
+  TableReader table_;
+  CodesFile header_;
+};
+
+void write_codes(const Path& path, const CodesFile& contents, const Path& home);
+inline CodesFile read_codes(const Path& path) { return CodesReader(path).read_all(); }
 
 }  // namespace vqmorph::io

@@ -67,9 +67,9 @@ std::string guard_formula(const std::string& text) {
   return formula ? "'" + text : text;
 }
 
-void write_csv(const Path& path, const Table& table) {
+std::string format_csv(const Table& table, bool with_header) {
   std::string text;
-  for (Index row = -1; row < table.front().size(); ++row) {
+  for (Index row = with_header ? -1 : 0; row < table.front().size(); ++row) {
     for (const Column& column : table) {
       text += row < 0 ? cell(column.name)
                       : std::visit([row](const auto& cells) { return cell(cells[row]); },
@@ -77,7 +77,9 @@ void write_csv(const Path& path, const Table& table) {
       text += &column == &table.back() ? '\n' : ',';
     }
   }
-  write_file(path, text);
+  return text;
 }
+
+void write_csv(const Path& path, const Table& table) { write_file(path, format_csv(table)); }
 
 }  // namespace vqmorph::io

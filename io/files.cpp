@@ -1,5 +1,7 @@
 #include "io/files.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
@@ -10,6 +12,18 @@
 #include "base/error.hpp"
 
 namespace vqmorph::io {
+namespace {
+
+void write(const Path& path, std::string_view bytes, std::ios::openmode mode) {
+  std::ofstream file(path, std::ios::binary | mode);
+  file << bytes;
+  file.close();
+  if (!file) {
+    fail("{}: {}", path.string(), system_reason());
+  }
+}
+
+}  // namespace
 
 std::string creator() { return "vqmorph " VQMORPH_VERSION; }
 
@@ -62,12 +76,19 @@ std::string read_file(const Path& path) {
   return bytes;
 }
 
-void write_file(const Path& path, std::string_view bytes) {
-  std::ofstream file(path, std::ios::binary);
-  file << bytes;
-  file.close();
-  if (!file) {
-    fail("{}: {}", path.string(), system_reason());
+void write_file(const Path& path, std::string_view bytes) { write(path, bytes, std::ios::trunc); }
+
+void append_to_file(const Path& path, std::string_view bytes) { write(path, bytes, std::ios::app); }
+
+void flush_to_disk(const Path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool flushed = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+  const std::string reason = system_reason();
+  if (descriptor >= 0) {
+    close(descriptor);
+  }
+  if (!flushed) {
+    fail("{}: {}", file.string(), reason);
   }
 }
 

@@ -19,6 +19,9 @@ std::string read_head(const Path& path, std::size_t limit);
 /// The whole file, decompressed if it is gzip. One that holds more than 4 GiB is refused.
 std::string read_file(const Path& path);
 void write_file(const Path& path, std::string_view bytes);
+void append_to_file(const Path& path, std::string_view bytes);
+/// Without this a power cut can leave a renamed file empty, and NFS reports a full disk only here.
+void flush_to_disk(const Path& file);
 
 /// What errno stands for.
 std::string system_reason();

@@ -91,11 +91,13 @@ std::vector<ImageHdu> science_images(const FitsFile& file, std::vector<ImageHdu>
   return images;
 }
 
-std::optional<Ids> find_ids(const FitsFile& file, const std::vector<int>& tables, Index count) {
+/// Some of the ids in a table that has `count` of them.
+std::optional<Ids> find_ids(const FitsFile& file, const std::vector<int>& tables, Index count,
+                            Range rows) {
   for (const int number : tables) {
     std::ignore = file.move_to(number);
     if (const TableReader table(file); table.rows() == count) {
-      if (std::optional<Ids> ids = table.ids()) {
+      if (std::optional<Ids> ids = table.ids(rows.within(count))) {
         return ids;
       }
     }
@@ -163,7 +165,7 @@ Image read_plane(const FitsFile& file, const ImageHdu& hdu, Index plane) {
 
 /// The ids of several HDUs that are galaxies.
 Ids ids_of_hdus(const FitsFile& file, const std::vector<ImageHdu>& images, const Path& path,
-                const ReadOptions& options) {
+                const ReadOptions& options, Range rows) {
   Ids names;
   for (const ImageHdu& hdu : images) {
     names.push_back(hdu.name);
@@ -176,7 +178,9 @@ Ids ids_of_hdus(const FitsFile& file, const std::vector<ImageHdu>& images, const
         "each is a galaxy",
         file.name(), images.size());
   }
-  return distinct ? names : stack_ids(path, std::ssize(images));
+  rows = rows.within(std::ssize(images));
+  return distinct ? Ids(names.begin() + rows.first, names.begin() + rows.last)
+                  : stack_ids(path, rows);
 }
 
 }  // namespace
@@ -190,19 +194,21 @@ void read_fits_stamps(const Path& path, const ReadOptions& options, const StampS
   std::optional<Ids> ids;
   bool cube = false;
   if (images.size() > 1) {
-    ids = find_ids(file, contents.tables, std::ssize(images));
-    ids = ids ? ids : ids_of_hdus(file, images, path, options);
+    ids = find_ids(file, contents.tables, std::ssize(images), sink.rows);
+    ids = ids ? ids : ids_of_hdus(file, images, path, options, sink.rows);
   } else if (first.planes() > 1 && options.band.empty() && band_names(file, first).empty()) {
-    ids = find_ids(file, contents.tables, first.planes());
+    ids = find_ids(file, contents.tables, first.planes(), sink.rows);
     cube = ids || options.stack || first.planes() > kMostBands;
   }
-  sink.expect(cube ? first.planes() : std::ssize(images));
+  const Index total = cube ? first.planes() : std::ssize(images);
+  sink.expect(total);
+  const Range rows = sink.rows.within(total);
   if (!ids) {
-    ids = cube ? stack_ids(path, first.planes()) : Ids{stem_of(path)};
+    ids = cube ? stack_ids(path, rows) : Ids{stem_of(path)};
   }
 
-  for (Index i = 0; i < std::ssize(*ids); ++i) {
-    if (const std::string& id = (*ids)[i]; sink.wanted(id)) {
+  for (Index i = rows.first; i < rows.last; ++i) {
+    if (const std::string& id = (*ids)[i - rows.first]; sink.wanted(id)) {
       const ImageHdu& hdu = cube ? first : images[i];
       sink.consume(
           {id, file.name(), read_plane(file, hdu, cube ? i : choose_band(file, hdu, options))});

@@ -10,14 +10,14 @@ namespace vqmorph::io {
 namespace {
 
 template <class T>
-void write_cells(const FitsFile& file, int column, int type, const std::vector<T>& cells) {
-  file.call(fits_write_col, type, column, 1, 1, std::ssize(cells),
+void write_cells(const FitsFile& file, int column, Index first_row, int type,
+                 const std::vector<T>& cells) {
+  file.call(fits_write_col, type, column, first_row + 1, 1, std::ssize(cells),
             static_cast<void*>(const_cast<T*>(cells.data())));
 }
 
-std::string form_of(const Column& column) {
+std::string form_of(const Column& column, std::size_t width) {
   if (const auto* texts = std::get_if<Texts>(&column.values)) {
-    std::size_t width = 1;
     for (const std::string& text : *texts) {
       width = std::max(width, text.size());
     }
@@ -28,13 +28,13 @@ std::string form_of(const Column& column) {
 
 }  // namespace
 
-void write_table(const FitsFile& file, const std::string& name, const Table& table,
-                 const std::vector<CodeColumn>& code_columns) {
+void create_table(const FitsFile& file, const std::string& name, const Table& table,
+                  const std::vector<CodeColumn>& code_columns, std::size_t width) {
   Texts names;
   Texts forms;
   for (const Column& column : table) {
     names.push_back(column.name);
-    forms.push_back(form_of(column));
+    forms.push_back(form_of(column, width));
   }
   for (const CodeColumn& column : code_columns) {
     names.push_back(column.name);
@@ -43,19 +43,24 @@ void write_table(const FitsFile& file, const std::string& name, const Table& tab
   file.call(fits_create_tbl, BINARY_TBL, 0, static_cast<int>(names.size()), c_strings(names).data(),
             c_strings(forms).data(), nullptr, name.c_str());
   file.call(fits_write_key_str, "CREATOR", creator().c_str(), nullptr);
+}
 
+void append_rows(const FitsFile& file, const Table& table,
+                 const std::vector<CodeColumn>& code_columns) {
+  LONGLONG first = 0;
+  file.call(fits_get_num_rowsll, &first);
   int number = 0;
   for (const Column& column : table) {
     if (const auto* texts = std::get_if<Texts>(&column.values)) {
-      write_cells(file, ++number, TSTRING, c_strings(*texts));
+      write_cells(file, ++number, first, TSTRING, c_strings(*texts));
     } else if (const auto* integers = std::get_if<Integers>(&column.values)) {
-      write_cells(file, ++number, TLONGLONG, *integers);
+      write_cells(file, ++number, first, TLONGLONG, *integers);
     } else {
-      write_cells(file, ++number, TDOUBLE, std::get<Reals>(column.values));
+      write_cells(file, ++number, first, TDOUBLE, std::get<Reals>(column.values));
     }
   }
   for (const CodeColumn& column : code_columns) {
-    write_cells(file, ++number, TUSHORT, column.codes->values);
+    write_cells(file, ++number, first, TUSHORT, column.codes->values);
   }
 }
 
@@ -69,6 +74,12 @@ TableReader::TableReader(const FitsFile& file)
 
 bool TableReader::has(const std::string& name) const { return is_one_of(name, names_); }
 
+Index TableReader::block() const {
+  long rows = 0;
+  file_->call(fits_get_rowsize, &rows);
+  return std::max(rows, 1L);
+}
+
 TableReader::Format TableReader::format_of(const std::string& name) const {
   const int number = static_cast<int>(std::ranges::find(names_, name) - names_.begin()) + 1;
   int type = 0;
@@ -81,23 +92,29 @@ TableReader::Format TableReader::format_of(const std::string& name) const {
 }
 
 template <class T>
-std::vector<T> TableReader::read(const Format& format, int as_type) const {
-  std::vector<T> cells(rows_ * format.repeat);
-  file_->call(fits_read_col, as_type, format.number, 1, 1, std::ssize(cells), nullptr, cells.data(),
-              nullptr);
+std::vector<T> TableReader::read(const Format& format, int as_type, Range rows) const {
+  std::vector<T> cells(rows.count() * format.repeat);
+  if (!cells.empty()) {
+    file_->call(fits_read_col, as_type, format.number, rows.first + 1, 1, std::ssize(cells),
+                nullptr, cells.data(), nullptr);
+  }
   return cells;
 }
 
-std::optional<Ids> TableReader::ids() const {
+std::optional<Ids> TableReader::ids(Range rows) const {
+  rows = rows.within(rows_);
   const auto position = find_id_name(names_);
   if (!position) {
     return std::nullopt;
   }
   const Format format = format_of(names_[*position]);
   Ids ids;
+  if (rows.count() == 0) {
+    return ids;
+  }
   if (format.type == TSTRING) {
-    ids.assign(rows_, std::string(format.repeat + 1, '\0'));
-    file_->call(fits_read_col, TSTRING, format.number, 1, 1, rows_, nullptr,
+    ids.assign(rows.count(), std::string(format.repeat + 1, '\0'));
+    file_->call(fits_read_col, TSTRING, format.number, rows.first + 1, 1, rows.count(), nullptr,
                 static_cast<void*>(c_strings(ids).data()), nullptr);
     for (std::string& id : ids) {
       id = trim(id.substr(0, id.find('\0')));
@@ -105,25 +122,26 @@ std::optional<Ids> TableReader::ids() const {
   } else if (format.repeat != 1) {
     fail("{}: the id column holds {} numbers a row", file_->name(), format.repeat);
   } else if (format.type == TFLOAT || format.type == TDOUBLE) {
-    ids = ids_from_reals(read<double>(format, TDOUBLE), format.type == TFLOAT, file_->name());
+    ids = ids_from_reals(read<double>(format, TDOUBLE, rows), format.type == TFLOAT, file_->name());
   } else if (format.type == TULONGLONG) {
-    ids = ids_from_integers(read<ULONGLONG>(format, TULONGLONG));
+    ids = ids_from_integers(read<ULONGLONG>(format, TULONGLONG, rows));
   } else {
-    ids = ids_from_integers(read<LONGLONG>(format, TLONGLONG));
+    ids = ids_from_integers(read<LONGLONG>(format, TLONGLONG, rows));
   }
   return ids;
 }
 
-CodeMatrix TableReader::codes(const std::string& name) const {
+CodeMatrix TableReader::codes(const std::string& name, Range rows) const {
+  rows = rows.within(rows_);
   const Format format = format_of(name);
   if (format.type == TBYTE) {
-    return {format.repeat, read<Code>(format, TUSHORT)};
+    return {format.repeat, read<Code>(format, TUSHORT, rows)};
   }
   if (format.type == TSTRING) {
     fail("{}: the column {} holds text, not codes", file_->name(), name);
   }
   CodeMatrix result{format.repeat, {}};
-  for (const double value : read<double>(format, TDOUBLE)) {
+  for (const double value : read<double>(format, TDOUBLE, rows)) {
     if (value != std::floor(value) || value < 0 || value > std::numeric_limits<Code>::max()) {
       fail("{}: the column {} holds {}, which is not a code from 0 to 65535", file_->name(), name,
            value);
@@ -131,6 +149,14 @@ CodeMatrix TableReader::codes(const std::string& name) const {
     result.values.push_back(static_cast<Code>(value));
   }
   return result;
+}
+
+Column TableReader::numbers(const std::string& name) const {
+  const Format format = format_of(name);
+  if (format.type == TDOUBLE) {
+    return {name, read<double>(format, TDOUBLE, {0, rows_})};
+  }
+  return {name, read<std::int64_t>(format, TLONGLONG, {0, rows_})};
 }
 
 }  // namespace vqmorph::io

@@ -17,9 +17,17 @@ struct CodeColumn {
   bool wide;  ///< 16 bits a code, not 8.
 };
 
-/// Appends a binary table, which becomes the current HDU.
-void write_table(const FitsFile& file, const std::string& name, const Table& table,
+/// Appends an empty binary table with these columns, which becomes the current HDU. Its text cells
+/// hold the longest of those given, or `width` bytes if that is more.
+void create_table(const FitsFile& file, const std::string& name, const Table& table,
+                  const std::vector<CodeColumn>& code_columns = {}, std::size_t width = 1);
+void append_rows(const FitsFile& file, const Table& table,
                  const std::vector<CodeColumn>& code_columns = {});
+
+inline void write_table(const FitsFile& file, const std::string& name, const Table& table) {
+  create_table(file, name, table);
+  append_rows(file, table);
+}
 
 /// Reads the table that is the file's current HDU.
 class TableReader {
@@ -29,9 +37,14 @@ class TableReader {
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] bool has(const std::string& name) const;
 
+  /// Rows that fit the library's buffers. Several columns are read fastest in such blocks.
+  [[nodiscard]] Index block() const;
+
   /// The id column, if there is one.
-  [[nodiscard]] std::optional<Ids> ids() const;
-  [[nodiscard]] CodeMatrix codes(const std::string& name) const;
+  [[nodiscard]] std::optional<Ids> ids(Range rows = {}) const;
+  [[nodiscard]] CodeMatrix codes(const std::string& name, Range rows = {}) const;
+  /// A column of single integers or reals.
+  [[nodiscard]] Column numbers(const std::string& name) const;
 
  private:
   struct Format {
@@ -42,7 +55,7 @@ class TableReader {
 
   [[nodiscard]] Format format_of(const std::string& name) const;
   template <class T>
-  [[nodiscard]] std::vector<T> read(const Format& format, int as_type) const;
+  [[nodiscard]] std::vector<T> read(const Format& format, int as_type, Range rows) const;
 
   const FitsFile* file_;
   Index rows_ = 0;

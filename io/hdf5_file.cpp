@@ -165,14 +165,23 @@ std::vector<float> Hdf5File::read_floats(const std::string& dataset, const Shape
   return values;
 }
 
-Ids Hdf5File::read_ids(const std::string& dataset) const {
+Ids Hdf5File::read_ids(const std::string& dataset, Range rows) const {
   const Hdf5Id data = open_dataset(dataset);
   const Hdf5Id stored = own(H5Dget_type(data));
-  const Index count = check(H5Sget_simple_extent_npoints(own(H5Dget_space(data))));
+  const Index count = rows.count();
+  const Hdf5Id box = own(H5Dget_space(data));
+  if (Shape counts = shape(dataset); !counts.empty()) {
+    const auto axis = std::ranges::max_element(counts) - counts.begin();
+    Shape first(counts.size());
+    first[axis] = rows.first;
+    counts[axis] = count;
+    check(H5Sselect_hyperslab(box, H5S_SELECT_SET, sizes_of(first).data(), nullptr,
+                              sizes_of(counts).data(), nullptr));
+  }
   require_memory(static_cast<double>(count) * static_cast<double>(H5Tget_size(stored) + 64),
                  name() + ": its ids");
   const auto read = [&](hid_t type, void* buffer) {
-    check(H5Dread(data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer));
+    check(H5Dread(data, type, make_space({count}), box, H5P_DEFAULT, buffer));
   };
   const auto read_as = [&]<class T>(T /*kind*/, hid_t type) {
     std::vector<T> numbers(count);

@@ -51,7 +51,8 @@ class Hdf5File {
   /// Reads the box of `count` elements along each axis from `first`.
   [[nodiscard]] std::vector<float> read_floats(const std::string& dataset, const Shape& first,
                                                const Shape& count) const;
-  [[nodiscard]] Ids read_ids(const std::string& dataset) const;
+  /// Of a dataset that is one row or one column.
+  [[nodiscard]] Ids read_ids(const std::string& dataset, Range rows) const;
   /// A text or integer attribute, as text.
   [[nodiscard]] std::optional<std::string> attribute(const std::string& name) const;
 

@@ -48,9 +48,14 @@ std::string find_images(const Hdf5File& file, const Texts& datasets, const ReadO
   return stacks.front();
 }
 
+struct IdDataset {
+  std::string name;
+  Index count = 0;
+};
+
 /// The ids beside the images, in their own group.
-std::optional<Ids> find_ids(const Hdf5File& file, const Texts& datasets,
-                            const std::string& images) {
+std::optional<IdDataset> find_ids(const Hdf5File& file, const Texts& datasets,
+                                  const std::string& images) {
   const Path group = Path(images).parent_path();
   Texts names;
   for (const Path dataset : datasets) {
@@ -59,10 +64,20 @@ std::optional<Ids> find_ids(const Hdf5File& file, const Texts& datasets,
     }
   }
   const auto position = find_id_name(names);
-  return position ? std::optional(file.read_ids(group / names[*position])) : std::nullopt;
+  if (!position) {
+    return std::nullopt;
+  }
+  IdDataset ids{group / names[*position], 1};
+  for (const Index length : file.shape(ids.name)) {
+    if (length > 1 && ids.count > 1) {
+      fail("{}: the dataset {} is a matrix, not a list of ids", file.name(), ids.name);
+    }
+    ids.count *= length;
+  }
+  return ids;
 }
 
-Layout find_layout(const Hdf5File& file, const Shape& shape, const std::optional<Ids>& ids,
+Layout find_layout(const Hdf5File& file, const Shape& shape, const std::optional<IdDataset>& ids,
                    const ReadOptions& options) {
   const std::string what =
       fmt::format("{}: images of shape ({})", file.name(), fmt::join(shape, ", "));
@@ -77,7 +92,7 @@ Layout find_layout(const Hdf5File& file, const Shape& shape, const std::optional
   }
   if (shape.size() == 3) {
     const bool square_first = shape[0] == shape[1] && shape[1] != shape[2];
-    if (ids && std::ssize(*ids) != shape[0] && std::ssize(*ids) == shape[2]) {
+    if (ids && ids->count != shape[0] && ids->count == shape[2]) {
       layout.galaxy_axis = 2;
       y_axis = 0;
     } else if (!ids && square_first && !options.stack) {
@@ -120,25 +135,27 @@ void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampS
   const Texts datasets = file.datasets();
   const std::string images = find_images(file, datasets, options);
   const Shape shape = file.shape(images);
-  const std::optional<Ids> stored_ids = find_ids(file, datasets, images);
+  const std::optional<IdDataset> stored_ids = find_ids(file, datasets, images);
   Layout layout = find_layout(file, shape, stored_ids, options);
   const Index total = shape[layout.galaxy_axis];
-  sink.expect(total);
-  const Ids ids = stored_ids ? *stored_ids : stack_ids(path, total);
-  if (std::ssize(ids) != total) {
-    fail("{}: has {} images but {} ids", file.name(), total, ids.size());
+  if (stored_ids && stored_ids->count != total) {
+    fail("{}: has {} images but {} ids", file.name(), total, stored_ids->count);
   }
+  sink.expect(total);
   const bool sky_removed = lower(images) == "img_1sigma" || file.attribute(kPreparedAttribute);
 
   const Index block = block_length(layout, file.chunk_shape(images)[layout.galaxy_axis]);
   const Index pixels = layout.height * layout.width;
-  for (Index first = 0; first < total; first += block) {
-    const Index count = std::min(block, total - first);
+  const Range rows = sink.rows.within(total);
+  for (Index first = rows.first, count = 0; first < rows.last; first += count) {
+    count = std::min(block - first % block, rows.last - first);
+    const Range part{first, first + count};
+    const Ids ids = stored_ids ? file.read_ids(stored_ids->name, part) : stack_ids(path, part);
     layout.first[layout.galaxy_axis] = first;
     layout.count[layout.galaxy_axis] = count;
     std::vector<float> values;
     for (Index i = 0; i < count; ++i) {
-      if (!sink.wanted(ids[first + i])) {
+      if (!sink.wanted(ids[i])) {
         continue;
       }
       if (values.empty()) {
@@ -148,7 +165,7 @@ void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampS
       for (Index p = 0; p < pixels; ++p) {
         image.pixels[p] = values[layout.galaxy_axis == 0 ? i * pixels + p : p * count + i];
       }
-      sink.consume({ids[first + i], file.name(), std::move(image), sky_removed});
+      sink.consume({ids[i], file.name(), std::move(image), sky_removed});
     }
   }
 }

@@ -1,6 +1,5 @@
 #include "io/outputs.hpp"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <unistd.h>
 
@@ -52,19 +51,6 @@ std::vector<Path> files_under(const Path& folder) {
     }
   }
   return files;
-}
-
-/// Without this a power cut can leave a renamed file empty, and NFS reports a full disk only here.
-void flush_to_disk(const Path& file) {
-  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool flushed = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
-  const std::string reason = system_reason();
-  if (descriptor >= 0) {
-    close(descriptor);
-  }
-  if (!flushed) {
-    fail("{}: {}", file.string(), reason);
-  }
 }
 
 }  // namespace

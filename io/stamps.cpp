@@ -35,10 +35,10 @@ std::string stem_of(const Path& path) {
   return without(without(path, kCompressionEndings), kFormatEndings).string();
 }
 
-Ids stack_ids(const Path& path, Index count) {
+Ids stack_ids(const Path& path, Range rows) {
   const std::string stem = stem_of(path);
   Ids ids;
-  for (Index row = 0; row < count; ++row) {
+  for (Index row = rows.first; row < rows.last; ++row) {
     ids.push_back(fmt::format("{}:{}", stem, row));
   }
   return ids;

@@ -38,6 +38,8 @@ struct StampSink {
   std::function<bool(const std::string&)> wanted = [](const std::string&) { return true; };
   /// Told each file's number of galaxies before any is read, so that it can refuse them.
   std::function<void(Index)> expect = [](Index) {};
+  /// The galaxies of each file to look at.
+  Range rows{};
 };
 
 /// The files among `inputs`, and the FITS and HDF5 files in the folders among them, by name.
@@ -51,7 +53,7 @@ void read_stamps(const std::vector<Path>& inputs, const ReadOptions& options,
 std::string stem_of(const Path& path);
 
 /// STEM:0, STEM:1 and so on, for a stack with no ids of its own.
-Ids stack_ids(const Path& path, Index count);
+Ids stack_ids(const Path& path, Range rows);
 
 /// The part of an axis that is read.
 struct Span {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -38,13 +39,28 @@ struct Column {
 /// Columns of one length.
 using Table = std::vector<Column>;
 
-/// The column `id`: 64-bit integers if that loses nothing, and otherwise text.
-inline Column id_column(const Ids& ids) {
-  if (auto numbers = as_integers(ids)) {
-    return {"id", std::move(*numbers)};
+/// How ids are stored: as 64-bit integers if that loses nothing, and otherwise as text.
+struct IdKind {
+  bool integers = true;
+  std::size_t longest = 1;
+
+  void include(const Ids& ids) {
+    integers = integers && as_integers(ids);
+    for (const std::string& id : ids) {
+      longest = std::max(longest, id.size());
+    }
   }
-  return {"id", ids};
-}
+
+  /// For ids that have been included.
+  [[nodiscard]] Column column(const Ids& ids) const {
+    if (auto numbers = integers ? as_integers(ids) : std::nullopt) {
+      return {"id", std::move(*numbers)};
+    }
+    return {"id", ids};
+  }
+};
+
+inline Column id_column(const Ids& ids) { return IdKind().column(ids); }
 
 /// 1, 2 and so on.
 inline Column counting_column(std::string name, Index rows) {

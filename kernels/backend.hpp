@@ -42,6 +42,8 @@ class Backend {
   [[nodiscard]] virtual std::string description() const = 0;
   /// The type that this hardware multiplies fastest; fp32 works everywhere.
   [[nodiscard]] virtual Dtype fastest_type() const = 0;
+  /// Bytes in all.
+  [[nodiscard]] virtual double memory() const = 0;
 
   /// Zeroed memory, aligned to 256 bytes.
   virtual std::shared_ptr<void> allocate(Index bytes) = 0;

@@ -6,12 +6,12 @@
 
 namespace vqmorph {
 
-Selection select_backend(Device device) {
+Selection select_backend(Device device, int turn) {
   if (device == Device::kCpu) {
     return {make_cpu_backend(), "--device asks for it"};
   }
   try {
-    return {make_cuda_backend(),
+    return {make_cuda_backend(turn),
             device == Device::kCuda ? "--device asks for it" : "a usable GPU was found"};
   } catch (const std::runtime_error& error) {
     if (device == Device::kCuda) {

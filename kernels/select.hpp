@@ -16,6 +16,6 @@ struct Selection {
 };
 
 /// `kAuto` takes the GPU if it can be opened and the CPU otherwise; `kCuda` throws instead.
-Selection select_backend(Device device);
+Selection select_backend(Device device, int turn = 0);
 
 }  // namespace vqmorph

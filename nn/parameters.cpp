@@ -10,7 +10,7 @@ Parameters::Parameters(Arena& arena, const Weights& weights, Dtype type) : arena
   Index total = 0;
   for (const NamedArray& array : weights) {
     shapes_.push_back({array.name, array.shape, {}});
-    ranges_[array.name] = {total, std::ssize(array.values)};
+    places_[array.name] = {total, std::ssize(array.values)};
     total += round_up(std::ssize(array.values), kAlignment);
   }
   master_ = arena.zeros<float>(total);
@@ -20,17 +20,17 @@ Parameters::Parameters(Arena& arena, const Weights& weights, Dtype type) : arena
 }
 
 View<float> Parameters::master(const std::string& name) const {
-  const auto [offset, size] = ranges_.at(name);
+  const auto [offset, size] = places_.at(name);
   return master_.slice(offset, size);
 }
 
 Tensor Parameters::rounded(const std::string& name) const {
-  const auto [offset, size] = ranges_.at(name);
+  const auto [offset, size] = places_.at(name);
   return rounded_.slice(offset, size);
 }
 
 View<float> Parameters::gradient(const std::string& name) const {
-  const auto [offset, size] = ranges_.at(name);
+  const auto [offset, size] = places_.at(name);
   return gradients_.slice(offset, size);
 }
 
@@ -57,7 +57,7 @@ Adam Parameters::make_adam(float learning_rate, View<TrainState> state) {
 void Parameters::flatten(const Weights& weights, View<float> flat) {
   std::vector<float> host(flat.size);
   for (const NamedArray& array : weights) {
-    std::ranges::copy(array.values, host.begin() + ranges_.at(array.name).offset);
+    std::ranges::copy(array.values, host.begin() + places_.at(array.name).offset);
   }
   arena_->backend().upload(flat, host);
 }
@@ -66,7 +66,7 @@ Weights Parameters::unflatten(View<float> flat) const {
   const std::vector<float> host = arena_->backend().download(flat);
   Weights result = shapes_;
   for (NamedArray& array : result) {
-    const auto [offset, size] = ranges_.at(array.name);
+    const auto [offset, size] = places_.at(array.name);
     array.values.assign(host.begin() + offset, host.begin() + offset + size);
   }
   return result;

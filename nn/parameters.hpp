@@ -29,7 +29,7 @@ class Parameters {
   Adam make_adam(float learning_rate, View<TrainState> state);
 
  private:
-  struct Range {
+  struct Place {
     Index offset;
     Index size;
   };
@@ -39,7 +39,7 @@ class Parameters {
 
   Arena* arena_;
   Weights shapes_;
-  std::map<std::string, Range> ranges_;
+  std::map<std::string, Place> places_;
   View<float> master_;
   View<float> gradients_;
   Tensor rounded_;

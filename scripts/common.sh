@@ -54,7 +54,7 @@ configure() {
 # The same, with the tests and benchmarks. A newer compiler's new warning should not stop a user, so
 # only CI makes warnings errors.
 configure_all() {
-  install_packages libgtest-dev libbenchmark-dev libboost-context-dev
+  install_packages libgtest-dev libbenchmark-dev libboost-context-dev libopenmpi-dev openmpi-bin
   configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON}
 }
 

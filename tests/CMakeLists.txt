@@ -26,7 +26,7 @@ add_library(conformance_suite OBJECT
 target_link_libraries(conformance_suite PUBLIC vqmorph_cluster vqmorph_vq
   vqmorph_prep vqmorph_sim GTest::gtest)
 # Tests compile in half the time at -O1. Only the reference does enough arithmetic to need more.
-add_compile_options(-O1)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
 target_compile_options(conformance_suite PRIVATE -O1)
 set_source_files_properties(conformance/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
@@ -35,8 +35,11 @@ target_link_libraries(conformance_tests PRIVATE conformance_suite lab vqmorph_de
 vqmorph_add_tests(conformance_tests)
 
 add_executable(unit_tests
+  cli/assign_test.cpp
   cli/hcluster_test.cpp
+  cli/survey_test.cpp
   cli/vqtrain_test.cpp
+  unit/centres_test.cpp
   unit/evaluation_test.cpp
   unit/formats_test.cpp
   unit/linkage_test.cpp
@@ -46,11 +49,13 @@ add_executable(unit_tests
   unit/sim_test.cpp
   unit/sparse_link_test.cpp
   unit/stamps_test.cpp
+  unit/streaming_test.cpp
   unit/tables_test.cpp
   unit/training_test.cpp
   unit/uneven_test.cpp)
 target_link_libraries(unit_tests PRIVATE vqmorph_tools ZLIB::ZLIB)
-target_compile_definitions(unit_tests PRIVATE VQMORPH_BIN="$<TARGET_FILE_DIR:vqtrain>")
+target_compile_definitions(unit_tests PRIVATE VQMORPH_BIN="$<TARGET_FILE_DIR:vqtrain>"
+  VQMORPH_MPIEXEC="$<$<BOOL:${MPI_C_FOUND}>:${MPIEXEC_EXECUTABLE}>")
 add_dependencies(unit_tests vqtrain hcluster)
 vqmorph_add_tests(unit_tests)
 

@@ -1,17 +1,30 @@
 add_library(vqmorph_tools
+  assign_command.cpp
   class_report.cpp
   cluster_command.cpp
   console.cpp
+  device.cpp
   encode_command.cpp
   galaxies.cpp
   montages.cpp
+  ranks.cpp
   run_report.cpp
   saved_model.cpp
-  device.cpp
+  sharded_job.cpp
+  similar_command.cpp
   stamp_commands.cpp
-  train_command.cpp)
+  train_command.cpp
+  tree_file.cpp)
 target_link_libraries(vqmorph_tools PUBLIC vqmorph_cluster vqmorph_devices vqmorph_io vqmorph_prep
   vqmorph_report vqmorph_sim vqmorph_vq)
+
+if(MPI_C_FOUND)
+  target_sources(vqmorph_tools PRIVATE ranks_mpi.cpp)
+  target_link_libraries(vqmorph_tools PRIVATE MPI::MPI_C)
+  target_compile_definitions(vqmorph_tools PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+else()
+  target_sources(vqmorph_tools PRIVATE ranks_absent.cpp)
+endif()
 
 foreach(program vqtrain hcluster)
   add_executable(${program} ${program}.cpp)

@@ -4,19 +4,18 @@
 #include "base/error.hpp"
 #include "io/csv.hpp"
 #include "io/fits_table.hpp"
-#include "io/hdf5_file.hpp"
 #include "io/labels.hpp"
 #include "io/outputs.hpp"
 #include "io/text_table.hpp"
 #include "tools/class_report.hpp"
 #include "tools/device.hpp"
 #include "tools/montages.hpp"
+#include "tools/tree_file.hpp"
 
 namespace vqmorph {
 namespace {
 
-std::string choose_method(const HclusterOptions& options, const io::CodesFile& codes) {
-  const bool has_rotated = codes.rotated.rows() > 0;
+std::string choose_method(const HclusterOptions& options, bool has_rotated) {
   if (options.method == "uneven" && !has_rotated) {
     fail(
         "{}: has no codes of rotated copies, which --method uneven needs; encode the images with "
@@ -38,34 +37,18 @@ std::optional<Linkage> linkage_named(const std::string& method) {
   return linkages.at(method);
 }
 
-void write_tree(const io::Path& path, const std::string& method, const Classes& classes,
-                const io::Table& members) {
-  io::Hdf5File file = io::Hdf5File::create(path);
-  file.set_attribute("format", "vqmorph tree");
-  file.set_attribute("format_version", 1);
-  file.set_attribute("method", method);
-  for (const io::Column& column : members) {
-    file.write(column);
-  }
-  if (const std::vector<Branch>& branches = classes.branches; !branches.empty()) {
-    file.write(io::column_of<io::Integers>("branches/parent", branches, &Branch::parent));
-    file.write(io::column_of<io::Integers>("branches/size", branches, &Branch::size));
-    file.write(io::column_of<io::Reals>("branches/d_rot", branches, &Branch::d_rot));
-    file.write(io::column_of<io::Integers>("branches/suggested", branches, &Branch::suggested));
-    file.write(
-        io::column_of<io::Integers>("branches/first_cluster", branches, &Branch::first_cluster));
-    file.write(io::column_of<io::Texts>("branches/outcome", branches,
-                                        [](const Branch& b) { return name_of(b.outcome); }));
-  } else {
-    std::vector<double> linkage;
-    for (const Merge& merge : classes.tree.merges) {
-      linkage.insert(linkage.end(),
-                     {static_cast<double>(merge.left), static_cast<double>(merge.right),
-                      merge.height, static_cast<double>(merge.size)});
+/// A bar for each pass over the pairs of galaxies.
+LinkObserver show_passes(const Console& console) {
+  return [&console, bar = std::shared_ptr<Progress>(),
+          pass = Index{0}](const LinkProgress& now) mutable {
+    constexpr Index kSteps = 100;
+    if (std::exchange(pass, now.pass) != now.pass) {
+      bar.reset();
+      bar = std::make_shared<Progress>(console, fmt::format("pass {}", pass), kSteps);
     }
-    file.write("linkage", {std::ssize(classes.tree.merges), 4}, linkage);
-  }
-  file.close();
+    bar->update(kSteps * now.pairs_done / std::max<Index>(now.pairs, 1),
+                fmt::format("{} clusters to merge", now.clusters));
+  };
 }
 
 /// The classes are worth having without pictures, so only images that the user named must be there.
@@ -107,10 +90,11 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
                              .patterns = {"montages/cluster_[0-9][0-9][0-9].png"},
                              .inputs = inputs,
                              .force = common.force});
-  const io::CodesFile codes = io::read_codes(options.codes);
-  const std::string method = choose_method(options, codes);
+  const io::CodesReader reader(options.codes);
+  const std::string method = choose_method(options, reader.has_rotated());
   const ClusterOptions how{linkage_named(method), options.clusters, options.threshold};
-  require_feasible(codes.codes.rows(), how);
+  require_feasible(reader.rows(), how);
+  const io::CodesFile codes = reader.read_all();
   const Labels labels =
       options.labels.empty() ? Labels() : io::read_labels(options.labels, codes.ids);
   const ChosenDevice device(common);
@@ -120,7 +104,9 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   device.announce(console);
 
   console.note(fmt::format("clustering {} galaxies by the {} method", codes.ids.size(), method));
-  const Classes classes = classify(device.backend(), codes.ids, codes.codes, codes.rotated, how);
+  const Classes classes =
+      classify(device.backend(), codes.ids, codes.codes, codes.rotated,
+               {how.linkage, how.clusters, how.threshold, {show_passes(console)}});
   if (how.linkage && options.clusters == 0) {
     console.note(fmt::format("cut at the widest gap between merges: {} clusters (see --clusters)",
                              classes.count));
@@ -139,6 +125,13 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
                {"clusters", classes.count}};
   if (!how.linkage) {
     summary["threshold"] = options.threshold;
+  }
+  const std::optional<Centres> centres = Centres::of(codes.codes, classes.cluster, classes.count);
+  if (centres) {
+    const double share = centres->assigned_back(codes.ids, codes.codes, classes.cluster);
+    summary["assigned_back"] = share;
+    console.note(fmt::format(
+        "hcluster assign would put {:.1f}% of these galaxies in their own class", 100 * share));
   }
   if (!labels.empty()) {
     const auto matched =
@@ -159,7 +152,7 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
     io::write_table(fits, "CLUSTERS", members);
     fits.close();
     io::write_csv(folder / "classes.csv", table);
-    write_tree(folder / "tree.h5", method, classes, members);
+    write_tree(folder / "tree.h5", method, classes, members, codes.model_checksum, centres);
     write_json(folder / "summary.json", summary);
     if (montages) {
       montages->write(folder);

@@ -14,6 +14,7 @@
 #include "base/error.hpp"
 #include "io/text.hpp"
 #include "tools/commands.hpp"
+#include "tools/ranks.hpp"
 
 namespace vqmorph {
 
@@ -38,7 +39,9 @@ class CommandLine {
       : app(purpose, name) {
     app.get_formatter()->column_width(34);
     app.set_version_flag("--version", io::creator());
-    require(app.add_option("-o,--output", common.output, output)->type_name("PATH"));
+    if (!output.empty()) {
+      require(app.add_option("-o,--output", common.output, output)->type_name("PATH"));
+    }
     choice("--device", common.device, {"auto", "cpu", "cuda"}, "Where to compute");
     number("--threads", common.threads, 1, 1024, "CPU threads")->default_str("all");
     seed_option_ = number("--seed", seed_, 0, UINT64_MAX, "Seed of all random choices");
@@ -123,6 +126,8 @@ inline int guarded_main(const char* program, const std::function<void()>& body) 
     return 0;
   } catch (const CLI::Success&) {
     return 0;
+  } catch (const AnotherRankFailed&) {
+    return 0;  // Or mpirun might stop that rank before it has given the reason.
   } catch (const CLI::ParseError& error) {
     return report(error.what(), 2);
   } catch (const std::bad_alloc&) {

@@ -29,6 +29,7 @@ struct TrainOptions {
   NetworkConfig network;
   TrainConfig training;
   bool profile = false;
+  Index sample = 0;  ///< The most galaxies to train on; 0 for what fits in half the memory.
 };
 
 struct EncodeOptions {
@@ -52,5 +53,7 @@ void run_prepare(const CommonOptions& common, const io::Sources& sources,
                  const Preprocessing& preprocessing);
 void run_simulate(const CommonOptions& common, Index count);
 void run_cluster(const CommonOptions& common, const HclusterOptions& options);
+void run_assign(const CommonOptions& common, const io::Path& classes, const io::Path& codes);
+void run_similar(const io::Path& codes, const std::string& id, Index count);
 
 }  // namespace vqmorph

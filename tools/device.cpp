@@ -14,8 +14,8 @@ Device device_named(const std::string& name) {
 
 }  // namespace
 
-ChosenDevice::ChosenDevice(const CommonOptions& common)
-    : selection_(select_backend(device_named(common.device))) {}
+ChosenDevice::ChosenDevice(const CommonOptions& common, int turn)
+    : selection_(select_backend(device_named(common.device), turn)) {}
 
 Dtype ChosenDevice::type_for(const std::string& precision) const {
   return precision == "fp32" ? Dtype::kF32 : backend().fastest_type();

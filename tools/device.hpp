@@ -10,7 +10,8 @@ namespace vqmorph {
 /// The back end that a command runs on.
 class ChosenDevice {
  public:
-  explicit ChosenDevice(const CommonOptions& common);
+  /// `turn` is the number of this process among those that share the machine.
+  explicit ChosenDevice(const CommonOptions& common, int turn = 0);
 
   [[nodiscard]] Backend& backend() const { return *selection_.backend; }
   [[nodiscard]] bool is_gpu() const { return backend().name() != "cpu"; }

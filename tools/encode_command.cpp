@@ -4,19 +4,101 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "io/outputs.hpp"
+#include "io/stamp_shards.hpp"
 #include "prep/rotate.hpp"
 #include "tools/device.hpp"
+#include "tools/sharded_job.hpp"
 #include "vq/self_check.hpp"
 
 namespace vqmorph {
+namespace {
+
+/// One rank's means of encoding any shard of the input.
+class Encoding {
+ public:
+  Encoding(const CommonOptions& common, const EncodeOptions& options, const ShardedJob& job)
+      : options_(options),
+        console_(job.console()),
+        model_(load_model(options.model)),
+        files_(io::list_image_files(options.sources.inputs)),
+        device_(common, job.local_rank()),
+        type_(device_.type_for(options.precision.empty() ? model_.settings.precision
+                                                         : options.precision)),
+        seed_(common.seed.value_or(model_.settings.training.seed)) {
+    if (!model_.settings.network.quantised()) {
+      fail("{}: a convolutional autoencoder has no codes", options.model.string());
+    }
+    shards_ = io::divide_stamps(files_, options.sources.options);
+  }
+
+  [[nodiscard]] std::vector<io::Path> inputs() const {
+    std::vector<io::Path> all = files_;
+    all.push_back(options_.model);
+    return all;
+  }
+
+  [[nodiscard]] std::vector<std::uint64_t> keys() const {
+    const io::ReadOptions& read = options_.sources.options;
+    const std::uint64_t settings =
+        mix(seed_, fmt::format("{}|{}|{}|{}|{}|{}|{}|{}", io::creator(), model_.checksum,
+                               device_.backend().name(), name_of(type_), read.hdu, read.band,
+                               read.dataset, read.stack));
+    std::vector<std::uint64_t> keys;
+    for (const auto& [files, rows] : shards_) {
+      keys.push_back(mix(mix(settings, rows.first), rows.last));
+      for (Index file = files.first; file < files.last; ++file) {
+        keys.back() = mix_file(keys.back(), files_[file]);
+      }
+    }
+    return keys;
+  }
+
+  void make(Index shard, const io::Path& path) {
+    const auto& [files, rows] = shards_[shard];
+    const io::Sources part{{files_.begin() + files.first, files_.begin() + files.last},
+                           options_.sources.options};
+    stream_galaxies(
+        part, model_.settings.preprocessing,
+        {.consume = [&](const Galaxies& chunk) { builder().add(chunk.ids, chunk.stamps); },
+         .rows = rows});
+    if (const io::CodesFile codes = builder().take(); codes.ids.empty()) {
+      io::write_file(path, "");
+    } else {
+      io::write_codes(path, codes, ".");
+    }
+  }
+
+ private:
+  CodesBuilder& builder() {
+    if (!builder_) {
+      device_.announce(console_);
+      if (device_.is_gpu()) {
+        check_against_cpu(device_.backend(), model_.settings.network, {.batch = Encoder::kBatch},
+                          type_);
+      }
+      builder_.emplace(device_.backend(), model_, type_, seed_);
+    }
+    return *builder_;
+  }
+
+  EncodeOptions options_;
+  Console console_;
+  SavedModel model_;
+  std::vector<io::Path> files_;
+  ChosenDevice device_;
+  Dtype type_;
+  std::uint64_t seed_;
+  std::vector<io::StampShard> shards_;
+  std::optional<CodesBuilder> builder_;
+};
+
+}  // namespace
 
 CodesBuilder::CodesBuilder(Backend& backend, const SavedModel& model, Dtype type,
-                           std::uint64_t seed, const io::Sources& sources)
+                           std::uint64_t seed)
     : encoder_(backend, model.settings.network, model.weights, type), seed_(mix(seed, "rotation")) {
   file_.codebook = model.settings.network.codebook;
   file_.model_checksum = model.checksum;
-  file_.sources = sources;
 }
 
 void CodesBuilder::add(std::span<const std::string> ids, std::span<const float> stamps) {
@@ -31,39 +113,28 @@ void CodesBuilder::add(std::span<const std::string> ids, std::span<const float> 
   encoder_.encode(rotated, file_.rotated);
 }
 
-void run_encode(const CommonOptions& common, const EncodeOptions& options) {
-  const SavedModel model = load_model(options.model);
-  const ModelSettings& settings = model.settings;
-  if (!settings.network.quantised()) {
-    fail("{}: a convolutional autoencoder has no codes", options.model.string());
-  }
-  std::vector<io::Path> inputs = io::list_image_files(options.sources.inputs);
-  inputs.push_back(options.model);
-  const io::Outputs outputs = io::Outputs::one_file(common.output, inputs, common.force);
-  const ChosenDevice device(common);
-  const Dtype type =
-      device.type_for(options.precision.empty() ? settings.precision : options.precision);
-  if (device.is_gpu()) {
-    check_against_cpu(device.backend(), settings.network, {.batch = Encoder::kBatch}, type);
-  }
+io::CodesFile CodesBuilder::take() {
+  return std::exchange(file_, {{}, {}, {}, file_.codebook, file_.model_checksum, {}});
+}
 
-  CodesBuilder builder(device.backend(), model, type, common.seed.value_or(settings.training.seed),
-                       options.sources);
-  {
-    Progress progress(common.console, "encoding", 0);
-    stream_galaxies(options.sources, settings.preprocessing, {[&](const Galaxies& chunk) {
-                      if (builder.file().ids.empty()) {
-                        device.announce(common.console);
-                      }
-                      builder.add(chunk.ids, chunk.stamps);
-                      progress.update(std::ssize(builder.file().ids));
-                    }});
-  }
-  outputs.write([&](const io::Path& folder) {
-    io::write_codes(folder / common.output.filename(), builder.file(), outputs.folder());
+void run_encode(const CommonOptions& common, const EncodeOptions& options) {
+  const auto join = [&](const std::vector<io::Path>& shards, io::IdKind ids, const io::Path& path) {
+    io::CodesWriter writer(path, io::read_codes(shards.front()), ids);
+    for (const io::Path& shard : std::span(shards).subspan(1)) {
+      writer.append(io::read_codes(shard));
+    }
+    writer.close(options.sources, std::filesystem::absolute(common.output).parent_path());
+  };
+  ShardedJob job(common);
+  const std::optional<Index> rows = job.run([&]() -> ShardedJob::Plan {
+    const auto encoding = std::make_shared<Encoding>(common, options, job);
+    return {"encoding", encoding->inputs(), encoding->keys(),
+            [=](Index shard, const io::Path& path) { encoding->make(shard, path); }, join};
   });
-  common.console.note(fmt::format("wrote the codes of {} galaxies to {}", builder.file().ids.size(),
-                                  common.output.string()));
+  if (rows) {
+    job.console().note(
+        fmt::format("wrote the codes of {} galaxies to {}", *rows, common.output.string()));
+  }
 }
 
 }  // namespace vqmorph

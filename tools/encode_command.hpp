@@ -13,12 +13,12 @@ namespace vqmorph {
 /// the seed and its id alone.
 class CodesBuilder {
  public:
-  CodesBuilder(Backend& backend, const SavedModel& model, Dtype type, std::uint64_t seed,
-               const io::Sources& sources);
+  CodesBuilder(Backend& backend, const SavedModel& model, Dtype type, std::uint64_t seed);
 
   void add(std::span<const std::string> ids, std::span<const float> stamps);
 
-  [[nodiscard]] const io::CodesFile& file() const { return file_; }
+  /// Gives the rows added since the last call.
+  io::CodesFile take();
 
  private:
   Encoder encoder_;

@@ -1,9 +1,12 @@
 #include "tools/galaxies.hpp"
 
-#include <unordered_set>
+#include <atomic>
+#include <queue>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
+#include "base/random.hpp"
+#include "base/read_ahead.hpp"
 
 namespace vqmorph {
 namespace {
@@ -11,7 +14,7 @@ namespace {
 /// A multiple of the encoder's batch.
 constexpr Index kChunk = 256;
 
-Galaxies prepare_chunk(std::vector<io::Stamp>& chunk, const Preprocessing& preprocessing) {
+Galaxies prepare_chunk(std::vector<io::Stamp> chunk, const Preprocessing& preprocessing) {
   const Index count = std::ssize(chunk);
   Galaxies galaxies{{}, std::vector<float>(count * kStampPixels)};
   std::vector<std::string> faults(count);  // An exception must not leave an OpenMP region.
@@ -30,9 +33,32 @@ Galaxies prepare_chunk(std::vector<io::Stamp>& chunk, const Preprocessing& prepr
     }
     galaxies.ids.push_back(chunk[i].id);
   }
-  chunk.clear();
   return galaxies;
 }
+
+class Reservoir {
+ public:
+  explicit Reservoir(Sampling sampling) : sampling_(sampling) {}
+
+  /// The place that the galaxy takes, perhaps from another, unless it is left out.
+  std::optional<Index> offer(const std::string& id) {
+    const std::uint64_t key = mix(sampling_.seed, id);
+    Index place = std::ssize(kept_);
+    if (place == sampling_.size) {
+      if (key >= kept_.top().first) {
+        return std::nullopt;
+      }
+      place = kept_.top().second;
+      kept_.pop();
+    }
+    kept_.emplace(key, place);
+    return place;
+  }
+
+ private:
+  Sampling sampling_;
+  std::priority_queue<std::pair<std::uint64_t, Index>> kept_;
+};
 
 }  // namespace
 
@@ -43,50 +69,71 @@ void require_room_for_stamps(Index count) {
 
 void stream_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
                      const GalaxySink& sink) {
-  std::vector<io::Stamp> chunk;
-  std::unordered_set<std::string> seen;
-  const auto consume = [&](io::Stamp stamp) {
-    if (stamp.id.empty()) {
-      fail("{}: a galaxy's id is empty", stamp.file);
-    }
-    if (!seen.insert(stamp.id).second) {
-      fail("{}: the id {} occurs twice in the input", stamp.file, stamp.id);
-    }
-    chunk.push_back(std::move(stamp));
-    if (std::ssize(chunk) == kChunk) {
-      sink.consume(prepare_chunk(chunk, preprocessing));
+  using Chunk = std::vector<io::Stamp>;
+  const auto read = [&](const std::function<void(Chunk)>& hand_over) {
+    Chunk chunk;
+    const auto collect = [&](io::Stamp stamp) {
+      if (stamp.id.empty()) {
+        fail("{}: a galaxy's id is empty", stamp.file);
+      }
+      chunk.push_back(std::move(stamp));
+      if (std::ssize(chunk) == kChunk) {
+        hand_over(std::exchange(chunk, {}));
+      }
+    };
+    io::read_stamps(sources.inputs, sources.options,
+                    {collect, sink.wanted, sink.expect, sink.rows});
+    if (!chunk.empty()) {
+      hand_over(std::move(chunk));
     }
   };
-  io::read_stamps(sources.inputs, sources.options, {consume, sink.wanted, sink.expect});
-  if (!chunk.empty()) {
-    sink.consume(prepare_chunk(chunk, preprocessing));
-  }
-  if (seen.empty()) {
-    fail("{}: holds none of the galaxies needed", sources.inputs.front().string());
-  }
+  read_ahead<Chunk>(
+      read, [&](Chunk chunk) { sink.consume(prepare_chunk(std::move(chunk), preprocessing)); });
 }
 
-Galaxies load_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
-                       const Console& console) {
-  Galaxies all;
+Sample load_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
+                     const Console& console, Sampling sampling) {
+  Sample all;
   Progress progress(console, "reading", 0);
-  // Room for one galaxy a file, then for each stack: a vector that doubles needs twice the memory.
-  Index files_left = std::ssize(io::list_image_files(sources.inputs));
-  Index announced = 0;
+  // One galaxy a file, until a file says otherwise.
+  std::atomic<Index> least = std::ssize(io::list_image_files(sources.inputs));
   const auto expect = [&](Index count) {
-    require_room_for_stamps(count);
-    announced += count;
-    const Index least = announced + --files_left;
-    require_room_for_stamps(least);
-    if (static_cast<std::size_t>(least * kStampPixels) > all.stamps.capacity()) {
-      all.stamps.reserve((least + (files_left > 0 ? least / 2 : 0)) * kStampPixels);
+    require_room_for_stamps(std::min(count, sampling.size));
+    least += count - 1;
+    require_room_for_stamps(std::min(least.load(), sampling.size));
+  };
+  // The reader runs ahead, so it has a reservoir of its own, which makes the same choices.
+  Reservoir ahead(sampling);
+  Reservoir reservoir(sampling);
+  Index read = 0;
+  const auto keep = [&](const Galaxies& chunk) {
+    if (all.stamps.capacity() < all.stamps.size() + chunk.stamps.size()) {
+      // Growing needs the old and the new memory at once, so a large sample gets it all early.
+      const Index known = least;
+      all.stamps.reserve(
+          (known > sampling.size / 4 ? sampling.size : std::max(known, 3 * all.size() / 2)) *
+          kStampPixels);
     }
+    for (Index i = 0; i < chunk.size(); ++i) {
+      if (const std::optional<Index> place = reservoir.offer(chunk.ids[i])) {
+        all.ids.resize(std::max(all.size(), *place + 1));
+        all.stamps.resize(all.size() * kStampPixels);
+        all.ids[*place] = chunk.ids[i];
+        std::ranges::copy(chunk.stamp(i), &all.stamps[*place * kStampPixels]);
+      }
+    }
+    progress.update(read += chunk.size());
   };
-  const auto append = [&](const Galaxies& chunk) {
-    all.append(chunk);
-    progress.update(all.size());
-  };
-  stream_galaxies(sources, preprocessing, {.consume = append, .expect = expect});
+  stream_galaxies(
+      sources, preprocessing,
+      {keep, [&](const std::string& id) { return ahead.offer(id).has_value(); }, expect});
+  if (all.size() == 0) {
+    fail("{}: holds no galaxies", sources.inputs.front().string());
+  }
+  if (const auto duplicate = io::find_duplicate(all.ids)) {
+    fail("the id {} occurs twice in the input", *duplicate);
+  }
+  all.out_of = least;
   return all;
 }
 

@@ -26,19 +26,32 @@ struct Galaxies {
   }
 };
 
+/// All but `consume` is as in StampSink, and is called on the thread that reads.
 struct GalaxySink {
   std::function<void(const Galaxies&)> consume;  ///< Gets a few hundred at a time, in order.
   decltype(io::StampSink::wanted) wanted = io::StampSink().wanted;
   decltype(io::StampSink::expect) expect = io::StampSink().expect;
+  Range rows{};
 };
 
-/// Reads and prepares the galaxies of `sources`. Throws, naming the file, if one cannot be used, if
-/// an id occurs twice, or if there is none.
+/// Reads the galaxies of `sources` on another thread, and prepares them. Throws, naming the file,
+/// if one cannot be used.
 void stream_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
                      const GalaxySink& sink);
 
-Galaxies load_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
-                       const Console& console);
+/// At most `size` galaxies: those whose ids hash lowest, wherever in the input they are.
+struct Sampling {
+  Index size = INT64_MAX;
+  std::uint64_t seed = 0;
+};
+
+struct Sample : Galaxies {
+  Index out_of = 0;
+};
+
+/// Throws if an id occurs twice among those kept, or if there is none.
+Sample load_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
+                     const Console& console, Sampling sampling = {});
 
 /// Throws unless this many stamps fit in memory.
 void require_room_for_stamps(Index count);

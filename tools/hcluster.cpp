@@ -9,6 +9,10 @@ void cluster(int count, const char* const* arguments) {
   CommandLine line("hcluster",
                    "Sorts galaxies into classes by the Hamming distances of their codes.",
                    "The folder for the results");
+  line.app.footer(
+      "Other commands, each with its own --help:\n"
+      "  hcluster assign OUT CODES.fits -o TABLE\n"
+      "  hcluster similar CODES.fits ID");
   HclusterOptions options;
   line.require(line.app.add_option("CODES", options.codes, "A codes.fits")->type_name(""));
   line.choice("--method", options.method, {"uneven", "ward", "average", "complete", "single"},
@@ -39,9 +43,44 @@ void cluster(int count, const char* const* arguments) {
   run_cluster(line.common, options);
 }
 
+void assign(int count, const char* const* arguments) {
+  CommandLine line("hcluster assign", "Puts galaxies in the classes of an earlier run.",
+                   "The table to write, ending in .csv or .fits");
+  io::Path classes;
+  io::Path codes;
+  line.require(line.app.add_option("OUT", classes, "That run's folder")->type_name(""));
+  line.require(line.app.add_option("CODES", codes, "Codes from the same model")->type_name(""));
+  line.parse(count, arguments);
+  if (!io::is_one_of(line.common.output.extension(), std::array{".csv", ".fits", ".fit"})) {
+    throw CLI::ValidationError("--output must end in .csv or .fits");
+  }
+  run_assign(line.common, classes, codes);
+}
+
+void similar(int count, const char* const* arguments) {
+  CommandLine line("hcluster similar", "Prints the galaxies nearest to one, as CSV.", "");
+  io::Path codes;
+  std::string id;
+  Index wanted = 10;
+  line.require(line.app.add_option("CODES", codes, "A codes.fits")->type_name(""));
+  line.require(line.app.add_option("ID", id, "One of its galaxies")->type_name(""));
+  line.number("-n", wanted, 1, 1'000'000, "How many");
+  line.parse(count, arguments);
+  run_similar(codes, id, wanted);
+}
+
 }  // namespace
 }  // namespace vqmorph
 
 int main(int argc, char** argv) {
-  return vqmorph::guarded_main("hcluster", [=] { vqmorph::cluster(argc, argv); });
+  return vqmorph::guarded_main("hcluster", [=] {
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    if (command == "assign") {
+      vqmorph::assign(argc - 1, argv + 1);
+    } else if (command == "similar") {
+      vqmorph::similar(argc - 1, argv + 1);
+    } else {
+      vqmorph::cluster(argc, argv);
+    }
+  });
 }

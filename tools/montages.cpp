@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/error.hpp"
 #include "base/random.hpp"
 #include "io/png.hpp"
 
@@ -30,6 +31,12 @@ Montages::Montages(const io::Sources& sources, const io::Ids& ids, const Classes
   stream_galaxies(sources, Preprocessing(),
                   {[&](const Galaxies& chunk) { shown_.append(chunk); },
                    [&](const std::string& id) { return place.contains(id); }});
+  if (shown_.size() == 0) {
+    fail("{}: holds none of the galaxies needed", sources.inputs.front().string());
+  }
+  if (const auto duplicate = io::find_duplicate(shown_.ids)) {
+    fail("the id {} occurs twice among the images", *duplicate);
+  }
   for (Index i = 0; i < shown_.size(); ++i) {
     place[shown_.ids[i]] = i;
   }

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/memory.hpp"
+#include "base/random.hpp"
 #include "io/csv.hpp"
 #include "io/outputs.hpp"
 #include "io/text_table.hpp"
@@ -41,7 +43,26 @@ io::CodesFile encode_all(CodesBuilder builder, const Galaxies& galaxies, const C
                 std::span(galaxies.stamps).subspan(first * kStampPixels, count * kStampPixels));
     progress.update(first + count);
   }
-  return builder.file();
+  return builder.take();
+}
+
+/// The stamps stay in the memory of the host and of the device, and may take half of either.
+Sampling sampling_for(const TrainOptions& options, const Backend& backend) {
+  const double fit =
+      std::min(memory_limit(), backend.memory()) / 2 / (kStampPixels * sizeof(float));
+  return {options.sample > 0 ? options.sample : static_cast<Index>(fit),
+          mix(options.training.seed, "sample")};
+}
+
+/// The model is on disk by now, so that nothing in the rest of the input can lose it.
+void encode_beyond_sample(CommonOptions common, const TrainOptions& options) {
+  const io::Path model = common.output / "model.h5";
+  common.output /= "codes.fits";
+  try {
+    run_encode(common, {model, options.sources, ""});
+  } catch (const std::runtime_error& error) {
+    fail("{}; the model is in {}, for vqtrain encode", error.what(), model.string());
+  }
 }
 
 }  // namespace
@@ -60,11 +81,18 @@ void run_train(const CommonOptions& common, const TrainOptions& options) {
   const ChosenDevice device(common);
   Backend& backend = device.backend();
   const Dtype type = device.type_for(options.precision);
-  const Galaxies galaxies = load_galaxies(options.sources, options.preprocessing, console);
+  const Sample galaxies = load_galaxies(options.sources, options.preprocessing, console,
+                                        sampling_for(options, backend));
+  const bool sampled = galaxies.size() < galaxies.out_of;
   const Split split = split_galaxies(galaxies.size(), config);
   device.announce(console);
   if (device.is_gpu()) {
     check_against_cpu(backend, options.network, config, type);
+  }
+  if (sampled) {
+    console.note(fmt::format(
+        "taking a random sample of {} of the {} galaxies, {}", galaxies.size(), galaxies.out_of,
+        options.sample > 0 ? "as --sample asks" : "which fills half the memory"));
   }
   console.note(fmt::format("training in {} on {} galaxies, with {} more for validation",
                            name_of(type), split.training.size(), split.validation.size()));
@@ -77,14 +105,15 @@ void run_train(const CommonOptions& common, const TrainOptions& options) {
   const TrainResult result = train(backend, galaxies, options, type, console);
   const ModelSettings settings{options.preprocessing, options.network, config, options.precision};
   const io::ModelFile model{as_json(settings).dump(), result.weights};
+  const bool quantised = options.network.quantised();
   std::optional<io::CodesFile> codes;
-  if (options.network.quantised()) {
-    codes = encode_all(
-        {backend, {settings, result.weights, model.checksum()}, type, config.seed, options.sources},
-        galaxies, console);
+  if (quantised && !sampled) {
+    codes = encode_all({backend, {settings, result.weights, model.checksum()}, type, config.seed},
+                       galaxies, console);
+    codes->sources = options.sources;
   }
-  const Index codes_used = codes ? code_use(codes->codes.values).used : 0;
-  const auto if_quantised = [&](auto value) { return codes ? Json(value) : Json(); };
+  const Index codes_used = (codes ? code_use(codes->codes.values) : result.validation.codes).used;
+  const auto if_quantised = [&](auto value) { return quantised ? Json(value) : Json(); };
 
   const Json summary{{"creator", io::creator()},
                      {"steps", config.steps},
@@ -100,6 +129,7 @@ void run_train(const CommonOptions& common, const TrainOptions& options) {
                      {"silhouette", if_quantised(result.selected.silhouette)},
                      {"codes_used", if_quantised(codes_used)},
                      {"selected_step", result.selected.step},
+                     {"input_galaxies", galaxies.out_of},
                      {"training_galaxies", split.training.size()},
                      {"validation_galaxies", split.validation.size()},
                      {"parameters", count_parameters(result.weights)},
@@ -113,16 +143,19 @@ void run_train(const CommonOptions& common, const TrainOptions& options) {
     if (options.profile) {
       io::write_csv(folder / "profile.csv", profile);
     }
-    io::write_csv(folder / "history.csv", history_table(result.history, codes.has_value()));
+    io::write_csv(folder / "history.csv", history_table(result.history, quantised));
     write_json(folder / "summary.json", summary);
   });
   std::string kept = fmt::format("kept the model of step {}: validation mse {:.2e}",
                                  result.selected.step, result.validation.mse);
-  if (codes) {
+  if (quantised) {
     kept += fmt::format(", silhouette {:.2f}, {} of {} codes in use", result.selected.silhouette,
                         codes_used, options.network.codebook);
   }
   console.note(kept);
+  if (quantised && sampled) {
+    encode_beyond_sample(common, options);
+  }
   console.note(fmt::format("{:.3g} ms a step; the results are in {}", result.ms_per_step,
                            common.output.string()));
 }

@@ -82,6 +82,9 @@ void train(int count, const char* const* arguments) {
   line.app.add_flag("--profile", options.profile, "Also time each layer of a step");
   add_network(line, options.network);
   add_training(line, options.training);
+  line.number("--sample", options.sample, 1, INT32_MAX,
+              "Train on a random sample of at most this many")
+      ->default_str("what fits");
   line.add_read_options(options.sources.options);
   line.parse(count, arguments);
   if (options.training.steps * options.training.batch > kMaxDraws) {

@@ -1,7 +1,8 @@
-// Passes alternate with sweeps. A pass lists near neighbours and sets a horizon beyond them. A sweep
-// merges the lowest listed pair for as long as it is below every horizon, which proves that no
-// unlisted pair is lower. Then the clusters with the lowest horizons get another pass. Once the
-// clusters are few, a matrix of them takes no more memory than the lists did, and finishes the tree.
+// Passes alternate with sweeps. A pass lists near neighbours and sets a horizon beyond them. A
+// sweep merges the lowest listed pair for as long as it is below every horizon, which proves that
+// no unlisted pair is lower. Then the clusters with the lowest horizons get another pass. Once the
+// clusters are few, a matrix of them takes no more memory than the lists did, and finishes the
+// tree.
 #include "cluster/sparse/link.hpp"
 
 #include <malloc.h>
@@ -112,8 +113,9 @@ void require_room(Index galaxies) {
         galaxies, kMaxGalaxies);
   }
   const Index bytes_each = 600 + 2 * neighbours_for(galaxies) * Index{sizeof(Neighbour)};
-  require_memory(static_cast<double>(galaxies * bytes_each),
-                 fmt::format("a tree of {} galaxies (hcluster assign can extend a sample's)", galaxies));
+  require_memory(
+      static_cast<double>(galaxies * bytes_each),
+      fmt::format("a tree of {} galaxies (hcluster assign can extend a sample's)", galaxies));
 }
 
 std::vector<Join> link(Backend& backend, const CodeMatrix& codes, bool ward,

@@ -54,9 +54,8 @@ void NeighbourUpdater::add_piece(Name side, const Neighbour& neighbour) {
 }
 
 void NeighbourUpdater::complete_sums(std::initializer_list<Name> sides) {
-  std::ranges::sort(pieces_, {}, [](const Piece& piece) {
-    return Index{piece.cluster} << 32 | piece.offset;
-  });
+  std::ranges::sort(pieces_, {},
+                    [](const Piece& piece) { return Index{piece.cluster} << 32 | piece.offset; });
   updated_.clear();
   Index unknown = 0;
   for (Index i = 0; i < std::ssize(pieces_); ++i) {

@@ -32,9 +32,10 @@ struct Neighbours {
 inline bool must_be_listed(const Forest& forest, const std::vector<Neighbours>& neighbours,
                            Name cluster, const Neighbour& other) {
   constexpr double kAboveRounding = 1 + 1e-12;
-  return other.height <= kAboveRounding * mean_reach<double>(forest.ward(), forest.size(cluster), other.size,
-                                                     neighbours[cluster].horizon.height,
-                                                     neighbours[other.name].horizon.height);
+  return other.height <= kAboveRounding * mean_reach<double>(forest.ward(), forest.size(cluster),
+                                                             other.size,
+                                                             neighbours[cluster].horizon.height,
+                                                             neighbours[other.name].horizon.height);
 }
 
 /// Brings the lists up to date as clusters merge, reusing the sums that they hold.

@@ -75,16 +75,17 @@ bool PairFinder::Tile::small_enough(Index expected) const {
   const Index pairs = rows.count() * columns.count();
   const Index reported = expected * (rows.galaxies() + columns.galaxies());
   // In a triangle no reach has been lowered yet, so all its pairs are reported.
-  return pairs == 1 || (pairs <= kMostClusterPairs && galaxy_pairs() <= kMostGalaxyPairs &&
-                        std::min(pairs, reported) <= kMostReported &&
-                        (!triangle() || pairs <= 2 * reported));
+  return pairs == 1 ||
+         (pairs <= kMostClusterPairs && galaxy_pairs() <= kMostGalaxyPairs &&
+          std::min(pairs, reported) <= kMostReported && (!triangle() || pairs <= 2 * reported));
 }
 
 void PairFinder::split(const Tile& tile, std::vector<Tile>& pending) const {
   const auto halves = [&](const ClusterRange& whole) {
     // At a round number, since a back end works on aligned strips of columns.
     const Index middle = whole.first + whole.count() / 2;
-    const Index step = static_cast<Index>(std::bit_floor(std::max<std::size_t>(whole.count() / 2, 1)));
+    const Index step =
+        static_cast<Index>(std::bit_floor(std::max<std::size_t>(whole.count() / 2, 1)));
     const Index cut = std::max((middle + step / 2) / step * step, whole.first + 1);
     return std::pair(range(whole.first, cut), range(cut, whole.last));
   };

@@ -24,8 +24,9 @@ class Scan {
       }
     }
     // A back end is fastest where the clusters of one galaxy are together.
-    std::ranges::stable_sort(
-        names_, {}, [&](Name name) { return std::pair<bool, bool>(renewed_[name], forest.size(name) > 1); });
+    std::ranges::stable_sort(names_, {}, [&](Name name) {
+      return std::pair<bool, bool>(renewed_[name], forest.size(name) > 1);
+    });
     for (const Name name : names_) {
       reaches_.push_back(static_cast<float>(neighbours[name].horizon.height));
     }

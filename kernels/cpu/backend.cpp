@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/memory.hpp"
 #include "kernels/cpu/hamming.hpp"
 #include "kernels/cpu/onednn.hpp"
 #include "kernels/cpu/pages.hpp"
@@ -28,6 +29,8 @@ class CpuBackend final : public Backend {
   [[nodiscard]] Dtype fastest_type() const override {
     return cpu::onednn::has_bf16() ? Dtype::kBf16 : Dtype::kF32;
   }
+
+  [[nodiscard]] double memory() const override { return memory_limit(); }
 
   std::shared_ptr<void> allocate(Index bytes) override { return cpu::allocate_pages(bytes); }
 

@@ -48,7 +48,8 @@ __attribute__((always_inline)) inline void mark_by_rule(const ClosePairs& op, In
                                                         std::uint8_t* __restrict close) {
   constexpr bool kOneRow = sizeof(Sum) == 1;
   constexpr bool kSingles = std::is_integral_v<Sum>;
-  const float size = kOneRow ? 1 : static_cast<float>(op.starts.data[row + 1] - op.starts.data[row]);
+  const float size =
+      kOneRow ? 1 : static_cast<float>(op.starts.data[row + 1] - op.starts.data[row]);
   const float spread = kOneRow ? 0 : op.spreads.data[row];
   const float reach = op.reaches.data[row];
   const float* spreads = op.spreads.data + columns.first;

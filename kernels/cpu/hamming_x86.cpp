@@ -33,7 +33,8 @@ __attribute__((target("avx2"))) __m256i popcount_lanes(__m256i value) {
 }
 
 __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vpopcntdq"))) void row_avx512(
-    const BitPlanes& op, auto words, auto bits, Index galaxy, Index first, Index last, std::uint8_t* __restrict distances) {
+    const BitPlanes& op, auto words, auto bits, Index galaxy, Index first, Index last,
+    std::uint8_t* __restrict distances) {
   const BitPlanes tile = op;  // A byte store could alias `op`, which would be read again each time.
   const __m512i order = _mm512_loadu_si512(kColumnOrder.data());
   for (Index column = first; column < last; column += 8 * kVectors) {
@@ -51,12 +52,14 @@ __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vpopcntdq"))) void row_
         counts += _mm512_popcnt_epi64(differs[v]) << (8 * v);
       }
     }
-    _mm512_storeu_si512(distances + (column - first), _mm512_maskz_permutexvar_epi8(~0ULL, order, counts));
+    _mm512_storeu_si512(distances + (column - first),
+                        _mm512_maskz_permutexvar_epi8(~0ULL, order, counts));
   }
 }
 
-__attribute__((target("avx2"))) void row_avx2(const BitPlanes& op, auto words, auto bits, Index galaxy, Index first,
-                                                  Index last, std::uint8_t* __restrict distances) {
+__attribute__((target("avx2"))) void row_avx2(const BitPlanes& op, auto words, auto bits,
+                                              Index galaxy, Index first, Index last,
+                                              std::uint8_t* __restrict distances) {
   const BitPlanes tile = op;
   const __m256i pair_lanes = _mm256_broadcastsi128_si256(
       _mm_setr_epi8(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15));

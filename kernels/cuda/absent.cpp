@@ -4,6 +4,8 @@
 
 namespace vqmorph {
 
-std::unique_ptr<Backend> make_cuda_backend() { fail("this build has no CUDA back end"); }
+std::unique_ptr<Backend> make_cuda_backend(int /*turn*/) {
+  fail("this build has no CUDA back end");
+}
 
 }  // namespace vqmorph

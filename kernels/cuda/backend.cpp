@@ -13,7 +13,7 @@ namespace {
 
 using cuda::check;
 
-cudaDeviceProp first_device() {
+cudaDeviceProp open_device(int turn) {
   int count = 0;  // Left unwritten when there is no driver.
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
@@ -24,11 +24,12 @@ cudaDeviceProp first_device() {
   }
   check(status, "cudaGetDeviceCount");
   cudaDeviceProp device{};
-  check(cudaGetDeviceProperties(&device, 0), "cudaGetDeviceProperties");
+  check(cudaGetDeviceProperties(&device, turn % count), "cudaGetDeviceProperties");
   if (device.major * 10 + device.minor < 75) {
     fail("the {} is sm_{}{}, older than sm_75", std::string(device.name), device.major,
          device.minor);
   }
+  check(cudaSetDevice(turn % count), "cudaSetDevice");
   return device;
 }
 
@@ -79,6 +80,8 @@ class Replay {
 
 class CudaBackend final : public Backend {
  public:
+  explicit CudaBackend(int turn) : device_(open_device(turn)) {}
+
   [[nodiscard]] std::string name() const override { return "cuda"; }
 
   [[nodiscard]] std::string description() const override {
@@ -89,6 +92,10 @@ class CudaBackend final : public Backend {
   /// Turing's tensor cores have fp16 but no bf16.
   [[nodiscard]] Dtype fastest_type() const override {
     return device_.major >= 8 ? Dtype::kBf16 : Dtype::kF16;
+  }
+
+  [[nodiscard]] double memory() const override {
+    return static_cast<double>(device_.totalGlobalMem);
   }
 
   std::shared_ptr<void> allocate(Index bytes) override { return context_.allocate(bytes); }
@@ -126,7 +133,7 @@ class CudaBackend final : public Backend {
   cuda::Context& context() { return context_; }
 
  private:
-  cudaDeviceProp device_ = first_device();
+  cudaDeviceProp device_;
   // Loading both libraries now lets --device auto choose the CPU when one is missing.
   std::size_t cudnn_version_ = (cuda::cublas(), cuda::cudnn().version());
   cuda::Context context_;
@@ -138,6 +145,6 @@ cuda::Context& cuda::context_of(Backend& backend) {
   return dynamic_cast<CudaBackend&>(backend).context();
 }
 
-std::unique_ptr<Backend> make_cuda_backend() { return std::make_unique<CudaBackend>(); }
+std::unique_ptr<Backend> make_cuda_backend(int turn) { return std::make_unique<CudaBackend>(turn); }
 
 }  // namespace vqmorph

@@ -6,7 +6,8 @@
 
 namespace vqmorph {
 
-/// Opens the first visible GPU, or throws the reason why there is none to use.
-std::unique_ptr<Backend> make_cuda_backend();
+/// Opens a GPU, or throws the reason why there is none to use. Processes that share a machine take
+/// the visible GPUs in `turn`.
+std::unique_ptr<Backend> make_cuda_backend(int turn = 0);
 
 }  // namespace vqmorph

@@ -5,11 +5,12 @@
 namespace vqmorph::test {
 
 std::vector<Target> targets() {
+  const auto gpu = [] { return make_cuda_backend(); };
   return {{"cpu_fp32", make_cpu_backend, Dtype::kF32},
           {"cpu_fastest", make_cpu_backend, std::nullopt},
-          {"gpu_fp32", make_cuda_backend, Dtype::kF32, false, true},
-          {"gpu_fp16", make_cuda_backend, Dtype::kF16, false, true},
-          {"gpu_fastest", make_cuda_backend, std::nullopt, false, true}};
+          {"gpu_fp32", gpu, Dtype::kF32, false, true},
+          {"gpu_fp16", gpu, Dtype::kF16, false, true},
+          {"gpu_fastest", gpu, std::nullopt, false, true}};
 }
 
 }  // namespace vqmorph::test

@@ -57,6 +57,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* device, int /*number*/) {
   return cudaSuccess;
 }
 
+cudaError_t cudaSetDevice(int number) { return number == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
+
 cudaError_t cudaMalloc(void** memory, size_t bytes) {
   if (captures > 0 || posix_memalign(memory, 256, bytes) != 0) {
     return cudaErrorMemoryAllocation;

@@ -19,6 +19,7 @@ class WrappedBackend final : public Backend {
   [[nodiscard]] std::string name() const override { return "wrapped"; }
   [[nodiscard]] std::string description() const override { return "wrapped"; }
   [[nodiscard]] Dtype fastest_type() const override { return cpu_->fastest_type(); }
+  [[nodiscard]] double memory() const override { return cpu_->memory(); }
   std::shared_ptr<void> allocate(Index bytes) override { return cpu_->allocate(bytes); }
   std::shared_ptr<const void> share(const void* host, Index bytes) override {
     return cpu_->share(host, bytes);

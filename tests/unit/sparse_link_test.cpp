@@ -50,9 +50,9 @@ class PlainLinkage {
       for (Index b = a + 1; b < n_ && sizes_[a] > 0; ++b) {
         const Index x = sizes_[a];
         const Index y = sizes_[b];
-        const Index over =
-            ward_ ? 2 * sums_[a][b] * x * y - sums_[a][a] * y * y - sums_[b][b] * x * x
-                  : sums_[a][b];
+        const Index over = ward_
+                               ? 2 * sums_[a][b] * x * y - sums_[a][a] * y * y - sums_[b][b] * x * x
+                               : sums_[a][b];
         const Index under = x * y * (ward_ ? x + y : 1);
         if (y > 0 && over * bottom < top * under) {
           best = {a, b};

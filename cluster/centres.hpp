@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/code_matrix.hpp"
+
+namespace vqmorph {
+
+struct Assignment {
+  Index cluster = 0;       ///< The class with the nearest centre, from 1; of equals, the first.
+  Index next_cluster = 0;  ///< The second nearest; 0 if there is only one.
+  double distance = 0;
+  double margin = 0;   ///< How much further the second is; NaN if there is none.
+  double outlier = 0;  ///< The share of the class's own members that are nearer to its centre.
+};
+
+/// The centre of a class is how often each code occurs at each position. A galaxy's distance to it
+/// is its mean Hamming distance to the members, less half that between members: 0 at the centre,
+/// and for a class of one the Hamming distance.
+struct Centres {
+  static constexpr Index kQuantiles = 101;
+  /// Of classes x positions x codes.
+  static constexpr Index kMostShares = Index{1} << 24;
+
+  Index classes = 0;
+  Index positions = 0;
+  Index alphabet = 0;
+  std::vector<float> shares;     ///< positions x alphabet x classes
+  std::vector<float> quantiles;  ///< classes x kQuantiles, of the members' distances
+
+  /// Empty if there are too many classes. `cluster` numbers each galaxy's, from 1 to `count`.
+  static std::optional<Centres> of(const CodeMatrix& codes, std::span<const Index> cluster,
+                                   Index count);
+
+  [[nodiscard]] std::vector<Assignment> assign(const CodeMatrix& codes) const;
+
+  /// The share of these galaxies that `assign` puts in their own class; of a sample, if they and
+  /// the classes are many.
+  [[nodiscard]] double assigned_back(const std::vector<std::string>& ids, const CodeMatrix& codes,
+                                     std::span<const Index> cluster) const;
+};
+
+}  // namespace vqmorph

@@ -1,0 +1,150 @@
+#include "tools/sharded_job.hpp"
+
+#include <omp.h>
+#include <unistd.h>
+
+#include <numeric>
+#include <random>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "io/fits_table.hpp"
+#include "io/id_spool.hpp"
+
+namespace vqmorph {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPrefix = "vqmorph-shard-";
+
+std::uint64_t mix_file(std::uint64_t seed, const io::Path& file) {
+  return mix(mix(mix(seed, fs::absolute(file).lexically_normal().string()), fs::file_size(file)),
+             fs::last_write_time(file).time_since_epoch().count());
+}
+
+ShardedJob::ShardedJob(const CommonOptions& common)
+    : output_(common.output),
+      folder_(common.output.string() + ".parts"),
+      force_(common.force),
+      ranks_(common.output),
+      console_{common.console.quiet || ranks_.rank() > 0} {
+  if (common.threads == 0 && ranks_.local_size() > 1) {
+    const auto share = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)) / ranks_.local_size();
+    omp_set_num_threads(std::clamp(share, 1, omp_get_max_threads()));
+  }
+}
+
+io::Path ShardedJob::file_of(std::uint64_t key) const {
+  return folder_ / fmt::format("{}{:016x}.fits", kPrefix, key);
+}
+
+Index ShardedJob::count_finished(const Plan& plan) const {
+  return std::ranges::count_if(plan.keys,
+                               [&](std::uint64_t key) { return fs::exists(file_of(key)); });
+}
+
+std::optional<Index> ShardedJob::run(const std::function<Plan()>& make_plan) {
+  Plan plan;
+  std::optional<io::Outputs> outputs;
+  ranks_.together([&] {
+    plan = make_plan();
+    outputs = io::Outputs::one_file(output_, plan.inputs, force_);
+  });
+  const std::uint64_t whole =
+      std::accumulate(plan.keys.begin(), plan.keys.end(), std::uint64_t{0},
+                      [](std::uint64_t seed, std::uint64_t key) { return mix(seed, key); });
+  const bool same = ranks_.agree(static_cast<std::uint32_t>(whole));
+  ranks_.together([&] {
+    if (!same) {
+      fail("the ranks differ in their files, options, device or precision; try --precision fp32");
+    }
+    if (const Index finished = ranks_.rank() == 0 ? count_finished(plan) : 0; finished > 0) {
+      console_.note(
+          fmt::format("{} of {} shards are already finished", finished, plan.keys.size()));
+    }
+  });
+
+  Index rows = 0;
+  try {
+    ranks_.together([&] { make_shards(plan); });
+    ranks_.part();
+    if (ranks_.rank() > 0) {
+      return std::nullopt;
+    }
+    outputs.value().write(
+        [&](const io::Path& folder) { rows = join_shards(plan, folder / output_.filename()); });
+  } catch (const std::runtime_error& error) {
+    const Index finished = count_finished(plan);
+    // A few shards are made again in seconds, and are not worth leaving about.
+    if (finished > 8) {
+      fail("{}; {} finished shards are kept in {}", error.what(), finished, folder_.string());
+    }
+    remove_shards();
+    throw;
+  }
+  remove_shards();
+  return rows;
+}
+
+void ShardedJob::make_shards(const Plan& plan) const {
+  std::vector<Index> own;
+  for (Index shard = ranks_.rank(); shard < std::ssize(plan.keys); shard += ranks_.size()) {
+    if (!fs::exists(file_of(plan.keys[shard]))) {
+      own.push_back(shard);
+    }
+  }
+  if (ranks_.size() > 1) {
+    console_.note(fmt::format("{} ranks share {} shards", ranks_.size(), plan.keys.size()));
+  }
+  fs::create_directories(folder_);
+  const io::Path unfinished =
+      folder_ / fmt::format("{}{:08x}.tmp", kPrefix, std::random_device()());
+  Progress progress(console_, plan.task + " shard", std::ssize(own));
+  for (Index done = 0; const Index shard : own) {
+    plan.make(shard, unfinished);
+    io::flush_to_disk(unfinished);
+    fs::rename(unfinished, file_of(plan.keys[shard]));
+    progress.update(++done);
+  }
+}
+
+Index ShardedJob::join_shards(const Plan& plan, const io::Path& file) const {
+  std::vector<io::Path> shards;
+  io::IdKind kind;
+  Index rows = 0;
+  const io::IdSpool spool(file.string() + ".ids");
+  for (const std::uint64_t key : plan.keys) {
+    const io::Path path = file_of(key);
+    if (!fs::exists(path)) {
+      fail("{} is missing; every rank must see the same folder", path.string());
+    }
+    if (!fs::is_empty(path)) {
+      const io::FitsFile shard = io::FitsFile::open(shards.emplace_back(path));
+      std::ignore = shard.move_to(1);
+      const io::Ids ids = io::TableReader(shard).ids().value_or(io::Ids());
+      kind.include(ids);
+      spool.add(ids);
+      rows += std::ssize(ids);
+    }
+  }
+  if (rows == 0) {
+    fail("the input holds no galaxies");
+  }
+  if (const auto duplicate = spool.find_duplicate()) {
+    fail("the id {} occurs twice in the input", *duplicate);
+  }
+  plan.join(shards, kind, file);
+  return rows;
+}
+
+void ShardedJob::remove_shards() const {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
+    if (entry.path().filename().string().starts_with(kPrefix)) {
+      fs::remove(entry.path(), ignored);
+    }
+  }
+  rmdir(folder_.c_str());  // Only if nothing of anyone else's is in it.
+}
+
+}  // namespace vqmorph

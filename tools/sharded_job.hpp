@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/outputs.hpp"
+#include "io/table.hpp"
+#include "tools/commands.hpp"
+#include "tools/ranks.hpp"
+
+namespace vqmorph {
+
+/// A table that is made in shards, by one process or many. Finished shards wait in OUTPUT.parts
+/// until the last is done, so a job that was stopped takes up where it left off.
+class ShardedJob {
+ public:
+  struct Plan {
+    std::string task;
+    std::vector<io::Path> inputs;
+    /// For each shard, a hash of all that its rows depend on. It names the shard's file.
+    std::vector<std::uint64_t> keys;
+    /// Writes a shard: a FITS table with ids, or an empty file if it has no rows.
+    std::function<void(Index shard, const io::Path& file)> make;
+    /// Writes the output from the shards that have rows.
+    std::function<void(const std::vector<io::Path>& shards, io::IdKind ids, const io::Path& file)>
+        join;
+  };
+
+  /// Divides this machine's cores among its ranks, unless --threads is given.
+  explicit ShardedJob(const CommonOptions& common);
+
+  [[nodiscard]] int local_rank() const { return ranks_.local_rank(); }
+  /// Quiet on all ranks but the first.
+  [[nodiscard]] const Console& console() const { return console_; }
+
+  /// Gives the number of rows, on the rank that wrote them.
+  std::optional<Index> run(const std::function<Plan()>& make_plan);
+
+ private:
+  [[nodiscard]] io::Path file_of(std::uint64_t key) const;
+  [[nodiscard]] Index count_finished(const Plan& plan) const;
+  void make_shards(const Plan& plan) const;
+  [[nodiscard]] Index join_shards(const Plan& plan, const io::Path& file) const;
+  void remove_shards() const;
+
+  io::Path output_;
+  io::Path folder_;
+  bool force_;
+  Ranks ranks_;
+  Console console_;
+};
+
+/// Adds to a hash a file's name, size and time of last change.
+std::uint64_t mix_file(std::uint64_t seed, const io::Path& file);
+
+}  // namespace vqmorph

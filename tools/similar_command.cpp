@@ -1,0 +1,57 @@
+#include <iostream>
+
+#include "base/error.hpp"
+#include "cluster/similar.hpp"
+#include "io/csv.hpp"
+#include "tools/commands.hpp"
+
+namespace vqmorph {
+
+void run_similar(const io::Path& codes, const std::string& id, Index count) {
+  const io::CodesReader reader(codes);
+  const auto for_each_galaxy = [&](auto visit) {
+    constexpr Index kBlock = 16384;
+    for (Index first = 0; first < reader.rows(); first += kBlock) {
+      const io::CodesFile part = reader.read({first, first + kBlock});
+      for (Index i = 0; i < part.codes.rows(); ++i) {
+        // An id may be pasted from one of our own tables.
+        visit(part.ids[i] == id || io::guard_formula(part.ids[i]) == id, part.ids[i],
+              part.codes.row(i));
+      }
+    }
+  };
+  std::vector<Code> own;
+  for_each_galaxy([&](bool wanted, const std::string& /*id*/, std::span<const Code> code) {
+    if (wanted && !own.empty()) {
+      fail("{}: the id {} occurs twice", codes.string(), id);
+    }
+    if (wanted) {
+      own.assign(code.begin(), code.end());
+    }
+  });
+  if (own.empty()) {
+    fail("{}: has no galaxy {} (its ids are like '{}')", codes.string(), id,
+         reader.read({0, 1}).ids.front());
+  }
+  Similar similar(own, count);
+  for_each_galaxy([&](bool wanted, const std::string& other, std::span<const Code> code) {
+    if (!wanted) {
+      similar.offer(other, code);
+    }
+  });
+
+  const auto& matches = similar.matches();
+  const auto fraction = [&](const Similar::Match& match) {
+    return static_cast<double>(match.first) / static_cast<double>(own.size());
+  };
+  std::cout << io::format_csv(
+                   {io::column_of<io::Texts>("id", matches, &Similar::Match::second),
+                    io::column_of<io::Reals>("distance", matches, fraction),
+                    io::column_of<io::Integers>("mismatches", matches, &Similar::Match::first)})
+            << std::flush;
+  if (!std::cout) {
+    fail("standard output: {}", io::system_reason());
+  }
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,81 @@
+#include "tools/tree_file.hpp"
+
+#include "base/error.hpp"
+#include "io/hdf5_file.hpp"
+#include "io/text.hpp"
+
+namespace vqmorph {
+namespace {
+
+constexpr const char* kFormatName = "vqmorph tree";
+constexpr int kFormat = 1;
+constexpr const char* kShares = "centres/shares";
+constexpr const char* kQuantiles = "centres/quantiles";
+
+}  // namespace
+
+void write_tree(const io::Path& path, const std::string& method, const Classes& classes,
+                const io::Table& members, const std::string& model_checksum,
+                const std::optional<Centres>& centres) {
+  io::Hdf5File file = io::Hdf5File::create(path);
+  file.set_attribute("format", kFormatName);
+  file.set_attribute("format_version", kFormat);
+  file.set_attribute("method", method);
+  file.set_attribute("model_checksum", model_checksum);
+  if (centres) {
+    file.write(kShares, {centres->positions, centres->alphabet, centres->classes}, centres->shares);
+    file.write(kQuantiles, {centres->classes, Centres::kQuantiles}, centres->quantiles);
+  }
+  for (const io::Column& column : members) {
+    file.write(column);
+  }
+  if (const std::vector<Branch>& branches = classes.branches; !branches.empty()) {
+    file.write(io::column_of<io::Integers>("branches/parent", branches, &Branch::parent));
+    file.write(io::column_of<io::Integers>("branches/size", branches, &Branch::size));
+    file.write(io::column_of<io::Reals>("branches/d_rot", branches, &Branch::d_rot));
+    file.write(io::column_of<io::Integers>("branches/suggested", branches, &Branch::suggested));
+    file.write(
+        io::column_of<io::Integers>("branches/first_cluster", branches, &Branch::first_cluster));
+    file.write(io::column_of<io::Texts>("branches/outcome", branches,
+                                        [](const Branch& b) { return name_of(b.outcome); }));
+  } else {
+    std::vector<double> linkage;
+    for (const Merge& merge : classes.tree.merges) {
+      linkage.insert(linkage.end(),
+                     {static_cast<double>(merge.left), static_cast<double>(merge.right),
+                      merge.height, static_cast<double>(merge.size)});
+    }
+    file.write("linkage", {std::ssize(classes.tree.merges), 4}, linkage);
+  }
+  file.close();
+}
+
+SavedClasses read_classes(const io::Path& path) {
+  const io::Hdf5File file = io::Hdf5File::open(path);
+  const auto version = io::parse_number<int>(file.attribute("format_version").value_or(""));
+  if (file.attribute("format") != kFormatName || !version) {
+    fail("{}: not a vqmorph tree", file.name());
+  }
+  if (*version > kFormat) {
+    fail("{}: tree format {} is newer than this program's, {}; upgrade vqmorph", file.name(),
+         *version, kFormat);
+  }
+  if (std::ranges::count(file.datasets(), kShares) == 0) {
+    fail("{}: has too many classes to assign to: classes x positions x codes is over {}",
+         file.name(), Centres::kMostShares);
+  }
+  const io::Shape shape = file.shape(kShares);
+  double size = 1;
+  for (const Index length : shape) {
+    size *= static_cast<double>(length);
+  }
+  if (shape.size() != 3 || size < 1 || size > Centres::kMostShares ||
+      file.shape(kQuantiles) != io::Shape{shape[2], Centres::kQuantiles}) {
+    fail("{}: the tree is damaged: its centres are misshapen", file.name());
+  }
+  return {{shape[2], shape[0], shape[1], file.read_floats(kShares, {0, 0, 0}, shape),
+           file.read_floats(kQuantiles, {0, 0}, {shape[2], Centres::kQuantiles})},
+          file.attribute("model_checksum").value_or("")};
+}
+
+}  // namespace vqmorph

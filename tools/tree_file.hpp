@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cluster/centres.hpp"
+#include "cluster/classify.hpp"
+#include "io/files.hpp"
+#include "io/table.hpp"
+
+namespace vqmorph {
+
+void write_tree(const io::Path& path, const std::string& method, const Classes& classes,
+                const io::Table& members, const std::string& model_checksum,
+                const std::optional<Centres>& centres);
+
+/// What `assign` needs of a tree.h5.
+struct SavedClasses {
+  Centres centres;
+  std::string model_checksum;
+};
+
+SavedClasses read_classes(const io::Path& path);
+
+}  // namespace vqmorph
