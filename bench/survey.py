@@ -1,0 +1,134 @@
+"""Times hcluster beside SciPy and at scale, and measures encode and assign as their input grows.
+
+The codes are drawn from real ones, with a share of each row's positions taken from other rows.
+"""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import fastcluster
+import numpy as np
+from astropy.table import Table
+from numpy.typing import NDArray
+from programs import BIN, print_table, run
+from scipy.spatial.distance import pdist
+
+Codes = NDArray[np.uint8]
+PARTS = ("peer", "scale", "assign", "encode")
+
+
+def read_codes(path: Path) -> Codes:
+    table = Table.read(path)
+    if "code" in table.colnames:
+        return np.asarray(table["code"], np.uint8)
+    return np.column_stack([table[f"f{p}"] for p in range(64)]).astype(np.uint8)
+
+
+class Survey:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options, self.folder = options, folder
+        self.real = read_codes(options.codes)
+
+    def draw(self, count: int) -> tuple[Codes, Path]:
+        random = np.random.default_rng(count)
+        codes = self.real[random.integers(len(self.real), size=count)]
+        for position in range(codes.shape[1]):
+            rows = random.random(count) < self.options.swap
+            codes[rows, position] = random.choice(self.real[:, position], rows.sum())
+        path = self.folder / f"{count}.fits"
+        Table({"id": np.arange(count), "code": codes}).write(path, overwrite=True)
+        return codes, path
+
+    def measure(self, program: str, *arguments: object, output: str) -> tuple[float, float]:
+        """The whole process's seconds and peak MiB. A child of Python would inherit its peak."""
+        report = self.folder / "time.txt"
+        command = [BIN / program, *arguments, "-o", self.folder / output, "--force", "--quiet"]
+        start = time.perf_counter()
+        subprocess.run(["time", "-f", "%M", "-o", report, *map(str, command)], check=True)
+        return time.perf_counter() - start, int(report.read_text()) / 1024
+
+    def tree(self, codes: Path) -> tuple[float, float]:
+        device = self.options.device
+        return self.measure("hcluster", codes, "--clusters", 27, "--device", device, output="tree")
+
+    def peer(self) -> None:
+        codes, path = self.draw(20_000)
+        ours = statistics.median(self.tree(path)[0] for _ in range(5))
+        # SciPy has a loop for each of several types, and they differ in speed.
+        seconds = {}
+        for kind in (np.uint8, np.float32, np.float64):
+            start = time.perf_counter()
+            pdist(codes[:2000].astype(kind), "hamming")
+            seconds[kind] = time.perf_counter() - start
+        fastest = codes.astype(min(seconds, key=lambda kind: seconds[kind]))
+        start = time.perf_counter()
+        distances = pdist(fastest, "hamming")
+        middle = time.perf_counter()
+        fastcluster.linkage(distances, "ward", preserve_input=False)
+        end = time.perf_counter()
+        print_table(
+            ["galaxies", "hcluster s", "pdist s", "fastcluster s", "times ours"],
+            [
+                [
+                    len(codes),
+                    *(f"{x:.3g}" for x in (ours, middle - start, end - middle)),
+                    f"{(end - start) / ours:.0f}",
+                ]
+            ],
+        )
+
+    def scale(self) -> None:
+        found = {n: self.tree(self.draw(n)[1]) for n in self.options.sizes}
+        print_table(
+            ["galaxies", "seconds", "peak MiB"],
+            [[n, f"{seconds:.3g}", f"{memory:.0f}"] for n, (seconds, memory) in found.items()],
+        )
+
+    def assign(self) -> None:
+        self.tree(self.draw(20_000)[1])
+        found = {
+            n: self.measure("hcluster", "assign", self.folder / "tree", self.draw(n)[1], output="a.fits")
+            for n in (100_000, 1_000_000, 10_000_000)
+        }
+        print_rates("assigned", found)
+
+    def encode(self) -> None:
+        found = {}
+        for n in (5_000, 50_000):
+            stamps, model = self.folder / f"{n}.h5", self.folder / "run" / "model.h5"
+            run("vqtrain", "simulate", "-n", n, "-o", stamps)
+            if not model.exists():
+                run("vqtrain", stamps, "-o", model.parent, "--steps", 1, "--sample", 64)
+            found[n] = self.measure(
+                "vqtrain", "encode", model, stamps, "--device", self.options.device, output="e.fits"
+            )
+        print_rates("encoded", found)
+
+
+def print_rates(title: str, found: dict[int, tuple[float, float]]) -> None:
+    print_table(
+        [title, "galaxies a minute", "peak MiB"],
+        [[n, f"{60 * n / seconds:.3g}", f"{memory:.0f}"] for n, (seconds, memory) in found.items()],
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("codes", type=Path, help="real galaxies' codes, as for hcluster")
+    parser.add_argument("--swap", type=float, default=0.1, help="that share")
+    parser.add_argument("--sizes", type=int, nargs="+", default=(10_000, 100_000, 1_000_000))
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        survey = Survey(options, Path(folder))
+        for part in options.only:
+            getattr(survey, part)()
+
+
+if __name__ == "__main__":
+    main()
