@@ -20,7 +20,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         runs = {
             model: summary_of(
-                "vqtrain", Path(folder, model), *common, "--model", model, "--device", options.device
+                "vqtrain",
+                Path(folder, model),
+                *common,
+                "--model",
+                model,
+                "--device",
+                options.device,
             )
             for model in PAPER_SPEED
         }

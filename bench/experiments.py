@@ -80,7 +80,9 @@ class Experiments:
             "--labels", self.options.labels,
         )["early_late"]  # fmt: skip
         found = score["in_sample"]
-        return f"{found['accuracy']:.2f} ({score['majority_baseline']:.2f}), {found['balanced']:.2f}"
+        return (
+            f"{found['accuracy']:.2f} ({score['majority_baseline']:.2f}), {found['balanced']:.2f}"
+        )
 
     def sample_column(self, model: str, trained: Summary, ids: set[str]) -> list[object]:
         stamps = self.sample(f"{model}-all", ids)

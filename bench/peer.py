@@ -130,7 +130,7 @@ def main() -> None:
         print(f"vqmorph: {ours.description}")
         print(f"PyTorch: {torch.__version__}, {torch.get_num_threads()} threads")
         if "parity" in options.only:
-            import torch_parity  # noqa: PLC0415 - it needs h5py, which a GPU host may lack.
+            import torch_parity
 
             trace = Path(folder, "trace.h5")
             ours.ask(f"trace {trace}")

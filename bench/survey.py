@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import TypeAlias
 
 import fastcluster
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from programs import BIN, print_table, run
 from scipy.spatial.distance import pdist
 
-Codes = NDArray[np.uint8]
+Codes: TypeAlias = NDArray[np.uint8]
 PARTS = ("peer", "scale", "assign", "encode")
 
 
@@ -91,7 +92,9 @@ class Survey:
     def assign(self) -> None:
         self.tree(self.draw(20_000)[1])
         found = {
-            n: self.measure("hcluster", "assign", self.folder / "tree", self.draw(n)[1], output="a.fits")
+            n: self.measure(
+                "hcluster", "assign", self.folder / "tree", self.draw(n)[1], output="a.fits"
+            )
             for n in (100_000, 1_000_000, 10_000_000)
         }
         print_rates("assigned", found)

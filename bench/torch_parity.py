@@ -47,7 +47,7 @@ def follows(trace_file: Path) -> bool:
     median, worst = (f(torch.tensor(gradient_errors)).item() for f in (torch.median, torch.max))
     good = loss_error <= LOSS_TOLERANCE and median <= MEDIAN_TOLERANCE and worst <= WORST_TOLERANCE
     print(
-        f"relative differences over {len(loss_errors)} fp32 steps: losses at most {loss_error:.1e}; "
+        f"relative gaps over {len(loss_errors)} fp32 steps: losses at most {loss_error:.1e}; "
         f"arrays' gradients median {median:.1e}, at most {worst:.1e}: "
         + ("we follow PyTorch" if good else "WE DO NOT FOLLOW PYTORCH")
     )

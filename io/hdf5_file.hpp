@@ -69,7 +69,7 @@ class Hdf5File {
   Hdf5File(Path path, hid_t file);
 
   /// Throws the library's own reason if `result` says that a call failed.
-  hid_t check(hid_t result) const;
+  hid_t check(hid_t result) const;  // NOLINT(modernize-use-nodiscard): often only a status.
   [[nodiscard]] Hdf5Id own(hid_t result) const { return Hdf5Id(check(result)); }
   [[nodiscard]] Hdf5Id open_dataset(const std::string& dataset) const;
   void write_raw(const std::string& dataset, const Shape& shape, hid_t type, const void* values);

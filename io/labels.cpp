@@ -73,9 +73,9 @@ class Row {
       : path_(&path), header_(&header), cells_(&cells) {}
 
   [[nodiscard]] Label label() const {
-    const auto filled = std::find_if(cells_->rbegin(), cells_->rend(),
-                                     [](const std::string& cell) { return !cell.empty(); });
-    if (cells_->rend() - filled > std::ssize(header_->names)) {
+    const auto named = std::min(std::ssize(*cells_), std::ssize(header_->names));
+    if (std::ranges::any_of(cells_->begin() + named, cells_->end(),
+                            [](const std::string& cell) { return !cell.empty(); })) {
       fail("{}: the row of {} has more cells than the header", path_->string(), id());
     }
     return {flag(header_->late, false), number(header_->ttype), flag(header_->bar, true)};

@@ -73,8 +73,9 @@ inline Column counting_column(std::string name, Index rows) {
 template <class Cells>
 Column column_of(std::string name, const auto& rows, auto property) {
   Cells cells;
+  cells.reserve(std::size(rows));
   for (const auto& row : rows) {
-    cells.push_back(static_cast<typename Cells::value_type>(std::invoke(property, row)));
+    cells.push_back(static_cast<Cells::value_type>(std::invoke(property, row)));
   }
   return {std::move(name), std::move(cells)};
 }

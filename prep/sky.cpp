@@ -60,7 +60,7 @@ Sky describe(std::span<const float> sorted) {
   double sum = 0;
   double squares = 0;
 #pragma omp simd reduction(+ : sum, squares)
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
+  for (std::size_t i = 0; i < sorted.size(); ++i) {  // NOLINT(modernize-loop-convert): for simd.
     const double offset = sorted[i] - median;
     sum += offset;
     squares += offset * offset;

@@ -39,7 +39,7 @@ std::int64_t Ranks::least(std::int64_t number) const {
   for (int done = 0; done == 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
-  return number;
+  return number;  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test has completed it.
 }
 
 }  // namespace vqmorph

@@ -45,10 +45,10 @@ Index ShardedJob::count_finished(const Plan& plan) const {
 
 std::optional<Index> ShardedJob::run(const std::function<Plan()>& make_plan) {
   Plan plan;
-  std::optional<io::Outputs> outputs;
+  std::unique_ptr<io::Outputs> outputs;
   ranks_.together([&] {
     plan = make_plan();
-    outputs = io::Outputs::one_file(output_, plan.inputs, force_);
+    outputs = std::make_unique<io::Outputs>(io::Outputs::one_file(output_, plan.inputs, force_));
   });
   const std::uint64_t whole =
       std::accumulate(plan.keys.begin(), plan.keys.end(), std::uint64_t{0},
@@ -71,7 +71,7 @@ std::optional<Index> ShardedJob::run(const std::function<Plan()>& make_plan) {
     if (ranks_.rank() > 0) {
       return std::nullopt;
     }
-    outputs.value().write(
+    outputs->write(
         [&](const io::Path& folder) { rows = join_shards(plan, folder / output_.filename()); });
   } catch (const std::runtime_error& error) {
     const Index finished = count_finished(plan);

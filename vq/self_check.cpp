@@ -124,7 +124,7 @@ void check_against_cpu(Backend& device, const NetworkConfig& network, TrainConfi
 
   // A recorded sequence is replayed from its second run on. Spend the first on empty input.
   std::vector<Operation> rest_of_step;
-  for (Autoencoder* model : models) {
+  for (const Autoencoder* model : models) {
     Backend& backend = model->arena.backend();
     rest_of_step.push_back(backend.record(chain({model->decode, model->backward})));
     rest_of_step.back()();

@@ -82,7 +82,7 @@ class Forest {
 inline double ward_height(std::int64_t sum, Index a, std::int64_t own_a, Index b,
                           std::int64_t own_b) {
   __extension__ using Wide = __int128;
-  const Wide numerator = 2 * Wide{sum} * (a * b) - Wide{own_a} * (b * b) - Wide{own_b} * (a * a);
+  const Wide numerator = 2 * Wide{sum} * a * b - Wide{own_a} * b * b - Wide{own_b} * a * a;
   const auto narrow = static_cast<std::int64_t>(numerator);  // Converts far faster.
   return (narrow == numerator ? static_cast<double>(narrow) : static_cast<double>(numerator)) /
          (static_cast<double>(a * b) * static_cast<double>(a + b));

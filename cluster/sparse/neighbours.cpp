@@ -13,7 +13,7 @@ const Neighbour* NeighbourUpdater::nearest(Name cluster) {
     return forest_->size(other.name) != other.size;
   };
   // Those that changed have moved away, or beyond the horizon, so they can wait their turn.
-  auto best = std::min_element(list.begin(), list.end());
+  auto best = std::ranges::min_element(list, std::less());
   if (best != list.end() && changed(*best)) {
     pieces_.clear();
     std::erase_if(list, [&](const Neighbour& other) {
@@ -25,7 +25,7 @@ const Neighbour* NeighbourUpdater::nearest(Name cluster) {
     });
     complete_sums({cluster});
     keep_updated(cluster);
-    best = std::min_element(list.begin(), list.end());
+    best = std::ranges::min_element(list, std::less());
   }
   return best == list.end() ? nullptr : &*best;
 }

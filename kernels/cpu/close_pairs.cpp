@@ -187,11 +187,11 @@ class Band {
     count_ = 0;
   }
 
-  ClosePairs op_;
-  HammingRow kernel_;
   alignas(64) std::array<std::uint8_t, kStrip> distances_{};
   alignas(64) std::array<std::int32_t, kStrip> sums_{};
   std::array<std::int64_t, kStrip> running_{};
+  ClosePairs op_;
+  HammingRow kernel_;
   Columns columns_;
   std::array<std::int64_t, kStrip> totals_{};
   std::array<float, kStrip> rounded_{};

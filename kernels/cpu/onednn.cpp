@@ -127,6 +127,8 @@ bool has(dnnl::cpu_isa isa) {
 
 }  // namespace
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function in a
+// list.
 Operation plan(const Convolve& op) {
   const Dtype type = op.input.type;
   const Problem problem(op.shape, type);
@@ -177,6 +179,7 @@ Operation plan(const WeightGradient& op) {
                 reorder(packed, memory(problem.weights(Dtype::kF32, Layout::ohwi), engine(),
                                        op.gradient.data))});
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 bool has_bf16() { return has(dnnl::cpu_isa::avx512_core_bf16); }
 

@@ -35,8 +35,10 @@ struct Canvas {
     for (Index r = 0; r < kernel; ++r) {
       float* line = pixels + (y * shape.stride + r) * side;
       for (Index x = 0; x < shape.coarse_size(); ++x) {
+        // NOLINTBEGIN(misc-const-correctness): `visit` writes to one or the other.
         float* __restrict pixel = line + x * shape.stride;
         float* __restrict entry = patch_row + (x * kernel + r) * kernel;
+        // NOLINTEND(misc-const-correctness)
         for (Index s = 0; s < kernel; ++s) {
           visit(pixel[s], entry[s]);
         }

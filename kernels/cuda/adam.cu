@@ -42,7 +42,7 @@ __global__ void adam_kernel(Adam op) {
 }  // namespace
 
 Operation plan(Context& context, const Adam& op) {
-  const Operation update =
+  Operation update =
       launcher(context, adam_kernel, blocks_for(op.weights.size, Index{kPerThread} * kThreads), op);
   if (!op.skip_overflow) {
     return update;

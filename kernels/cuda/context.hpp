@@ -22,7 +22,7 @@ class Context {
   cublasHandle_t cublas_handle();
 
   /// Zeroed device memory.
-  std::shared_ptr<void> allocate(Index bytes) const;
+  [[nodiscard]] std::shared_ptr<void> allocate(Index bytes) const;
 
   template <class T>
   [[nodiscard]] Scratch<T> scratch(Index count) const {

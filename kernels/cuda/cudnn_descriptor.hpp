@@ -21,11 +21,11 @@ class Descriptor {
 
   template <class T>
   Descriptor& set(Attribute name, const std::vector<T>& values) {
-    return set_raw(name, type_of<T>(), std::ssize(values), values.data());
+    return set_raw(name, type_of<T>(), std::ssize(values), static_cast<const void*>(values.data()));
   }
   template <class T>
   Descriptor& set(Attribute name, const T& value) {
-    return set_raw(name, type_of<T>(), 1, &value);
+    return set_raw(name, type_of<T>(), 1, static_cast<const void*>(&value));
   }
   Descriptor& set(Attribute name, const std::vector<Descriptor>& parts);
   Descriptor& set(Attribute name, const Descriptor& part) { return set(name, std::vector{part}); }

@@ -65,7 +65,7 @@ std::optional<ConvPlan> find_plan(const PlanTarget& target, const ConvProblem& p
     plan.set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, config);
     if (handle != nullptr) {
       plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, *handle);
-    } else {
+    } else if (device != nullptr) {
       plan.set(CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP, *device);
     }
     if (plan.try_finalize()) {

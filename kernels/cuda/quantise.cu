@@ -12,7 +12,7 @@ __global__ void quantise_kernel(Quantise op, int size) {
   // The extra column puts the vectors that a warp's lanes read in different banks.
   __shared__ float vectors[kWarp][kDims + 1];
   __shared__ float latents[kRows][kDims];
-  const int lane = thread_in_block() % kWarp;
+  const auto lane = static_cast<int>(threadIdx.x % kWarp);
   const int warp = thread_in_block() / kWarp;
   const Index row = Index{block_in_grid()} * kRows + warp;
   const bool live = row < op.codes.size;  // Idle warps still load tiles and meet the barriers.

@@ -40,7 +40,8 @@ TEST_F(Vqtrain, TheSameSeedAndThreadsGiveTheSameBytes) {
   for (const char* precision : {"auto", "fp32"}) {
     const std::string start =
         "vqtrain sim.h5 --threads 3 --force --precision " + std::string(precision) + kSmall;
-    ASSERT_TRUE(succeeds(start + " -o a --seed 5 && sleep 1 && " + start + " -o b --seed 5"));
+    ASSERT_TRUE(succeeds(start + " -o a --seed 5 && sleep 1"));
+    ASSERT_TRUE(succeeds(start + " -o b --seed 5"));
     ASSERT_TRUE(succeeds(start + " -o c --seed 6"));
     for (const io::Path name : {"model.h5", "codes.fits", "history.csv"}) {
       EXPECT_TRUE(io::read_file("a" / name) == io::read_file("b" / name)) << name;
@@ -58,7 +59,7 @@ TEST_F(Vqtrain, EncodeRepeatsTrainingsCodesFromTheModelAlone) {
   const io::CodesFile again = io::read_codes("again.fits");
   EXPECT_EQ(again.codes, first.codes);
   EXPECT_EQ(again.rotated, first.rotated);
-  EXPECT_EQ(again.model_checksum, summary("run")["model_checksum"]);
+  EXPECT_EQ(again.model_checksum, summary("run")["model_checksum"].get<std::string>());
   EXPECT_TRUE(contains(io::read_file("again.fits"), "'64I "));
 }
 

@@ -50,7 +50,7 @@ TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
   const Weights weights = lively_weights(kSmallNetwork, random());
   const Numbers images = draw(kBatch * kStampPixels);
   const TrainConfig config{.steps = 1, .batch = kBatch};
-  Autoencoder model(backend(), kSmallNetwork, config, weights, type(), kVariance);
+  const Autoencoder model(backend(), kSmallNetwork, config, weights, type(), kVariance);
   backend().upload(model.images, std::vector<float>(images.begin(), images.end()));
   model.encode();
   model.decode();
@@ -93,7 +93,7 @@ TEST_P(Conformance, WholeCaeModelMatchesTheReferenceAndFiniteDifferences) {
   std::ranges::generate(pixels, [&] { return std::pow(random().uniform(), 4); });
   const Numbers images(pixels.begin(), pixels.end());
   const TrainConfig config{.steps = 1, .batch = kBatch};
-  Autoencoder model(backend(), network, config, weights, type(), 0.5);
+  const Autoencoder model(backend(), network, config, weights, type(), 0.5);
   backend().upload(model.images, pixels);
   chain({model.encode, model.decode, model.backward, model.update})();
 

@@ -117,6 +117,7 @@ void correlate(const Node& convolution, Array& x, Array& w, Array& y, auto use) 
 void convolve(Memory& memory, const Node& op, std::array<cudnnBackendAttributeName_t, 4> names,
               std::size_t unknown) {
   std::vector<Array> arrays;
+  arrays.reserve(3);
   for (std::size_t i = 0; i < 3; ++i) {
     arrays.push_back(i == unknown ? Array(op.part(names[i])) : memory.read(op.part(names[i])));
   }

@@ -18,7 +18,7 @@ struct Node {
   [[nodiscard]] std::vector<T> all(cudnnBackendAttributeName_t name) const {
     const std::vector<std::byte>& bytes = attributes.at(name);
     std::vector<T> values(bytes.size() / sizeof(T));
-    std::memcpy(values.data(), bytes.data(), bytes.size());
+    std::memcpy(static_cast<void*>(values.data()), bytes.data(), bytes.size());
     return values;
   }
   template <class T>

@@ -71,7 +71,7 @@ TEST(EmulatorDeathTest, StopsAtDivergenceOverrunsAndMisalignment) {
   testing::GTEST_FLAG(death_test_style) = "threadsafe";
   const Context context;
   const Scratch<int> few = context.scratch<int>(kThreads - 1);
-  int offset = 1;
+  int offset = 1;  // NOLINT(misc-const-correctness): the kernel takes its address.
   EXPECT_DEATH(launch(divergent_kernel, 1, kThreads, context.stream()), "divergent barrier");
   EXPECT_DEATH(
       launch(pass_along_kernel, 1, kThreads, context.stream(), few.get(), 1, Barrier::kOfBlock),

@@ -23,7 +23,7 @@ struct Storage {
   }
 
  private:
-  float visit(auto use) const {
+  float visit(auto use) const {  // NOLINT(modernize-use-nodiscard): a store has no result.
     if (type == Dtype::kF32) {
       return use(static_cast<float*>(data));
     }

@@ -10,6 +10,6 @@ namespace vqmorph::emulator {
 void enqueue(cudaStream_t stream, std::function<void()> work);
 
 /// The compute capability that the device reports, such as 75.
-void set_architecture(int architecture);
+void set_architecture(int value);
 
 }  // namespace vqmorph::emulator

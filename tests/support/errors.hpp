@@ -16,7 +16,7 @@ inline testing::AssertionResult contains(std::string_view text, std::string_view
 }
 
 /// Whether `action` throws an error whose message holds `part`.
-testing::AssertionResult fails_with(std::string_view part, auto action) {
+testing::AssertionResult fails_with(std::string_view part, const auto& action) {
   try {
     action();
   } catch (const std::exception& error) {

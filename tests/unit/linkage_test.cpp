@@ -80,7 +80,7 @@ std::vector<std::string> ids_for(Index count) {
 
 class Clustering : public testing::Test {
  protected:
-  Classes cut(const CodeMatrix& codes, Linkage method, Index count) const {
+  [[nodiscard]] Classes cut(const CodeMatrix& codes, Linkage method, Index count) const {
     return classify(*backend, ids_for(codes.rows()), codes, {}, {method, count});
   }
 
@@ -161,14 +161,14 @@ TEST_F(Clustering, ClassesDoNotDependOnTheOrderOfTheRows) {
 
 TEST_F(Clustering, RefusesWhatItCannotDo) {
   EXPECT_TRUE(fails_with("3 cannot make 4",
-                         [&] { cut(random_codes(3, 4, 2, random), Linkage::kWard, 4); }));
+                         [&] { return cut(random_codes(3, 4, 2, random), Linkage::kWard, 4); }));
   for (const char* words : {"limit of 4000000", "hcluster assign"}) {
     EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {Linkage::kWard}); }));
     EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {}); }));
   }
   EXPECT_TRUE(fails_with("limit of 100000", [] { require_feasible(100'001, {Linkage::kSingle}); }));
-  EXPECT_TRUE(
-      fails_with("limit of 255", [&] { cut(random_codes(3, 256, 2, random), Linkage::kWard, 2); }));
+  EXPECT_TRUE(fails_with("limit of 255",
+                         [&] { return cut(random_codes(3, 256, 2, random), Linkage::kWard, 2); }));
 }
 
 TEST_F(Clustering, TheStartUpCheckCatchesOneWrongDistance) {

@@ -114,7 +114,7 @@ TEST_F(SparseLink, NeitherThreadsNorListLengthsChangeALargeTree) {
       omp_set_num_threads(threads);
       Index passes = 0;
       const auto count = [&](const LinkProgress& progress) { passes = progress.pass; };
-      EXPECT_TRUE(link(*backend, codes, method, {count, threads * threads}).merges ==
+      EXPECT_TRUE(link(*backend, codes, method, {count, Index{threads} * threads}).merges ==
                   expected.merges);
       EXPECT_GT(passes, 2);
     }
