@@ -81,4 +81,23 @@ void read_stamps(const std::vector<Path>& inputs, const ReadOptions& options,
   }
 }
 
+void refuse_duplicate(const std::vector<Path>& inputs, const ReadOptions& options,
+                      const std::string& id) {
+  std::vector<std::string> holders;
+  for (const Path& file : list_image_files(inputs)) {
+    const auto note = [&](const std::string& other) {
+      if (other == id) {
+        holders.push_back(file.string());
+      }
+      return false;
+    };
+    read_stamps({file}, options, {.consume = {}, .wanted = note});
+    if (holders.size() > 1) {
+      const std::string first = holders[0] == holders[1] ? "" : holders[0] + " and ";
+      fail("{}{}: the id {} occurs twice", first, holders[1], id);
+    }
+  }
+  fail("the id {} occurs twice in the input", id);
+}
+
 }  // namespace vqmorph::io

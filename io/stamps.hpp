@@ -49,6 +49,10 @@ std::vector<Path> list_image_files(const std::vector<Path>& inputs);
 void read_stamps(const std::vector<Path>& inputs, const ReadOptions& options,
                  const StampSink& sink);
 
+/// Throws the error for an id that occurs twice, after looking for the files that hold it.
+[[noreturn]] void refuse_duplicate(const std::vector<Path>& inputs, const ReadOptions& options,
+                                   const std::string& id);
+
 /// The file's name without its format's and compression's endings.
 std::string stem_of(const Path& path);
 

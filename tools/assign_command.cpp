@@ -81,7 +81,10 @@ void run_assign(const CommonOptions& common, const io::Path& classes, const io::
       io::write_table(file, "CLUSTERS", table_of(part.ids, saved->centres.assign(part.codes)));
       file.close();
     };
-    ShardedJob::Plan plan{"assigning", {tree, codes}, {}, make, join};
+    const auto refuse = [&](const std::string& id) {
+      fail("{}: the id {} occurs twice", codes.string(), id);
+    };
+    ShardedJob::Plan plan{"assigning", {tree, codes}, {}, make, join, refuse};
     const std::uint64_t key = mix_file(mix_file(mix(0, io::creator()), tree), codes);
     for (Index first = 0; first < reader->rows(); first += size) {
       plan.keys.push_back(mix(key, first));

@@ -125,11 +125,18 @@ void run_encode(const CommonOptions& common, const EncodeOptions& options) {
     }
     writer.close(options.sources, std::filesystem::absolute(common.output).parent_path());
   };
+  const auto refuse = [&](const std::string& id) {
+    io::refuse_duplicate(options.sources.inputs, options.sources.options, id);
+  };
   ShardedJob job(common);
   const std::optional<Index> rows = job.run([&]() -> ShardedJob::Plan {
     const auto encoding = std::make_shared<Encoding>(common, options, job);
-    return {"encoding", encoding->inputs(), encoding->keys(),
-            [=](Index shard, const io::Path& path) { encoding->make(shard, path); }, join};
+    return {"encoding",
+            encoding->inputs(),
+            encoding->keys(),
+            [=](Index shard, const io::Path& path) { encoding->make(shard, path); },
+            join,
+            refuse};
   });
   if (rows) {
     job.console().note(

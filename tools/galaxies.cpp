@@ -131,7 +131,7 @@ Sample load_galaxies(const io::Sources& sources, const Preprocessing& preprocess
     fail("{}: holds no galaxies", sources.inputs.front().string());
   }
   if (const auto duplicate = io::find_duplicate(all.ids)) {
-    fail("the id {} occurs twice in the input", *duplicate);
+    io::refuse_duplicate(sources.inputs, sources.options, *duplicate);
   }
   all.out_of = least;
   return all;

@@ -35,7 +35,7 @@ Montages::Montages(const io::Sources& sources, const io::Ids& ids, const Classes
     fail("{}: holds none of the galaxies needed", sources.inputs.front().string());
   }
   if (const auto duplicate = io::find_duplicate(shown_.ids)) {
-    fail("the id {} occurs twice among the images", *duplicate);
+    io::refuse_duplicate(sources.inputs, sources.options, *duplicate);
   }
   for (Index i = 0; i < shown_.size(); ++i) {
     place[shown_.ids[i]] = i;

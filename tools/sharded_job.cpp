@@ -131,7 +131,7 @@ Index ShardedJob::join_shards(const Plan& plan, const io::Path& file) const {
     fail("the input holds no galaxies");
   }
   if (const auto duplicate = spool.find_duplicate()) {
-    fail("the id {} occurs twice in the input", *duplicate);
+    plan.refuse_duplicate(*duplicate);
   }
   plan.join(shards, kind, file);
   return rows;

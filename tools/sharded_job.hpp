@@ -26,6 +26,8 @@ class ShardedJob {
     /// Writes the output from the shards that have rows.
     std::function<void(const std::vector<io::Path>& shards, io::IdKind ids, const io::Path& file)>
         join;
+    /// Throws the error for an id that occurs twice.
+    std::function<void(const std::string& id)> refuse_duplicate;
   };
 
   /// Divides this machine's cores among its ranks, unless --threads is given.

@@ -59,7 +59,7 @@ void PairFinder::run(const std::vector<float>& reaches, Index expected, const Ta
   while (!pending.empty()) {
     const Tile tile = pending.back();
     pending.pop_back();
-    if (tile.rows.count() == 0 || tile.columns.count() == 0) {
+    if (tile.rows.count() == 0 || tile.columns.count() <= (tile.triangle() ? 1 : 0)) {
       continue;
     }
     if (tile.small_enough(expected) && compare(tile, reaches, take)) {

@@ -132,13 +132,20 @@ TEST_F(Vqtrain, BadInputGetsOneLineAndLeavesNothing) {
   EXPECT_TRUE(refuses("vqtrain sim.csv -o run", 1, "sim.csv: neither"));
   EXPECT_TRUE(
       refuses("vqtrain sim.h5 flat.fits -o run", 1, "flat.fits: galaxy flat cannot be used"));
-  EXPECT_TRUE(refuses("vqtrain sim.h5 sim.h5 -o run", 1, "sim0_000000 occurs twice"));
+  EXPECT_TRUE(
+      refuses("vqtrain sim.h5 sim.h5 -o run", 1, "sim.h5: the id sim0_000000 occurs twice"));
   EXPECT_TRUE(refuses("vqtrain sim.h5 -o run --batch 64", 1, "too few galaxies: 64"));
   EXPECT_TRUE(refuses(train("sim.h5 -o run --quiet --learning-rate 1e30"), 1, "the loss became"));
   EXPECT_TRUE(
       refuses("CUDA_VISIBLE_DEVICES= vqtrain sim.h5 -o run --device cuda", 1, "--device cuda"));
   EXPECT_TRUE(refuses("vqtrain encode sim.h5 sim.h5 -o codes.fits", 1, "not a vqmorph model"));
   EXPECT_TRUE(refuses("vqtrain simulate -n 100000000 -o big.h5", 1, "GiB of memory"));
+}
+
+TEST_F(Vqtrain, EncodeNamesBothFilesOfARepeatedId) {
+  ASSERT_TRUE(succeeds(train("sim.h5 -o run") + " && cp sim.h5 copy.h5"));
+  EXPECT_TRUE(refuses("vqtrain encode run/model.h5 sim.h5 copy.h5 -o codes.fits --quiet", 1,
+                      "sim.h5 and copy.h5: the id sim0_000000 occurs twice"));
 }
 
 TEST_F(Vqtrain, AFailedWriteLeavesNothing) {
