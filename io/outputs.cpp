@@ -75,6 +75,7 @@ Outputs::Outputs(Plan plan) : plan_(std::move(plan)) {
       fail("{} already exists; --force replaces it", old.string());
     }
   }
+  plan_.inputs = std::vector<Path>();  // There may be millions.
   fs::remove(make_staging_folder());
 }
 

@@ -48,7 +48,8 @@ std::optional<Index> ShardedJob::run(const std::function<Plan()>& make_plan) {
   std::unique_ptr<io::Outputs> outputs;
   ranks_.together([&] {
     plan = make_plan();
-    outputs = std::make_unique<io::Outputs>(io::Outputs::one_file(output_, plan.inputs, force_));
+    outputs = std::make_unique<io::Outputs>(
+        io::Outputs::one_file(output_, std::move(plan.inputs), force_));
   });
   const std::uint64_t whole =
       std::accumulate(plan.keys.begin(), plan.keys.end(), std::uint64_t{0},
