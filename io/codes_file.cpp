@@ -64,10 +64,7 @@ FitsFile open_at_table(const Path& path) {
   if (file.move_to(1).value_or(IMAGE_HDU) == IMAGE_HDU) {
     fail("{}: not a codes file: HDU 1 is not a table", file.name());
   }
-  if (const Index format = file.integer("VQFORMAT").value_or(0); format > kCodesFormat) {
-    fail("{}: codes format {} is newer than this program's, {}; upgrade vqmorph", file.name(),
-         format, kCodesFormat);
-  }
+  require_known_version(path, "codes", file.integer("VQFORMAT").value_or(0), kCodesFormat);
   return file;
 }
 

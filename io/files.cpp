@@ -29,6 +29,14 @@ std::string creator() { return "vqmorph " VQMORPH_VERSION; }
 
 std::string system_reason() { return std::generic_category().message(errno); }
 
+void require_known_version(const Path& path, std::string_view kind, std::int64_t version,
+                           int ours) {
+  if (version > ours) {
+    fail("{}: {} format {} is newer than this program's, {}; upgrade vqmorph", path.string(), kind,
+         version, ours);
+  }
+}
+
 void require_readable(const Path& path) {
   if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) {
     fail("{}: not a regular file", path.string());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -10,6 +11,9 @@ using Path = std::filesystem::path;
 
 /// "vqmorph" and its version, as recorded in every output.
 std::string creator();
+
+/// Throws if a file of this kind ("model", say) has a later format version than this program's.
+void require_known_version(const Path& path, std::string_view kind, std::int64_t version, int ours);
 
 /// Throws, with the system's reason, unless `path` is a file that can be read and is not empty.
 void require_readable(const Path& path);

@@ -268,6 +268,19 @@ void Hdf5File::set_attribute(const std::string& name, Index number) {
   write_attribute(name, H5T_NATIVE_INT64, &number);
 }
 
+void Hdf5File::set_format(const std::string& kind, int version) {
+  set_attribute("format", "vqmorph " + kind);
+  set_attribute("format_version", version);
+}
+
+void Hdf5File::require_format(const std::string& kind, int version) const {
+  const auto found = parse_number<int>(attribute("format_version").value_or(""));
+  if (attribute("format") != "vqmorph " + kind || !found) {
+    fail("{}: not a vqmorph {}", name(), kind);
+  }
+  require_known_version(path_, kind, *found, version);
+}
+
 void Hdf5File::write_attribute(const std::string& name, hid_t type, const void* value) {
   const Hdf5Id space = own(H5Screate(H5S_SCALAR));
   check(H5Awrite(own(H5Acreate2(file_, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)), type,

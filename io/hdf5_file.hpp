@@ -55,12 +55,16 @@ class Hdf5File {
   [[nodiscard]] Ids read_ids(const std::string& dataset, Range rows) const;
   /// A text or integer attribute, as text.
   [[nodiscard]] std::optional<std::string> attribute(const std::string& name) const;
+  /// Throws unless `set_format` marked the file with this kind, and this version or an earlier.
+  void require_format(const std::string& kind, int version) const;
 
   void write(const std::string& dataset, const Shape& shape, std::span<const float> values);
   void write(const std::string& dataset, const Shape& shape, std::span<const double> values);
   void write(const Column& column);
   void set_attribute(const std::string& name, const std::string& text);
   void set_attribute(const std::string& name, Index number);
+  /// Marks the file as one of ours.
+  void set_format(const std::string& kind, int version);
   void close();
 
   [[nodiscard]] std::string name() const { return path_.string(); }

@@ -7,12 +7,11 @@
 #include "base/error.hpp"
 #include "base/memory.hpp"
 #include "io/hdf5_file.hpp"
-#include "io/text.hpp"
 
 namespace vqmorph::io {
 namespace {
 
-constexpr const char* kFormatName = "vqmorph model";
+constexpr const char* kKind = "model";
 constexpr std::string_view kGroup = "weights/";
 
 }  // namespace
@@ -36,8 +35,7 @@ std::string ModelFile::checksum() const {
 
 void write_model(const Path& path, const ModelFile& model) {
   Hdf5File file = Hdf5File::create(path);
-  file.set_attribute("format", kFormatName);
-  file.set_attribute("format_version", kModelFormat);
+  file.set_format(kKind, kModelFormat);
   file.set_attribute("settings", model.settings);
   file.set_attribute("checksum", model.checksum());
   for (const NamedArray& array : model.weights) {
@@ -48,14 +46,7 @@ void write_model(const Path& path, const ModelFile& model) {
 
 ModelFile read_model(const Path& path) {
   const Hdf5File file = Hdf5File::open(path);
-  const auto version = parse_number<int>(file.attribute("format_version").value_or(""));
-  if (file.attribute("format") != kFormatName || !version) {
-    fail("{}: not a vqmorph model", file.name());
-  }
-  if (*version > kModelFormat) {
-    fail("{}: model format {} is newer than this program's, {}; upgrade vqmorph", file.name(),
-         *version, kModelFormat);
-  }
+  file.require_format(kKind, kModelFormat);
   ModelFile model{file.attribute("settings").value_or(""), {}};
   for (const std::string& dataset : file.datasets()) {
     if (dataset.starts_with(kGroup)) {

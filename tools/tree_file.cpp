@@ -2,12 +2,11 @@
 
 #include "base/error.hpp"
 #include "io/hdf5_file.hpp"
-#include "io/text.hpp"
 
 namespace vqmorph {
 namespace {
 
-constexpr const char* kFormatName = "vqmorph tree";
+constexpr const char* kKind = "tree";
 constexpr int kFormat = 1;
 constexpr const char* kShares = "centres/shares";
 constexpr const char* kQuantiles = "centres/quantiles";
@@ -18,8 +17,7 @@ void write_tree(const io::Path& path, const std::string& method, const Classes& 
                 const io::Table& members, const std::string& model_checksum,
                 const std::optional<Centres>& centres) {
   io::Hdf5File file = io::Hdf5File::create(path);
-  file.set_attribute("format", kFormatName);
-  file.set_attribute("format_version", kFormat);
+  file.set_format(kKind, kFormat);
   file.set_attribute("method", method);
   file.set_attribute("model_checksum", model_checksum);
   if (centres) {
@@ -52,14 +50,7 @@ void write_tree(const io::Path& path, const std::string& method, const Classes& 
 
 SavedClasses read_classes(const io::Path& path) {
   const io::Hdf5File file = io::Hdf5File::open(path);
-  const auto version = io::parse_number<int>(file.attribute("format_version").value_or(""));
-  if (file.attribute("format") != kFormatName || !version) {
-    fail("{}: not a vqmorph tree", file.name());
-  }
-  if (*version > kFormat) {
-    fail("{}: tree format {} is newer than this program's, {}; upgrade vqmorph", file.name(),
-         *version, kFormat);
-  }
+  file.require_format(kKind, kFormat);
   if (std::ranges::count(file.datasets(), kShares) == 0) {
     fail("{}: has too many classes to assign to: classes x positions x codes is over {}",
          file.name(), Centres::kMostShares);
