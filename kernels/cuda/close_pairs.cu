@@ -2,7 +2,7 @@
 // thread owns a column and runs down a band of rows, and adds what it has to the two clusters' sum
 // whenever the row cluster changes. The sums are integers, so their order does not matter. The
 // second kernel keeps the pairs within reach.
-#include "kernels/cuda/device.cuh"
+#include "kernels/cuda/row_planes.cuh"
 #include "kernels/shared_math.hpp"
 
 namespace vqmorph::cuda {
@@ -10,7 +10,6 @@ namespace {
 
 constexpr int kRowsAtOnce = 8;
 constexpr int kRowsPerBlock = 64;
-constexpr int kMostPlanes = 4 * 16;  // 255 positions of 16-bit codes.
 
 using Sum = unsigned long long;  // The type that atomicAdd takes.
 
@@ -22,12 +21,7 @@ __global__ void sum_kernel(ClosePairs op, Sum* sums) {
   const Index top = op.rows.first_galaxy + Index{block_in_grid() / across} * kRowsPerBlock;
   const Index galaxy =
       op.columns.first_galaxy + Index{block_in_grid() % across} * kThreads + thread_in_block();
-  for (int i = thread_in_block(); i < op.words * op.bits * kRowsPerBlock; i += kThreads) {
-    const int plane = i / kRowsPerBlock;
-    const Index row = top + i % kRowsPerBlock;
-    row_planes[plane][i % kRowsPerBlock] =
-        row < op.rows.last_galaxy ? op.planes.data[plane * op.stride + row] : 0;
-  }
+  load_row_planes(op, top, op.rows.last_galaxy, row_planes);
   if (const int r = thread_in_block(); r <= kRowsPerBlock) {
     const bool inside = r < kRowsPerBlock && top + r < op.rows.last_galaxy;
     row_owners[r] = inside ? op.owners.data[top + r] : -1;

@@ -1,7 +1,7 @@
 // A thread owns four columns, whose distances it writes as one word, and takes the rows eight at a
 // time, so each plane that it loads serves 32 pairs. The rows' planes are broadcast from shared
 // memory. That leaves the XORs and popcounts as the limit.
-#include "kernels/cuda/device.cuh"
+#include "kernels/cuda/row_planes.cuh"
 
 namespace vqmorph::cuda {
 namespace {
@@ -9,17 +9,11 @@ namespace {
 constexpr int kColumns = 4;
 constexpr int kRowsAtOnce = 8;
 constexpr int kRowsPerBlock = 32;
-constexpr int kMostPlanes = 4 * 16;  // 255 positions of 16-bit codes.
 
 __global__ void hamming_kernel(Hamming op) {
   __shared__ std::uint64_t row_planes[kMostPlanes][kRowsPerBlock];
   const Index top = Index{blockIdx.y} * kRowsPerBlock;
-  for (int i = thread_in_block(); i < op.words * op.bits * kRowsPerBlock; i += kThreads) {
-    const int plane = i / kRowsPerBlock;
-    const Index row = top + i % kRowsPerBlock;
-    row_planes[plane][i % kRowsPerBlock] =
-        row < op.rows ? op.planes.data[plane * op.stride + op.first_row + row] : 0;
-  }
+  load_row_planes(op, op.first_row + top, op.first_row + op.rows, row_planes);
   __syncthreads();
   const Index column = Index{kColumns} * thread_in_grid();
   if (column >= op.columns) {
