@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 namespace vqmorph::sparse {
@@ -57,34 +56,36 @@ void NeighbourUpdater::complete_sums(std::initializer_list<Name> sides) {
   std::ranges::sort(pieces_, {},
                     [](const Piece& piece) { return Index{piece.cluster} << 32 | piece.offset; });
   updated_.clear();
+  piece_starts_.clear();
   Index unknown = 0;
   for (Index i = 0; i < std::ssize(pieces_); ++i) {
     const Piece& piece = pieces_[i];
     if (i == 0 || piece.cluster != pieces_[i - 1].cluster) {
-      // Until the sum is known, its place holds where the cluster's pieces start.
-      updated_.push_back({0, i, piece.cluster, forest_->size(piece.cluster)});
+      piece_starts_.push_back(i);
+      updated_.push_back({0, 0, piece.cluster, forest_->size(piece.cluster)});
       for (const Name side : sides) {
         unknown += Index{forest_->size(side)} * updated_.back().size;
       }
     }
     unknown -= Index{forest_->size(piece.side)} * piece.size;
   }
-  constexpr Index kWorthSharing = 1 << 15;
-  const auto complete = [&](Neighbour& other) {
-    const auto first = pieces_.begin() + std::exchange(other.sum, 0);
-    const auto last = std::find_if(first, pieces_.end(),
-                                   [&](const Piece& piece) { return piece.cluster != other.name; });
+  piece_starts_.push_back(std::ssize(pieces_));
+  const auto complete = [&](Index i) {
+    const std::span own(pieces_.begin() + piece_starts_[i], pieces_.begin() + piece_starts_[i + 1]);
     for (const Name side : sides) {
-      other.sum += complete_sum(side, other.name, {first, last});
+      updated_[i].sum += complete_sum(side, updated_[i].name, own);
     }
   };
+  constexpr Index kWorthSharing = 1 << 15;
   if (unknown < kWorthSharing) {
-    std::ranges::for_each(updated_, complete);
+    for (Index i = 0; i < std::ssize(updated_); ++i) {
+      complete(i);
+    }
     return;
   }
 #pragma omp parallel for schedule(guided)
-  for (Neighbour& other : updated_) {
-    complete(other);
+  for (Index i = 0; i < std::ssize(updated_); ++i) {
+    complete(i);
   }
 }
 

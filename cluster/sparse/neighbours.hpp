@@ -72,6 +72,7 @@ class NeighbourUpdater {
   std::vector<Neighbours>* neighbours_;
   std::vector<Piece> pieces_;
   std::vector<Neighbour> updated_;
+  std::vector<Index> piece_starts_;  ///< In `pieces_`, of each of `updated_`, and then the end.
 };
 
 }  // namespace vqmorph::sparse
