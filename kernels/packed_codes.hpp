@@ -16,7 +16,7 @@ class PackedCodes {
   /// `rows` holds codes as `words` lays them out, and gives their order.
   PackedCodes(Backend& backend, const CodeWords& words, std::span<const std::uint64_t> rows);
   PackedCodes(Backend& backend, const CodeMatrix& codes)
-      : PackedCodes(backend, CodeWords(codes), CodeWords(codes).pack(codes)) {}
+      : PackedCodes(backend, codes, CodeWords(codes)) {}
 
   [[nodiscard]] const BitPlanes& planes() const { return layout_; }
   [[nodiscard]] Index stride() const { return layout_.stride; }
@@ -26,6 +26,9 @@ class PackedCodes {
                              View<std::uint8_t> distances) const;
 
  private:
+  PackedCodes(Backend& backend, const CodeMatrix& codes, const CodeWords& words)
+      : PackedCodes(backend, words, words.pack(codes)) {}
+
   Arena arena_;
   BitPlanes layout_;
 };

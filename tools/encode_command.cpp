@@ -119,9 +119,9 @@ io::CodesFile CodesBuilder::take() {
 
 void run_encode(const CommonOptions& common, const EncodeOptions& options) {
   const auto join = [&](const std::vector<io::Path>& shards, io::IdKind ids, const io::Path& path) {
-    io::CodesWriter writer(path, io::read_codes(shards.front()), ids);
+    io::CodesWriter writer(path, io::CodesReader(shards.front()).read({}), ids);
     for (const io::Path& shard : std::span(shards).subspan(1)) {
-      writer.append(io::read_codes(shard));
+      writer.append(io::CodesReader(shard).read({}));
     }
     writer.close(options.sources, std::filesystem::absolute(common.output).parent_path());
   };
