@@ -5,6 +5,7 @@ add_library(vqmorph_kernels
   cpu/backend.cpp
   cpu/batches.cpp
   cpu/bias_gradient.cpp
+  cpu/blend.cpp
   cpu/close_pairs.cpp
   cpu/convolution.cpp
   cpu/end_step.cpp
@@ -13,8 +14,10 @@ add_library(vqmorph_kernels
   cpu/hamming.cpp
   cpu/hamming_x86.cpp
   cpu/loss.cpp
+  cpu/normalise.cpp
   cpu/onednn.cpp
   cpu/pages.cpp
+  cpu/pair_loss.cpp
   cpu/patches.cpp
   cpu/pointwise.cpp
   cpu/pooling.cpp
@@ -22,6 +25,7 @@ add_library(vqmorph_kernels
   cpu/quantise_backward.cpp
   cpu/silhouette.cpp
   cpu/silhouette_gradient.cpp
+  cpu/views.cpp
   cpu/winograd/convolution.cpp
   cpu/winograd/kernels.cpp
   cpu/winograd/tiling.cpp)
@@ -40,6 +44,7 @@ if(VQMORPH_HAS_CUDA)
     adam.cu
     backend.cpp
     bias_gradient.cu
+    blend.cu
     close_pairs.cu
     context.cpp
     convolution.cpp
@@ -51,6 +56,8 @@ if(VQMORPH_HAS_CUDA)
     hamming.cu
     loss.cu
     matmul.cpp
+    normalise.cu
+    pair_loss.cu
     patches.cu
     pointwise.cu
     pooling.cu
@@ -59,7 +66,8 @@ if(VQMORPH_HAS_CUDA)
     shuffle.cu
     silhouette.cu
     silhouette_gradient.cu
-    vendor_check.cpp)
+    vendor_check.cpp
+    views.cu)
   list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
   set(VQMORPH_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
   target_sources(vqmorph_devices PRIVATE ${cuda_sources} cuda/vendor_load.cpp)

@@ -9,11 +9,13 @@
 
 #include "kernels/conv_shape.hpp"
 #include "kernels/tensor.hpp"
+#include "kernels/view_style.hpp"
 
 namespace vqmorph {
 
 inline constexpr Index kMaxBatch = 1024;
 inline constexpr Index kMaxCodebook = 4096;
+inline constexpr Index kMaxViewSide = 48;
 
 /// What changes from step to step. It lives on the device so that a recorded step can be replayed.
 struct TrainState {
@@ -32,6 +34,7 @@ struct StepRecord {
   float perplexity = 0;
   std::int32_t codes_used = 0;
   float cross_entropy = 0;  ///< Mean over pixels.
+  float pair_loss = 0;      ///< Mean over views.
 };
 
 /// Applied to each result v in this order; an empty tensor is skipped.
@@ -112,6 +115,36 @@ struct Spread {
   Tensor winners{};
 };
 
+/// output[image, target, c] = the sum over sources of weights[target, source] x
+/// input[image, source, c], and then 0 unless `gate`, if given, is positive there. With the weights
+/// transposed it is its own gradient.
+struct Blend {
+  View<const float> weights;
+  Index targets = 0;
+  Index channels = 0;
+  Tensor input;
+  Tensor output;
+  Tensor gate{};
+};
+
+/// Subtracts the mean row from every row. It is its own gradient.
+struct Centre {
+  Index length = 0;  ///< Of a row.
+  Tensor input;
+  Tensor output;
+};
+
+/// Divides each row by sqrt(its mean square + kEpsilon). Given the `gradient` of that result, the
+/// output is instead the gradient of the input.
+struct Normalise {
+  static constexpr float kEpsilon = 1e-6F;
+
+  Index length = 0;  ///< Of a row.
+  Tensor input;
+  Tensor output;
+  Tensor gradient{};
+};
+
 /// Fills `order` with one permutation of `rows` after another, sorted by `shuffle_key`.
 struct Shuffle {
   View<const std::int32_t> rows;
@@ -119,13 +152,28 @@ struct Shuffle {
   View<std::int32_t> order;  ///< A multiple of rows.size long.
 };
 
-/// batch[i] = images[order[step * batch size + i]]
+/// batch[i] = images[order[(step * batch size + i) / copies]]
 struct Gather {
   View<const float> images;
   Index pixels = 0;
   View<const std::int32_t> order;
   View<const TrainState> state;
   View<float> batch;
+  Index copies = 1;
+};
+
+/// Draws `copies` square views of each stamp, as view_math.hpp lays down. With a `state`, each is
+/// turned, mirrored and augmented at random, by the seed, the step and its place. Without, copies
+/// 0 to 3 are the stamp's mirror images about its axes, and 4 to 7 those turned by 45 degrees.
+struct Views {
+  View<const float> stamps;
+  Index copies = 1;
+  Index side = 0;  ///< At most kMaxViewSide.
+  Optics optics;
+  Tensor views;
+  Augmentation augmentation{};
+  std::uint64_t seed = 0;
+  View<const TrainState> state{};
 };
 
 /// Replaces each latent z (rows x dim) by the nearest vector e of the codebook (K x dim).
@@ -154,6 +202,7 @@ struct StraightThrough {
 
 /// Counts each code's latents and gives the gradient of mean (sg(z) - e)^2. With `ema_counts` the
 /// gradient is zero, and instead each vector in use moves to the running mean of its latents.
+/// With `revive`, a vector that no latent chose moves onto the latent in row `revival_row`.
 struct LearnCodebook {
   Tensor latents;
   View<float> codebook;
@@ -164,6 +213,7 @@ struct LearnCodebook {
   View<std::int32_t> counts;
   View<float> ema_counts{};
   float ema_decay = 0;
+  bool revive = false;
 };
 
 /// errors[i] = the sum of (output - target)^2 over image i, and the gradient of `weight` x their
@@ -177,6 +227,18 @@ struct PixelLoss {
   View<float> errors;
   Tensor gradient;
   View<float> entropies{};
+};
+
+/// The contrastive loss (NT-Xent). Rows 2k and 2k + 1 of `points` are partners, and each row picks
+/// among the others by a softmax of (the mean of their products) / temperature. losses[i] is minus
+/// the logarithm of its partner's chance, and the gradient is of `weight` x the mean loss.
+struct PairLoss {
+  Tensor points;
+  float temperature = 1;
+  float weight = 0;
+  View<const TrainState> state;
+  View<float> losses;  ///< At most kMaxBatch.
+  Tensor gradient;
 };
 
 /// Splits a batch of index maps between the two medoids with the least total Hamming distance,
@@ -217,6 +279,8 @@ struct Adam {
   float learning_rate = 0;
   bool skip_overflow = false;
   View<TrainState> state;
+  /// If not 0, the rate climbs over the first fiftieth of these steps and falls as a cosine to 0.
+  std::int32_t anneal_steps = 0;
 };
 
 /// Writes history[step] and advances the state by `advance_state`. A model with no quantiser leaves
@@ -232,6 +296,7 @@ struct EndStep {
   View<StepRecord> history;
   View<TrainState> state;
   View<const float> entropies{};
+  View<const float> pair_losses{};
 };
 
 /// Codes as bit planes. Bit p of planes[(word * bits + b) * stride + galaxy] is bit b of the
@@ -288,7 +353,8 @@ struct ClosePairs : BitPlanes {
 
 using OperationSpec =
     std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Unfold, Fold, Pool, Spread,
-                 Shuffle, Gather, Quantise, StraightThrough, LearnCodebook, PixelLoss, Silhouette,
-                 SilhouetteGradient, Adam, EndStep, Hamming, ClosePairs>;
+                 Blend, Centre, Normalise, Shuffle, Gather, Views, Quantise, StraightThrough,
+                 LearnCodebook, PixelLoss, PairLoss, Silhouette, SilhouetteGradient, Adam, EndStep,
+                 Hamming, ClosePairs>;
 
 }  // namespace vqmorph

@@ -18,10 +18,10 @@ VQ_HOST_DEVICE inline std::uint64_t shuffle_key(std::uint64_t seed, Index slot, 
 /// Adam's update with this step's bias corrections folded into two constants.
 class AdamRule {
  public:
-  VQ_HOST_DEVICE AdamRule(float learning_rate, const TrainState& state)
-      : unscale_(1 / state.loss_scale),
-        rate_(learning_rate / correction(kLogBeta1, state)),
-        variance_scale_(1 / correction(kLogBeta2, state)) {}
+  VQ_HOST_DEVICE explicit AdamRule(const Adam& op)
+      : unscale_(1 / op.state.data->loss_scale),
+        rate_(op.learning_rate * schedule(op) / correction(kLogBeta1, *op.state.data)),
+        variance_scale_(1 / correction(kLogBeta2, *op.state.data)) {}
 
   VQ_HOST_DEVICE void apply(float gradient, float& weight, float& mean, float& variance) const {
     const float g = gradient * unscale_;
@@ -33,6 +33,15 @@ class AdamRule {
  private:
   static constexpr float kLogBeta1 = -0.10536051566F;
   static constexpr float kLogBeta2 = -0.00100050033358F;
+
+  VQ_HOST_DEVICE static float schedule(const Adam& op) {
+    if (op.anneal_steps == 0) {
+      return 1;
+    }
+    const auto step = static_cast<float>(op.state.data->step);
+    const auto steps = static_cast<float>(op.anneal_steps);
+    return fminf(50 * (step + 1) / steps, (1 + cosf(3.14159265F * step / steps)) / 2);
+  }
 
   /// 1 - beta^t, without the cancellation.
   VQ_HOST_DEVICE static float correction(float log_beta, const TrainState& state) {
@@ -115,6 +124,26 @@ VQ_HOST_DEVICE inline float cross_entropy(float logit, float target) {
 VQ_HOST_DEVICE inline float ema_rate(float& running_count, int count, float decay) {
   running_count = decay * running_count + (1 - decay) * static_cast<float>(count);
   return count == 0 ? 0 : (1 - decay) / running_count;
+}
+
+VQ_HOST_DEVICE inline Index revival_row(const LearnCodebook& op, Index code) {
+  return static_cast<Index>(mix(op.state.data->step, code) % op.codes.size);
+}
+
+VQ_HOST_DEVICE inline Index partner_of(Index row) { return row % 2 == 0 ? row + 1 : row - 1; }
+
+/// From the sum of two rows' products to their logit.
+VQ_HOST_DEVICE inline float pair_sharpness(const PairLoss& op) {
+  return static_cast<float>(op.losses.size) / (static_cast<float>(op.points.size) * op.temperature);
+}
+
+/// Row j's weight in row i's gradient. Their product enters both rows' softmaxes, `chances`.
+VQ_HOST_DEVICE inline float pair_slope(const PairLoss& op, const float* chances, Index i, Index j) {
+  const Index rows = op.losses.size;
+  const float excess =
+      chances[i * rows + j] + chances[j * rows + i] - (j == partner_of(i) ? 2.F : 0.F);
+  return excess *
+         (op.weight * op.state.data->loss_scale * pair_sharpness(op) / static_cast<float>(rows));
 }
 
 /// Whether clusters of `a` and `b` galaxies, with this sum between them, would merge no higher than

@@ -31,7 +31,7 @@ Operation plan(const Adam& op) {
       op.state.data->overflow = 1;
       return;
     }
-    const AdamRule rule(op.learning_rate, *op.state.data);
+    const AdamRule rule(op);
 #pragma omp parallel for
     for (Index first = 0; first < op.weights.size; first += kRun) {
       update(op, rule, first, std::min(kRun, op.weights.size - first));

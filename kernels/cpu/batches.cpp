@@ -27,10 +27,10 @@ Operation plan(const Shuffle& op) {
 Operation plan(const Gather& op) {
   return [op] {
     const Index batch = op.batch.size / op.pixels;
-    const std::int32_t* rows = op.order.data + op.state.data->step * batch;
 #pragma omp parallel for
     for (Index i = 0; i < batch; ++i) {
-      std::copy_n(op.images.data + rows[i] * op.pixels, op.pixels, op.batch.data + i * op.pixels);
+      const Index row = op.order.data[(op.state.data->step * batch + i) / op.copies];
+      std::copy_n(op.images.data + row * op.pixels, op.pixels, op.batch.data + i * op.pixels);
     }
   };
 }

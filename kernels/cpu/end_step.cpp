@@ -19,6 +19,7 @@ Operation plan(const EndStep& op) {
     StepRecord record;
     record.error = mean(op.image_errors, op.pixels);
     record.cross_entropy = mean(op.entropies, op.pixels);
+    record.pair_loss = op.pair_losses ? mean(op.pair_losses, op.pair_losses.size) : 0;
     if (op.counts) {
       const Index rows = op.latent_errors.size;
       float entropy = 0;

@@ -66,13 +66,8 @@ class Problem {
  public:
   Problem(const ConvShape& shape, Dtype type) : shape_(shape), type_(data_type(type)) {}
 
-  [[nodiscard]] memory::desc fine() const {
-    return {{shape_.batch, shape_.channels, shape_.size, shape_.size}, type_, Layout::nhwc};
-  }
-  [[nodiscard]] memory::desc coarse() const {
-    const Index size = shape_.coarse_size();
-    return {{shape_.batch, shape_.filters, size, size}, type_, Layout::nhwc};
-  }
+  [[nodiscard]] memory::desc fine() const { return maps(shape_.channels, shape_.size); }
+  [[nodiscard]] memory::desc coarse() const { return maps(shape_.filters, shape_.coarse_size()); }
   [[nodiscard]] memory::desc weights(Dtype type, Layout layout) const {
     return {
         {shape_.filters, shape_.channels, shape_.kernel, shape_.kernel}, data_type(type), layout};
@@ -98,6 +93,14 @@ class Problem {
 
  private:
   static constexpr auto kDirect = dnnl::algorithm::convolution_direct;
+
+  /// oneDNN blocks its loops over one image's pixels, so a dense layer's batch goes as one image.
+  [[nodiscard]] memory::desc maps(Index channels, Index size) const {
+    const bool dense = shape_.size == 1 && shape_.is_matrix_product();
+    return {dense ? memory::dims{1, channels, 1, shape_.batch}
+                  : memory::dims{shape_.batch, channels, size, size},
+            type_, Layout::nhwc};
+  }
 
   [[nodiscard]] std::tuple<memory::dims, memory::dims, memory::dims> geometry() const {
     return {memory::dims(2, shape_.stride), memory::dims(2, shape_.pad_before()),

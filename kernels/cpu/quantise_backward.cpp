@@ -54,6 +54,11 @@ Operation plan(const LearnCodebook& op) {
     for (Index i = 0; i < op.gradient.size; ++i) {
       sums[i] *= factor;
     }
+    for (Index code = 0; op.revive && code < op.counts.size; ++code) {
+      if (op.counts.data[code] == 0) {
+        load(op.latents, revival_row(op, code) * dim, dim, op.codebook.data + code * dim);
+      }
+    }
   };
 }
 

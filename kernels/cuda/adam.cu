@@ -21,7 +21,7 @@ __global__ void adam_kernel(Adam op) {
   if (op.state.data->overflow != 0) {
     return;
   }
-  const AdamRule rule(op.learning_rate, *op.state.data);
+  const AdamRule rule(op);
   for (int j = 0; j < kPerThread; ++j) {
     const int i = (block_in_grid() * kPerThread + j) * kThreads + thread_in_block();
     if (i < op.weights.size) {

@@ -17,6 +17,9 @@ __global__ void end_step_kernel(EndStep op) {
   StepRecord record;
   record.error = block_mean(op.image_errors, op.pixels);
   record.cross_entropy = block_mean(op.entropies, op.pixels);
+  if (op.pair_losses.data != nullptr) {
+    record.pair_loss = block_mean(op.pair_losses, op.pair_losses.size);
+  }
   if (op.counts.data != nullptr) {
     const Index rows = op.latent_errors.size;
     float entropy = 0;

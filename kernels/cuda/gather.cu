@@ -7,7 +7,8 @@ namespace {
 __global__ void gather_kernel(Gather op) {
   const int pixel = thread_in_grid();
   if (pixel < op.pixels) {
-    const Index row = op.order.data[Index{op.state.data->step} * gridDim.y + blockIdx.y];
+    const Index row =
+        op.order.data[(Index{op.state.data->step} * gridDim.y + blockIdx.y) / op.copies];
     op.batch.data[blockIdx.y * op.pixels + pixel] = op.images.data[row * op.pixels + pixel];
   }
 }

@@ -75,6 +75,9 @@ __global__ void learn_codebook_kernel(LearnCodebook op, Shares shares) {
     if (ema) {
       op.codebook.data[code * op.dim + d] += rate * sum;
     }
+    if (op.revive && op.counts.data[code] == 0) {
+      op.codebook.data[code * op.dim + d] = load(op.latents, revival_row(op, code) * op.dim + d);
+    }
   }
 }
 

@@ -1,0 +1,69 @@
+// One block a view. The view stays in shared memory from its sampling, through both blurs, to its
+// contrast, so the stamp is read once and the result written once.
+#include "kernels/cuda/device.cuh"
+#include "kernels/view_math.hpp"
+
+namespace vqmorph::cuda {
+namespace {
+
+constexpr int kMostPixels = kMaxViewSide * kMaxViewSide;
+
+/// At `place` in a line of `side` numbers that lie `step` apart. Its ends continue outwards.
+__device__ float blurred(const Blur& blur, const float* line, int step, int place, int side) {
+  const auto at = [=](int i) {
+    const int raised = i < 0 ? 0 : i;
+    const int offset = (raised < side ? raised : side - 1) * step;
+    return line[offset];
+  };
+  float sum = blur.taps[0] * at(place);
+  for (int i = 1; i <= kBlurReach; ++i) {
+    sum += blur.taps[i] * (at(place - i) + at(place + i));
+  }
+  return sum;
+}
+
+__global__ void views_kernel(Views op) {
+  __shared__ ViewPlan plan;
+  __shared__ Blur fine_blur;
+  __shared__ Blur broad_blur;
+  __shared__ float light[kMostPixels];
+  __shared__ float fine[kMostPixels];
+  __shared__ float broad[kMostPixels];
+  const Index view = block_in_grid();
+  const int side = static_cast<int>(op.side);
+  const int pixels = side * side;
+  if (thread_in_block() == 0) {
+    plan = plan_view(op, view);
+    fine_blur = Blur::of(op.optics.fine_sigma);
+    broad_blur = Blur::of(op.optics.broad_sigma);
+  }
+  __syncthreads();
+  const float* stamp = op.stamps.data + view / op.copies * kStampPixels;
+  for (int i = thread_in_block(); i < pixels; i += kThreads) {
+    const float x = view_coordinate(i % side, side);
+    const float y = view_coordinate(i / side, side);
+    const float sample = sample_stamp(stamp, plan, x, y);
+    light[i] = op.state.data != nullptr ? disguise(sample, plan, x, y, i) : sample;
+  }
+  __syncthreads();
+  for (int i = thread_in_block(); i < pixels; i += kThreads) {
+    fine[i] = blurred(fine_blur, light + i % side, side, i / side, side);
+    broad[i] = blurred(broad_blur, light + i % side, side, i / side, side);
+  }
+  __syncthreads();
+  for (int i = thread_in_block(); i < pixels; i += kThreads) {
+    const int x = i % side;
+    store(op.views, view * pixels + i,
+          view_pixel(op.optics, blurred(fine_blur, fine + i - x, 1, x, side),
+                     blurred(broad_blur, broad + i - x, 1, x, side), view_coordinate(x, side),
+                     view_coordinate(i / side, side)));
+  }
+}
+
+}  // namespace
+
+Operation plan(Context& context, const Views& op) {
+  return launcher(context, views_kernel, blocks_for(op.views.size, op.side * op.side), op);
+}
+
+}  // namespace vqmorph::cuda
