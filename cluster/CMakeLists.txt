@@ -1,7 +1,9 @@
 add_library(vqmorph_cluster
+  bisect.cpp
   centres.cpp
   classify.cpp
   distance_matrix.cpp
+  divisive.cpp
   dominance.cpp
   accuracy.cpp
   linkage.cpp

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/code_matrix.hpp"
+#include "cluster/tree.hpp"
+
+namespace vqmorph {
+
+/// A galaxy's place in a hierarchy.
+struct Placement {
+  Index cluster = 0;
+  double confidence = 1;  ///< The product of the supports of the splits on its way there.
+};
+
+/// Splits in the order in which they were made. Node 0 is all the galaxies, and split s makes nodes
+/// 2s + 1 and 2s + 2. The first K - 1 splits give the K classes that `--clusters K` does.
+struct Hierarchy {
+  std::vector<Index> divided;   ///< The node that each split divides.
+  std::vector<double> gains{};  ///< The share of the whole scatter that each removes.
+  std::vector<Index> sizes{};   ///< Of each node.
+  Index alphabet = 0;
+  /// splits x positions x alphabet. Empty if that is over Centres::kMostShares.
+  std::vector<float> votes{};
+
+  /// Whether each split divides a node that exists and is still whole.
+  [[nodiscard]] bool is_tree() const;
+
+  /// The nodes that are classes, from left to right.
+  [[nodiscard]] std::vector<Index> leaves() const;
+
+  /// For each class, A or B for each side taken on the way down to it.
+  [[nodiscard]] std::vector<std::string> paths() const;
+
+  /// Sends each galaxy down the splits. It needs the votes.
+  [[nodiscard]] std::vector<Placement> place(const CodeMatrix& codes) const;
+};
+
+struct DivisiveClusters {
+  Hierarchy hierarchy;
+  std::vector<Members> clusters;    ///< Left to right.
+  std::vector<double> confidences;  ///< Of each galaxy.
+};
+
+/// Throws if there are too many galaxies for the method or for this machine.
+void require_room_to_divide(Index galaxies);
+
+/// Bisects, each time, the class whose bisection gains most, until there are `count`. With a count
+/// of 0 it chooses: docs/recipe.md gives the rule. Identical codes must be neighbouring rows.
+DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count);
+
+}  // namespace vqmorph
