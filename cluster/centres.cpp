@@ -79,7 +79,8 @@ std::optional<Centres> Centres::of(const CodeMatrix& codes, std::span<const Inde
   return centres;
 }
 
-std::vector<Assignment> Centres::assign(const CodeMatrix& codes) const {
+std::vector<Assignment> Centres::assign(const CodeMatrix& codes,
+                                        std::span<const Placement> placed) const {
   const std::vector<float> offsets = offsets_of(*this);
   std::vector<Assignment> result(codes.rows());
 #pragma omp parallel
@@ -88,14 +89,18 @@ std::vector<Assignment> Centres::assign(const CodeMatrix& codes) const {
 #pragma omp for
     for (Index i = 0; i < codes.rows(); ++i) {
       measure(*this, offsets, codes.row(i), {0, classes}, distances.data());
-      const Index best = std::ranges::min_element(distances) - distances.begin();
+      const Index best = placed.empty() ? std::ranges::min_element(distances) - distances.begin()
+                                        : placed[i].cluster - 1;
       const float distance = std::exchange(distances[best], INFINITY);
       const Index next = std::ranges::min_element(distances) - distances.begin();
       const auto own = std::span(quantiles).subspan(best * kQuantiles, kQuantiles);
       const auto nearer = std::ranges::lower_bound(own, distance) - own.begin();
-      result[i] = {best + 1, classes > 1 ? next + 1 : 0, distance,
+      result[i] = {best + 1,
+                   classes > 1 ? next + 1 : 0,
+                   distance,
                    classes > 1 ? distances[next] - distance : NAN,
-                   static_cast<double>(nearer) / kQuantiles};
+                   static_cast<double>(nearer) / kQuantiles,
+                   placed.empty() ? NAN : placed[i].confidence};
     }
   }
   return result;

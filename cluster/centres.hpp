@@ -1,20 +1,23 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/code_matrix.hpp"
+#include "cluster/divisive.hpp"
 
 namespace vqmorph {
 
 struct Assignment {
-  Index cluster = 0;       ///< The class with the nearest centre, from 1; of equals, the first.
-  Index next_cluster = 0;  ///< The second nearest; 0 if there is only one.
+  Index cluster = 0;  ///< From 1. Unless placed, that of the nearest centre; of equals, the first.
+  Index next_cluster = 0;  ///< The nearest of the others; 0 if there is only one.
   double distance = 0;
-  double margin = 0;   ///< How much further the second is; NaN if there is none.
-  double outlier = 0;  ///< The share of the class's own members that are nearer to its centre.
+  double margin = 0;        ///< How much further that is; NaN if there is none.
+  double outlier = 0;       ///< The share of the class's own members that are nearer to its centre.
+  double confidence = NAN;  ///< If it was placed.
 };
 
 /// The centre of a class is how often each code occurs at each position. A galaxy's distance to it
@@ -35,7 +38,9 @@ struct Centres {
   static std::optional<Centres> of(const CodeMatrix& codes, std::span<const Index> cluster,
                                    Index count);
 
-  [[nodiscard]] std::vector<Assignment> assign(const CodeMatrix& codes) const;
+  /// Galaxies that a hierarchy has `placed` keep those classes, and are only measured.
+  [[nodiscard]] std::vector<Assignment> assign(const CodeMatrix& codes,
+                                               std::span<const Placement> placed = {}) const;
 
   /// The share of these galaxies that `assign` puts in their own class; of a sample, if they and
   /// the classes are many.

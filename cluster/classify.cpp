@@ -25,7 +25,13 @@ void require_feasible(Index galaxies, const ClusterOptions& options) {
   if (options.clusters > galaxies) {
     fail("too few galaxies: {} cannot make {} clusters", galaxies, options.clusters);
   }
-  require_room_to_link(galaxies, options.linkage.value_or(Linkage::kWard));
+  if (const auto* linkage = std::get_if<Linkage>(&options.method)) {
+    require_room_to_link(galaxies, *linkage);
+  } else if (std::holds_alternative<Uneven>(options.method)) {
+    require_room_to_link(galaxies, Linkage::kWard);
+  } else {
+    require_room_to_divide(galaxies);
+  }
 }
 
 void check_against_cpu(Backend& device, const CodeMatrix& codes) {
@@ -50,8 +56,16 @@ Classes classify(Backend& backend, const std::vector<std::string>& ids, const Co
   const Members rows = sorted_rows(ids, codes);
   Classes classes;
   std::vector<Members> clusters;
-  if (options.linkage) {
-    Tree& tree = classes.tree = link(backend, codes.select(rows), *options.linkage, options.link);
+  if (std::holds_alternative<Divisive>(options.method)) {
+    DivisiveClusters divisive = cluster_divisively(codes.select(rows), options.clusters);
+    clusters = std::move(divisive.clusters);
+    classes.hierarchy = std::move(divisive.hierarchy);
+    classes.confidence.resize(n);
+    for (Index i = 0; i < n; ++i) {
+      classes.confidence[rows[i]] = divisive.confidences[i];
+    }
+  } else if (const auto* linkage = std::get_if<Linkage>(&options.method)) {
+    Tree& tree = classes.tree = link(backend, codes.select(rows), *linkage, options.link);
     for (const Index node :
          tree.cut(options.clusters > 0 ? options.clusters : tree.most_persistent_count())) {
       clusters.push_back(tree.members(node));

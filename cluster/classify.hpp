@@ -1,17 +1,22 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "cluster/divisive.hpp"
 #include "cluster/linkage.hpp"
 #include "cluster/uneven.hpp"
 
 namespace vqmorph {
 
+struct Divisive {};
+struct Uneven {};
+using Method = std::variant<Divisive, Uneven, Linkage>;
+
 struct ClusterOptions {
-  std::optional<Linkage> linkage;  ///< Empty for the uneven method.
-  Index clusters = 0;              ///< For a linkage; 0 for its most persistent number.
+  Method method;
+  Index clusters = 0;  ///< 0 to let the method choose, as the uneven one always does.
   double threshold = kUnevenThreshold;
   LinkOptions link{};
 };
@@ -21,6 +26,8 @@ struct Classes {
   Index count = 0;
   Tree tree;                     ///< From a linkage.
   std::vector<Branch> branches;  ///< From the uneven method.
+  Hierarchy hierarchy;           ///< These two from the divisive method.
+  std::vector<double> confidence;
 };
 
 /// Throws if there are too few galaxies for the clusters, or too many for the method.

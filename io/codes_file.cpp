@@ -78,7 +78,8 @@ void append(CodeMatrix& to, const CodeMatrix& more, Index rows_in_all) {
 
 CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
     : file_(FitsFile::create(path)), ids_(ids) {
-  create_table(file_, "CODES", {ids.column({})}, code_columns(first), ids.longest);
+  create_table(file_, "CODES", side_by_side({ids.column({})}, first.measurements),
+               code_columns(first), ids.longest);
   file_.call(fits_write_key_lng, "VQFORMAT", kCodesFormat, "version of this format");
   file_.call(fits_write_key_lng, "CODEBOOK", first.codebook, "vectors in the codebook");
   file_.call(fits_write_key_str, "MODELSUM", first.model_checksum.c_str(), "the model's checksum");
@@ -86,7 +87,7 @@ CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
 }
 
 void CodesWriter::append(const CodesFile& part) const {
-  append_rows(file_, {ids_.column(part.ids)}, code_columns(part));
+  append_rows(file_, side_by_side({ids_.column(part.ids)}, part.measurements), code_columns(part));
 }
 
 void CodesWriter::close(const Sources& sources, const Path& home) {
@@ -135,6 +136,11 @@ CodesFile CodesReader::read(Range rows) const {
   rows = rows.within(table_.rows());
   CodesFile result = header_;
   result.ids.reserve(rows.count());
+  for (const char* name : kMeasurements) {
+    if (table_.has_reals(name)) {
+      result.measurements.push_back({name, Reals()});
+    }
+  }
   for (Index first = rows.first; first < rows.last; first += table_.block()) {
     const Range block{first, std::min(first + table_.block(), rows.last)};
     append(result.codes,
@@ -145,6 +151,10 @@ CodesFile CodesReader::read(Range rows) const {
       if (result.rotated.positions != result.codes.positions) {
         fail("{}: code and code_rotated differ in length", file_.name());
       }
+    }
+    for (Column& column : result.measurements) {
+      std::ranges::copy(std::get<Reals>(table_.numbers(column.name, block).values),
+                        std::back_inserter(std::get<Reals>(column.values)));
     }
     std::optional<Ids> ids = table_.ids(block);
     std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,9 @@
 namespace vqmorph::io {
 
 inline constexpr int kCodesFormat = 1;
+
+/// The columns of reals that may travel with the codes.
+inline constexpr std::array<const char*, 3> kMeasurements{"size", "axis_ratio", "angle"};
 
 /// Where the images behind a codes file are, and how to read them.
 struct Sources {
@@ -25,6 +29,7 @@ struct CodesFile {
   Index codebook = 0;  ///< 0 if unknown.
   std::string model_checksum;
   Sources sources;
+  Table measurements{};
 };
 
 /// Writes a codes file a part at a time. All but the rows comes from the first part.

@@ -74,6 +74,10 @@ TableReader::TableReader(const FitsFile& file)
 
 bool TableReader::has(const std::string& name) const { return is_one_of(name, names_); }
 
+bool TableReader::has_reals(const std::string& name) const {
+  return has(name) && format_of(name).type == TDOUBLE && format_of(name).repeat == 1;
+}
+
 Index TableReader::block() const {
   long rows = 0;
   file_->call(fits_get_rowsize, &rows);
@@ -151,12 +155,13 @@ CodeMatrix TableReader::codes(const std::string& name, Range rows) const {
   return result;
 }
 
-Column TableReader::numbers(const std::string& name) const {
+Column TableReader::numbers(const std::string& name, Range rows) const {
+  rows = rows.within(rows_);
   const Format format = format_of(name);
   if (format.type == TDOUBLE) {
-    return {name, read<double>(format, TDOUBLE, {0, rows_})};
+    return {name, read<double>(format, TDOUBLE, rows)};
   }
-  return {name, read<std::int64_t>(format, TLONGLONG, {0, rows_})};
+  return {name, read<std::int64_t>(format, TLONGLONG, rows)};
 }
 
 }  // namespace vqmorph::io

@@ -37,6 +37,9 @@ class TableReader {
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] bool has(const std::string& name) const;
 
+  /// Whether this is a column of single doubles.
+  [[nodiscard]] bool has_reals(const std::string& name) const;
+
   /// Rows that fit the library's buffers. Several columns are read fastest in such blocks.
   [[nodiscard]] Index block() const;
 
@@ -44,7 +47,7 @@ class TableReader {
   [[nodiscard]] std::optional<Ids> ids(Range rows = {}) const;
   [[nodiscard]] CodeMatrix codes(const std::string& name, Range rows = {}) const;
   /// A column of single integers or reals.
-  [[nodiscard]] Column numbers(const std::string& name) const;
+  [[nodiscard]] Column numbers(const std::string& name, Range rows = {}) const;
 
  private:
   struct Format {

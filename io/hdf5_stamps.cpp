@@ -142,7 +142,8 @@ void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampS
     fail("{}: has {} images but {} ids", file.name(), total, stored_ids->count);
   }
   sink.expect(total);
-  const bool sky_removed = lower(images) == "img_1sigma" || file.attribute(kPreparedAttribute);
+  const std::string recipe =
+      file.attribute(kPreparedAttribute).value_or(lower(images) == "img_1sigma" ? "paper" : "");
 
   const Index block = block_length(layout, file.chunk_shape(images)[layout.galaxy_axis]);
   const Index pixels = layout.height * layout.width;
@@ -165,7 +166,7 @@ void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampS
       for (Index p = 0; p < pixels; ++p) {
         image.pixels[p] = values[layout.galaxy_axis == 0 ? i * pixels + p : p * count + i];
       }
-      sink.consume({ids[i], file.name(), std::move(image), sky_removed});
+      sink.consume({ids[i], file.name(), std::move(image), recipe});
     }
   }
 }

@@ -21,7 +21,7 @@ struct Stamp {
   std::string id;
   std::string file;
   Image image;
-  bool sky_removed = false;  ///< The file says that its stamps are already clipped.
+  std::string recipe{};  ///< The one that, as the file says, has already been applied; or none.
 };
 
 /// What settles a file that could be read in more than one way. Empty means unset.

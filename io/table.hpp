@@ -39,6 +39,11 @@ struct Column {
 /// Columns of one length.
 using Table = std::vector<Column>;
 
+inline Table side_by_side(Table left, const Table& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
 /// How ids are stored: as 64-bit integers if that loses nothing, and otherwise as text.
 struct IdKind {
   bool integers = true;

@@ -14,6 +14,11 @@ MapShape Layer::output_for(MapShape input) const {
       return {input.size / 2, input.channels};
     case LayerKind::kUpsample:
       return {input.size * 2, input.channels};
+    case LayerKind::kRings:
+      return {1, outputs * input.channels};
+    case LayerKind::kCentre:
+    case LayerKind::kNormalise:
+      return input;
     default:
       return {input.size / stride, outputs};
   }

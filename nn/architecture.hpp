@@ -25,9 +25,16 @@ enum class LayerKind : std::uint8_t {
   kResidualSecond,
   /// Fully connected. Its outputs are read as a map whose side is its `kernel`.
   kDense,
-  /// These two halve and double the map's side, and have no parameters.
+  /// From here on, no parameters. These two halve and double the map's side.
   kMaxPool,
   kUpsample,
+  /// Each channel's mean in `outputs` rings about the centre, over `stride` maps in a row: one
+  /// vector that a turn of the maps hardly changes.
+  kRings,
+  /// Subtracts the batch's mean.
+  kCentre,
+  /// Scales each map to a mean square of one.
+  kNormalise,
 };
 
 struct Layer {
@@ -37,11 +44,10 @@ struct Layer {
   Index stride = 1;
   Index outputs = 0;
   bool relu = false;
+  bool learns = true;  ///< Or else keeps its first weights.
 
   [[nodiscard]] bool transposed() const { return kind == LayerKind::kTransposedConv; }
-  [[nodiscard]] bool has_weights() const {
-    return kind != LayerKind::kMaxPool && kind != LayerKind::kUpsample;
-  }
+  [[nodiscard]] bool has_weights() const { return kind <= LayerKind::kDense; }
   [[nodiscard]] MapShape output_for(MapShape input) const;
   [[nodiscard]] ConvShape conv_for(MapShape input, Index batch) const;
 };

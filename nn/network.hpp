@@ -30,6 +30,9 @@ class Network {
 
   [[nodiscard]] const FeatureMap& output() const { return stages_.back().output; }
 
+  /// Empty if no layer has this name.
+  [[nodiscard]] Tensor output_of(const std::string& layer) const;
+
   void add_forward(Program& program) const;
   /// From the output's gradient to the parameters', and to the input's if it has room for one.
   void add_backward(Program& program) const;
@@ -44,6 +47,7 @@ class Network {
     [[nodiscard]] ConvShape conv() const { return layer.conv_for(input.shape, input.batch()); }
   };
 
+  Arena* arena_;
   const Parameters* parameters_;
   std::vector<Stage> stages_;
 };

@@ -11,6 +11,9 @@ double draw_weight(Initialiser initialiser, Index fan_in, Index fan_out, Random&
   if (initialiser == Initialiser::kKeras) {
     return random.uniform(-1, 1) * std::sqrt(6 / static_cast<double>(fan_in + fan_out));
   }
+  if (initialiser == Initialiser::kHe) {
+    return random.normal() * std::sqrt(2 / static_cast<double>(fan_in));
+  }
   double draw = random.normal();
   while (std::abs(draw) > 2) {
     draw = random.normal();

@@ -1,2 +1,3 @@
-add_library(vqmorph_prep prepare.cpp rotate.cpp sky.cpp)
+add_library(vqmorph_prep filters.cpp neighbours.cpp outline.cpp prepare.cpp rotate.cpp scene.cpp
+  sky.cpp standardise.cpp)
 target_link_libraries(vqmorph_prep PUBLIC vqmorph_base)

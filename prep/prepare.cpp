@@ -4,41 +4,20 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "prep/filters.hpp"
+#include "prep/rotate.hpp"
 #include "prep/sky.hpp"
+#include "prep/standardise.hpp"
 
 namespace vqmorph {
 namespace {
 
 constexpr Index kSmallestSide = 8;
 
-double pixel_or_neighbours(const Image& image, Index y, Index x, double otherwise) {
-  if (!image.contains(y, x)) {
-    return otherwise;
-  }
-  if (std::isfinite(image.at(y, x))) {
-    return image.at(y, x);
-  }
-  double sum = 0;
-  int count = 0;
-  for (Index row = y - 1; row <= y + 1; ++row) {
-    for (Index column = x - 1; column <= x + 1; ++column) {
-      if (image.contains(row, column) && std::isfinite(image.at(row, column))) {
-        sum += image.at(row, column);
-        ++count;
-      }
-    }
-  }
-  return count > 0 ? sum / count : otherwise;
-}
-
-}  // namespace
-
-void prepare_stamp(Image image, bool sky_removed, const Preprocessing& settings,
-                   std::span<float> stamp) {
-  if (std::min(image.height, image.width) < kSmallestSide) {
-    fail("it is {}x{} pixels, under the least, {}x{}", image.height, image.width, kSmallestSide,
-         kSmallestSide);
-  }
+/// The paper's stamp: the image's centre less its sky, zero below the clip, divided by its peak.
+/// A small image is padded with sky.
+void clip_and_scale(Image image, bool sky_removed, const Preprocessing& settings,
+                    std::span<float> stamp) {
   Sky sky;
   if (!sky_removed) {
     mask_zero_padding(image);
@@ -61,6 +40,45 @@ void prepare_stamp(Image image, bool sky_removed, const Preprocessing& settings,
   for (float& pixel : stamp) {
     pixel /= peak;
   }
+}
+
+}  // namespace
+
+Outline prepare_stamp(Image image, std::string_view done, const Preprocessing& settings,
+                      std::span<float> stamp) {
+  if (std::min(image.height, image.width) < kSmallestSide) {
+    fail("it is {}x{} pixels, under the least, {}x{}", image.height, image.width, kSmallestSide,
+         kSmallestSide);
+  }
+  const bool sky_removed = !done.empty();
+  if (settings.recipe == kPaperRecipe) {
+    clip_and_scale(std::move(image), sky_removed, settings, stamp);
+    return {};
+  }
+  if (done != kContrastRecipe) {
+    return standardise(std::move(image), sky_removed, settings, stamp);
+  }
+  if (image.height != kStampSize || image.width != kStampSize ||
+      !std::ranges::all_of(image.pixels, [](float pixel) { return std::isfinite(pixel); })) {
+    fail("its file is marked as prepared, but it is not {}x{} finite numbers", kStampSize,
+         kStampSize);
+  }
+  std::ranges::copy(image.pixels, stamp.begin());
+  return {};
+}
+
+void prepare_turned(Image image, std::string_view done, const Preprocessing& settings, double angle,
+                    std::span<const float> stamp, std::span<float> turned) {
+  if (settings.recipe != kPaperRecipe && done != kContrastRecipe) {
+    mask_zero_padding(image);
+    try {
+      standardise(rotate_image(image, angle), !done.empty(), settings, turned);
+      return;
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
+      // A galaxy that barely stands out from the sky may not in its copy, which must not lose it.
+    }
+  }
+  rotate_stamp(stamp, angle, turned);
 }
 
 }  // namespace vqmorph

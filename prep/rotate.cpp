@@ -37,4 +37,31 @@ void rotate_stamp(std::span<const float> stamp, double angle, std::span<float> r
   }
 }
 
+Image rotate_image(const Image& image, double angle) {
+  Image rotated(image.height, image.width, NAN);
+  const double cosine = std::cos(angle);
+  const double sine = std::sin(angle);
+  const double centre_x = static_cast<double>(image.width - 1) / 2;
+  const double centre_y = static_cast<double>(image.height - 1) / 2;
+  for (Index y = 0; y < image.height; ++y) {
+    for (Index x = 0; x < image.width; ++x) {
+      const double dx = static_cast<double>(x) - centre_x;
+      const double dy = static_cast<double>(y) - centre_y;
+      const double u = centre_x + cosine * dx + sine * dy;
+      const double v = centre_y - sine * dx + cosine * dy;
+      const auto column = static_cast<Index>(u);
+      const auto row = static_cast<Index>(v);
+      if (u >= 0 && v >= 0 && image.contains(row + 1, column + 1)) {
+        const auto line = [&](Index at) {
+          const double left = image.at(at, column);
+          return left + (u - static_cast<double>(column)) * (image.at(at, column + 1) - left);
+        };
+        rotated.at(y, x) = static_cast<float>(line(row) + (v - static_cast<double>(row)) *
+                                                              (line(row + 1) - line(row)));
+      }
+    }
+  }
+  return rotated;
+}
+
 }  // namespace vqmorph

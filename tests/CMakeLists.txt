@@ -14,6 +14,7 @@ add_library(conformance_suite OBJECT
   conformance/close_pairs_test.cpp
   conformance/convolution_test.cpp
   conformance/elementwise_test.cpp
+  conformance/embedding_test.cpp
   conformance/fixture.cpp
   conformance/hamming_test.cpp
   conformance/lab_test.cpp
@@ -22,7 +23,8 @@ add_library(conformance_suite OBJECT
   conformance/reference.cpp
   conformance/reference_model.cpp
   conformance/silhouette_test.cpp
-  conformance/update_test.cpp)
+  conformance/update_test.cpp
+  conformance/views_test.cpp)
 target_link_libraries(conformance_suite PUBLIC vqmorph_cluster vqmorph_vq
   vqmorph_prep vqmorph_sim GTest::gtest)
 # Tests compile in half the time at -O1. Only the reference does enough arithmetic to need more.
@@ -37,9 +39,11 @@ vqmorph_add_tests(conformance_tests)
 add_executable(unit_tests
   cli/assign_test.cpp
   cli/hcluster_test.cpp
+  cli/recipe_test.cpp
   cli/survey_test.cpp
   cli/vqtrain_test.cpp
   unit/centres_test.cpp
+  unit/divisive_test.cpp
   unit/evaluation_test.cpp
   unit/formats_test.cpp
   unit/linkage_test.cpp
@@ -49,6 +53,7 @@ add_executable(unit_tests
   unit/sim_test.cpp
   unit/sparse_link_test.cpp
   unit/stamps_test.cpp
+  unit/standardise_test.cpp
   unit/streaming_test.cpp
   unit/tables_test.cpp
   unit/training_test.cpp

@@ -11,6 +11,7 @@ namespace {
 io::Table table_of(const io::Ids& ids, const std::vector<Assignment>& found) {
   return {io::id_column(ids),
           io::column_of<io::Integers>("cluster", found, &Assignment::cluster),
+          io::column_of<io::Reals>("confidence", found, &Assignment::confidence),
           io::column_of<io::Reals>("distance", found, &Assignment::distance),
           io::column_of<io::Reals>("margin", found, &Assignment::margin),
           io::column_of<io::Reals>("outlier", found, &Assignment::outlier),
@@ -78,7 +79,7 @@ void run_assign(const CommonOptions& common, const io::Path& classes, const io::
     const auto make = [=](Index shard, const io::Path& path) {
       const io::CodesFile part = reader->read({shard * size, (shard + 1) * size});
       io::FitsFile file = io::FitsFile::create(path);
-      io::write_table(file, "CLUSTERS", table_of(part.ids, saved->centres.assign(part.codes)));
+      io::write_table(file, "CLUSTERS", table_of(part.ids, saved->assign(part.codes)));
       file.close();
     };
     const auto refuse = [&](const std::string& id) {

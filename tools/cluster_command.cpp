@@ -15,26 +15,28 @@
 namespace vqmorph {
 namespace {
 
-std::string choose_method(const HclusterOptions& options, bool has_rotated) {
+Method method_for(const HclusterOptions& options, bool has_rotated) {
   if (options.method == "uneven" && !has_rotated) {
     fail(
         "{}: has no codes of rotated copies, which --method uneven needs; encode the images with "
-        "vqtrain, or use --method ward",
+        "vqtrain, or use another method",
         options.codes.string());
   }
-  if (!options.method.empty()) {
-    return options.method;
-  }
-  return has_rotated && options.clusters == 0 ? "uneven" : "ward";
+  const std::map<std::string, Method> methods{
+      {"divisive", Divisive()},         {"uneven", Uneven()},
+      {"ward", Linkage::kWard},         {"average", Linkage::kAverage},
+      {"complete", Linkage::kComplete}, {"single", Linkage::kSingle}};
+  return methods.at(options.method);
 }
 
-std::optional<Linkage> linkage_named(const std::string& method) {
-  const std::map<std::string, std::optional<Linkage>> linkages{{"uneven", std::nullopt},
-                                                               {"ward", Linkage::kWard},
-                                                               {"average", Linkage::kAverage},
-                                                               {"complete", Linkage::kComplete},
-                                                               {"single", Linkage::kSingle}};
-  return linkages.at(method);
+/// The share of the galaxies whose rotated copies the hierarchy puts in the same class.
+double kept_when_rotated(const Classes& classes, const CodeMatrix& rotated) {
+  const std::vector<Placement> placed = classes.hierarchy.place(rotated);
+  double same = 0;
+  for (std::size_t i = 0; i < placed.size(); ++i) {
+    same += placed[i].cluster == classes.cluster[i] ? 1 : 0;
+  }
+  return same / static_cast<double>(placed.size());
 }
 
 /// A bar for each pass over the pairs of galaxies.
@@ -91,43 +93,57 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
                              .inputs = inputs,
                              .force = common.force});
   const io::CodesReader reader(options.codes);
-  const std::string method = choose_method(options, reader.has_rotated());
-  const ClusterOptions how{linkage_named(method), options.clusters, options.threshold};
+  const std::string& method = options.method;
+  const ClusterOptions how{method_for(options, reader.has_rotated()),
+                           options.clusters,
+                           options.threshold,
+                           {show_passes(console)}};
+  const bool divisive = std::holds_alternative<Divisive>(how.method);
   require_feasible(reader.rows(), how);
   const io::CodesFile codes = reader.read_all();
   const Labels labels =
       options.labels.empty() ? Labels() : io::read_labels(options.labels, codes.ids);
   const ChosenDevice device(common);
-  if (device.is_gpu()) {
-    check_against_cpu(device.backend(), codes.codes);
+  if (!divisive) {  // Which takes seconds on the host, and has no use for a GPU.
+    if (device.is_gpu()) {
+      check_against_cpu(device.backend(), codes.codes);
+    }
+    device.announce(console);
   }
-  device.announce(console);
 
   console.note(fmt::format("clustering {} galaxies by the {} method", codes.ids.size(), method));
-  const Classes classes =
-      classify(device.backend(), codes.ids, codes.codes, codes.rotated,
-               {how.linkage, how.clusters, how.threshold, {show_passes(console)}});
-  if (how.linkage && options.clusters == 0) {
+  const Classes classes = classify(device.backend(), codes.ids, codes.codes, codes.rotated, how);
+  if (std::holds_alternative<Linkage>(how.method) && options.clusters == 0) {
     console.note(fmt::format("cut at the widest gap between merges: {} clusters (see --clusters)",
                              classes.count));
   }
   const std::unique_ptr<Montages> montages = find_montages(common, options, codes, classes);
-  const io::Table members{io::id_column(codes.ids), {"cluster", classes.cluster}};
-  const io::Table table =
+  io::Table members{io::id_column(codes.ids), {"cluster", classes.cluster}};
+  io::Table table =
       class_table(profile_clusters(classes.cluster, classes.count, labels), !labels.empty());
+  if (divisive) {
+    members.push_back({"confidence", classes.confidence});
+    table.insert(table.begin() + 2, {"path", classes.hierarchy.paths()});
+  }
+  const io::Table catalogue = io::side_by_side(members, codes.measurements);
   std::string printed = io::format_table(table, 2);
   Json summary{{"creator", io::creator()},
                {"codes", options.codes.string()},
                {"model_checksum", codes.model_checksum},
-               {"device", device.backend().name()},
+               {"device", divisive ? "cpu" : device.backend().name()},
                {"method", method},
                {"galaxies", codes.ids.size()},
                {"clusters", classes.count}};
-  if (!how.linkage) {
+  if (std::holds_alternative<Uneven>(how.method)) {
     summary["threshold"] = options.threshold;
   }
   const std::optional<Centres> centres = Centres::of(codes.codes, classes.cluster, classes.count);
-  if (centres) {
+  if (centres && divisive && codes.rotated.rows() > 0) {
+    const double share = kept_when_rotated(classes, codes.rotated);
+    summary["kept_when_rotated"] = share;
+    console.note(fmt::format("{:.1f}% of the galaxies keep their class when rotated", 100 * share));
+  }
+  if (centres && !divisive) {
     const double share = centres->assigned_back(codes.ids, codes.codes, classes.cluster);
     summary["assigned_back"] = share;
     console.note(fmt::format(
@@ -147,9 +163,9 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   }
 
   outputs.write([&](const io::Path& folder) {
-    io::write_csv(folder / "clusters.csv", members);
+    io::write_csv(folder / "clusters.csv", catalogue);
     io::FitsFile fits = io::FitsFile::create(folder / "clusters.fits");
-    io::write_table(fits, "CLUSTERS", members);
+    io::write_table(fits, "CLUSTERS", catalogue);
     fits.close();
     io::write_csv(folder / "classes.csv", table);
     write_tree(folder / "tree.h5", method, classes, members, codes.model_checksum, centres);

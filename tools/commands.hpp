@@ -40,7 +40,7 @@ struct EncodeOptions {
 
 struct HclusterOptions {
   io::Path codes;
-  std::string method;  ///< Empty to choose.
+  std::string method = "divisive";
   Index clusters = 0;
   double threshold = kUnevenThreshold;
   io::Path labels;

@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "io/stamp_shards.hpp"
-#include "prep/rotate.hpp"
 #include "tools/device.hpp"
 #include "tools/sharded_job.hpp"
 #include "vq/self_check.hpp"
@@ -57,10 +56,7 @@ class Encoding {
     const auto& [files, rows] = shards_[shard];
     const io::Sources part{{files_.begin() + files.first, files_.begin() + files.last},
                            options_.sources.options};
-    stream_galaxies(
-        part, model_.settings.preprocessing,
-        {.consume = [&](const Galaxies& chunk) { builder().add(chunk.ids, chunk.stamps); },
-         .rows = rows});
+    builder().add(part, rows, [](Index) {});
     if (const io::CodesFile codes = builder().take(); codes.ids.empty()) {
       io::write_file(path, "");
     } else {
@@ -96,24 +92,35 @@ class Encoding {
 
 CodesBuilder::CodesBuilder(Backend& backend, const SavedModel& model, Dtype type,
                            std::uint64_t seed)
-    : encoder_(backend, model.settings.network, model.weights, type), seed_(mix(seed, "rotation")) {
+    : encoder_(backend, model.settings.network, model.weights, type),
+      preprocessing_(model.settings.preprocessing),
+      seed_(mix(seed, "rotation")) {
   file_.codebook = model.settings.network.codebook;
   file_.model_checksum = model.checksum;
 }
 
-void CodesBuilder::add(std::span<const std::string> ids, std::span<const float> stamps) {
-  std::vector<float> rotated(stamps.size());
-#pragma omp parallel for
-  for (Index i = 0; i < std::ssize(ids); ++i) {
-    rotate_stamp(stamps.subspan(i * kStampPixels, kStampPixels), Random(mix(seed_, ids[i])).angle(),
-                 std::span(rotated).subspan(i * kStampPixels, kStampPixels));
-  }
-  file_.ids.insert(file_.ids.end(), ids.begin(), ids.end());
-  encoder_.encode(stamps, file_.codes);
-  encoder_.encode(rotated, file_.rotated);
+void CodesBuilder::add(const io::Sources& sources, Range rows,
+                       const std::function<void(Index)>& observe) {
+  const auto consume = [&](const Galaxies& chunk) {
+    file_.ids.insert(file_.ids.end(), chunk.ids.begin(), chunk.ids.end());
+    outlines_.insert(outlines_.end(), chunk.outlines.begin(), chunk.outlines.end());
+    encoder_.encode(chunk.stamps, file_.codes);
+    encoder_.encode(chunk.turned, file_.rotated);
+    observe(std::ssize(file_.ids));
+  };
+  stream_galaxies(sources, preprocessing_, {.consume = consume, .rows = rows, .turn_seed = seed_});
 }
 
 io::CodesFile CodesBuilder::take() {
+  const std::vector<Outline> outlines = std::exchange(outlines_, {});
+  if (preprocessing_.recipe != kPaperRecipe) {
+    const auto& [size, axis_ratio, angle] = io::kMeasurements;
+    file_.measurements = {io::column_of<io::Reals>(size, outlines, &Outline::radius),
+                          io::column_of<io::Reals>(axis_ratio, outlines, &Outline::axis_ratio),
+                          io::column_of<io::Reals>(angle, outlines, [](const Outline& outline) {
+                            return outline.angle * 180 / std::numbers::pi;
+                          })};
+  }
   return std::exchange(file_, {{}, {}, {}, file_.codebook, file_.model_checksum, {}});
 }
 

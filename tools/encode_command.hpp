@@ -9,20 +9,22 @@
 
 namespace vqmorph {
 
-/// Builds a codes file: each galaxy's code, and that of a copy turned by an angle that depends on
-/// the seed and its id alone.
+/// Builds a codes file: each galaxy's code and outline, and the code of a turned copy.
 class CodesBuilder {
  public:
   CodesBuilder(Backend& backend, const SavedModel& model, Dtype type, std::uint64_t seed);
 
-  void add(std::span<const std::string> ids, std::span<const float> stamps);
+  /// Adds these rows of each file, telling `observe` how many galaxies it holds as it goes.
+  void add(const io::Sources& sources, Range rows, const std::function<void(Index)>& observe);
 
   /// Gives the rows added since the last call.
   io::CodesFile take();
 
  private:
   Encoder encoder_;
+  Preprocessing preprocessing_;
   std::uint64_t seed_;
+  std::vector<Outline> outlines_;
   io::CodesFile file_;
 };
 

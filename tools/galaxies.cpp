@@ -14,15 +14,24 @@ namespace {
 /// A multiple of the encoder's batch.
 constexpr Index kChunk = 256;
 
-Galaxies prepare_chunk(std::vector<io::Stamp> chunk, const Preprocessing& preprocessing) {
+Galaxies prepare_chunk(std::vector<io::Stamp> chunk, const Preprocessing& preprocessing,
+                       std::optional<std::uint64_t> turn_seed) {
   const Index count = std::ssize(chunk);
-  Galaxies galaxies{{}, std::vector<float>(count * kStampPixels)};
+  Galaxies galaxies{{},
+                    std::vector<float>(count * kStampPixels),
+                    std::vector<float>(turn_seed ? count * kStampPixels : 0),
+                    std::vector<Outline>(count)};
   std::vector<std::string> faults(count);  // An exception must not leave an OpenMP region.
 #pragma omp parallel for schedule(dynamic, 8)
   for (Index i = 0; i < count; ++i) {
     try {
-      prepare_stamp(std::move(chunk[i].image), chunk[i].sky_removed, preprocessing,
-                    std::span(galaxies.stamps).subspan(i * kStampPixels, kStampPixels));
+      auto& [id, file, image, recipe] = chunk[i];
+      const auto stamp = std::span(galaxies.stamps).subspan(i * kStampPixels, kStampPixels);
+      galaxies.outlines[i] = prepare_stamp(image, recipe, preprocessing, stamp);
+      if (turn_seed) {
+        prepare_turned(std::move(image), recipe, preprocessing, Random(mix(*turn_seed, id)).angle(),
+                       stamp, std::span(galaxies.turned).subspan(i * kStampPixels, kStampPixels));
+      }
     } catch (const std::exception& error) {
       faults[i] = error.what();
     }
@@ -87,8 +96,9 @@ void stream_galaxies(const io::Sources& sources, const Preprocessing& preprocess
       hand_over(std::move(chunk));
     }
   };
-  read_ahead<Chunk>(
-      read, [&](Chunk chunk) { sink.consume(prepare_chunk(std::move(chunk), preprocessing)); });
+  read_ahead<Chunk>(read, [&](Chunk chunk) {
+    sink.consume(prepare_chunk(std::move(chunk), preprocessing, sink.turn_seed));
+  });
 }
 
 Sample load_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace vqmorph {
 struct Galaxies {
   io::Ids ids;
   std::vector<float> stamps;
+  std::vector<float> turned{};  ///< These two only in a stream, and this only if it was asked for.
+  std::vector<Outline> outlines{};
 
   [[nodiscard]] Index size() const { return std::ssize(ids); }
   [[nodiscard]] std::span<const float> stamp(Index i) const {
@@ -32,6 +35,8 @@ struct GalaxySink {
   decltype(io::StampSink::wanted) wanted = io::StampSink().wanted;
   decltype(io::StampSink::expect) expect = io::StampSink().expect;
   Range rows{};
+  /// Asks for a copy of each galaxy, turned by an angle that depends on this and its id alone.
+  std::optional<std::uint64_t> turn_seed{};
 };
 
 /// Reads the galaxies of `sources` on another thread, and prepares them. Throws, naming the file,

@@ -15,8 +15,9 @@ void cluster(int count, const char* const* arguments) {
       "  hcluster similar CODES.fits ID");
   HclusterOptions options;
   line.require(line.app.add_option("CODES", options.codes, "A codes.fits")->type_name(""));
-  line.choice("--method", options.method, {"uneven", "ward", "average", "complete", "single"},
-              "By default uneven, or ward with --clusters");
+  const CLI::Option* method = line.choice(
+      "--method", options.method, {"divisive", "uneven", "ward", "average", "complete", "single"},
+      "Top down, the paper's, or a linkage");
   line.number("--clusters", options.clusters, 1, std::numeric_limits<Index>::max(),
               "Cut the tree into exactly this many")
       ->default_str("");
@@ -30,7 +31,7 @@ void cluster(int count, const char* const* arguments) {
   line.add_read_options(options.images.options);
   line.parse(count, arguments);
 
-  if (!threshold->empty() && options.method.empty()) {
+  if (!threshold->empty() && method->empty()) {
     options.method = "uneven";
   }
   if (!threshold->empty() && options.method != "uneven") {
@@ -38,7 +39,7 @@ void cluster(int count, const char* const* arguments) {
   }
   if (options.method == "uneven" && options.clusters > 0) {
     throw CLI::ValidationError(
-        "--method uneven chooses its own number of clusters; --clusters needs --method ward");
+        "--method uneven chooses its own number of clusters; --clusters needs another method");
   }
   run_cluster(line.common, options);
 }

@@ -4,7 +4,7 @@
 
 namespace vqmorph {
 
-io::Table history_table(const std::vector<HistoryRow>& history, bool quantised) {
+io::Table history_table(const std::vector<HistoryRow>& history, const NetworkConfig& network) {
   const auto reals = [&](const char* name, float StepRecord::* field) {
     return io::column_of<io::Reals>(name, history,
                                     [=](const HistoryRow& row) { return row.record.*field; });
@@ -15,13 +15,16 @@ io::Table history_table(const std::vector<HistoryRow>& history, bool quantised) 
                   io::column_of<io::Reals>("validation_mse", history, [](const HistoryRow& row) {
                     return row.validation_mse.value_or(NAN);
                   })};
-  if (quantised) {
+  if (network.quantised()) {
     table.insert(
         table.end(),
         {reals("latent_mse", &StepRecord::latent_error),
          reals("silhouette", &StepRecord::silhouette), reals("perplexity", &StepRecord::perplexity),
          io::column_of<io::Integers>("codes_used", history,
                                      [](const HistoryRow& row) { return row.record.codes_used; })});
+  }
+  if (network.contrastive()) {
+    table.push_back(reals("contrastive_loss", &StepRecord::pair_loss));
   }
   return table;
 }

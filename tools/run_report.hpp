@@ -10,7 +10,7 @@
 namespace vqmorph {
 
 /// Without the quantiser's columns if the model has none.
-io::Table history_table(const std::vector<HistoryRow>& history, bool quantised);
+io::Table history_table(const std::vector<HistoryRow>& history, const NetworkConfig& network);
 
 /// With a last row of totals.
 io::Table profile_table(std::vector<LayerTime> layers);

@@ -8,13 +8,20 @@
 
 namespace vqmorph {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, recipe, clip_sigma)
-NLOHMANN_JSON_SERIALIZE_ENUM(ModelKind, {{ModelKind::kVqVae, "vqvae"}, {ModelKind::kCae, "cae"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, recipe, clip_sigma, deblend, stretch, resize,
+                                   round)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Optics, field, fine_sigma, broad_sigma, unit, floor, contrast)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Augmentation, zoom, shear, shift, companions, tone, gain, offset,
+                                   noise)
+NLOHMANN_JSON_SERIALIZE_ENUM(ModelKind, {{ModelKind::kVqVae, "vqvae"},
+                                         {ModelKind::kCae, "cae"},
+                                         {ModelKind::kContrastive, "contrastive"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NetworkConfig, model, width, residual_width, residual_blocks,
-                                   code_dim, codebook)
+                                   code_dim, codebook, optics, views, learn_projection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainConfig, steps, batch, learning_rate, commitment, lambda,
                                    silhouette_start, silhouette_gradient, temperature, ema,
-                                   ema_decay, validation, seed)
+                                   ema_decay, validation, seed, reconstruction_weight, pair_weight,
+                                   pair_temperature, augmentation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSettings, preprocessing, network, training, precision)
 
 namespace {
@@ -25,7 +32,8 @@ bool within_limits(const NetworkConfig& network) {
   };
   return within(network.width, 2, kMaxWidth) && within(network.residual_width, 1, kMaxWidth) &&
          within(network.residual_blocks, 0, kMaxResidualBlocks) &&
-         within(network.code_dim, 1, kMaxWidth) && within(network.codebook, 2, kMaxCodebook);
+         within(network.code_dim, 1, kMaxWidth) && within(network.codebook, 2, kMaxCodebook) &&
+         within(network.views, 1, network.contrastive() ? kMaxViews : 1);
 }
 
 }  // namespace
@@ -40,10 +48,13 @@ SavedModel load_model(const io::Path& path) {
   } catch (const nlohmann::json::exception& error) {
     fail("{}: the model's settings cannot be read: {}", path.string(), error.what());
   }
-  if (model.settings.preprocessing.recipe != "paper" || !within_limits(model.settings.network)) {
+  const NetworkConfig& network = model.settings.network;
+  if (model.settings.preprocessing.recipe !=
+          (network.contrastive() ? kContrastRecipe : kPaperRecipe) ||
+      !within_limits(network)) {
     fail("{}: this program does not have the model's recipe or network", path.string());
   }
-  model.weights = initial_weights(model.settings.network, 0);
+  model.weights = initial_weights(network, 0);
   for (NamedArray& array : model.weights) {
     const auto stored = std::ranges::find(file.weights, array.name, &NamedArray::name);
     if (stored == file.weights.end() || stored->shape != array.shape) {

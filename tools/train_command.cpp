@@ -34,15 +34,10 @@ TrainResult train(Backend& backend, const Galaxies& galaxies, const TrainOptions
   });
 }
 
-io::CodesFile encode_all(CodesBuilder builder, const Galaxies& galaxies, const Console& console) {
-  constexpr Index kChunk = 8 * Encoder::kBatch;
-  Progress progress(console, "encoding", galaxies.size());
-  for (Index first = 0; first < galaxies.size(); first += kChunk) {
-    const Index count = std::min(kChunk, galaxies.size() - first);
-    builder.add(std::span(galaxies.ids).subspan(first, count),
-                std::span(galaxies.stamps).subspan(first * kStampPixels, count * kStampPixels));
-    progress.update(first + count);
-  }
+io::CodesFile encode_all(CodesBuilder builder, const io::Sources& sources, Index count,
+                         const Console& console) {
+  Progress progress(console, "encoding", count);
+  builder.add(sources, {}, [&](Index done) { progress.update(done); });
   return builder.take();
 }
 
@@ -109,7 +104,7 @@ void run_train(const CommonOptions& common, const TrainOptions& options) {
   std::optional<io::CodesFile> codes;
   if (quantised && !sampled) {
     codes = encode_all({backend, {settings, result.weights, model.checksum()}, type, config.seed},
-                       galaxies, console);
+                       options.sources, galaxies.size(), console);
     codes->sources = options.sources;
   }
   const Index codes_used = (codes ? code_use(codes->codes.values) : result.validation.codes).used;
@@ -143,7 +138,7 @@ void run_train(const CommonOptions& common, const TrainOptions& options) {
     if (options.profile) {
       io::write_csv(folder / "profile.csv", profile);
     }
-    io::write_csv(folder / "history.csv", history_table(result.history, quantised));
+    io::write_csv(folder / "history.csv", history_table(result.history, options.network));
     write_json(folder / "summary.json", summary);
   });
   std::string kept = fmt::format("kept the model of step {}: validation mse {:.2e}",

@@ -10,6 +10,45 @@ constexpr const char* kKind = "tree";
 constexpr int kFormat = 1;
 constexpr const char* kShares = "centres/shares";
 constexpr const char* kQuantiles = "centres/quantiles";
+constexpr const char* kDivided = "splits/node";
+constexpr const char* kVotes = "splits/votes";
+
+void write_hierarchy(io::Hdf5File& file, const Hierarchy& hierarchy) {
+  const Index splits = std::ssize(hierarchy.divided);
+  file.write({"nodes/size", hierarchy.sizes});
+  io::Integers clusters(hierarchy.sizes.size());
+  for (Index number = 0; const Index leaf : hierarchy.leaves()) {
+    clusters[leaf] = ++number;
+  }
+  file.write({"nodes/cluster", clusters});
+  if (splits > 0) {
+    file.write({kDivided, hierarchy.divided});
+    file.write({"splits/gain", hierarchy.gains});
+  }
+  if (const Index size = std::ssize(hierarchy.votes); size > 0) {
+    file.write(kVotes, {splits, size / (splits * hierarchy.alphabet), hierarchy.alphabet},
+               hierarchy.votes);
+  }
+}
+
+Hierarchy read_hierarchy(const io::Hdf5File& file, const Centres& centres) {
+  Hierarchy hierarchy;
+  hierarchy.alphabet = centres.alphabet;
+  const Index splits = centres.classes - 1;
+  if (splits == 0) {
+    return hierarchy;
+  }
+  const io::Shape shape{splits, centres.positions, centres.alphabet};
+  if (file.shape(kVotes) == shape && file.shape(kDivided) == io::Shape{splits}) {
+    hierarchy.divided =
+        io::as_integers(file.read_ids(kDivided, {0, splits})).value_or(io::Integers());
+    hierarchy.votes = file.read_floats(kVotes, {0, 0, 0}, shape);
+  }
+  if (hierarchy.divided.empty() || !hierarchy.is_tree()) {
+    fail("{}: the tree is damaged: its splits do not lead to its classes", file.name());
+  }
+  return hierarchy;
+}
 
 }  // namespace
 
@@ -27,7 +66,9 @@ void write_tree(const io::Path& path, const std::string& method, const Classes& 
   for (const io::Column& column : members) {
     file.write(column);
   }
-  if (const std::vector<Branch>& branches = classes.branches; !branches.empty()) {
+  if (!classes.hierarchy.sizes.empty()) {
+    write_hierarchy(file, classes.hierarchy);
+  } else if (const std::vector<Branch>& branches = classes.branches; !branches.empty()) {
     file.write(io::column_of<io::Integers>("branches/parent", branches, &Branch::parent));
     file.write(io::column_of<io::Integers>("branches/size", branches, &Branch::size));
     file.write(io::column_of<io::Reals>("branches/d_rot", branches, &Branch::d_rot));
@@ -64,9 +105,13 @@ SavedClasses read_classes(const io::Path& path) {
       file.shape(kQuantiles) != io::Shape{shape[2], Centres::kQuantiles}) {
     fail("{}: the tree is damaged: its centres are misshapen", file.name());
   }
-  return {{shape[2], shape[0], shape[1], file.read_floats(kShares, {0, 0, 0}, shape),
-           file.read_floats(kQuantiles, {0, 0}, {shape[2], Centres::kQuantiles})},
-          file.attribute("model_checksum").value_or("")};
+  SavedClasses saved{{shape[2], shape[0], shape[1], file.read_floats(kShares, {0, 0, 0}, shape),
+                      file.read_floats(kQuantiles, {0, 0}, {shape[2], Centres::kQuantiles})},
+                     file.attribute("model_checksum").value_or("")};
+  if (file.attribute("method") == "divisive") {
+    saved.hierarchy = read_hierarchy(file, saved.centres);
+  }
+  return saved;
 }
 
 }  // namespace vqmorph

@@ -18,6 +18,11 @@ void write_tree(const io::Path& path, const std::string& method, const Classes& 
 struct SavedClasses {
   Centres centres;
   std::string model_checksum;
+  std::optional<Hierarchy> hierarchy{};  ///< Of the divisive method.
+
+  [[nodiscard]] std::vector<Assignment> assign(const CodeMatrix& codes) const {
+    return centres.assign(codes, hierarchy ? hierarchy->place(codes) : std::vector<Placement>());
+  }
 };
 
 SavedClasses read_classes(const io::Path& path);

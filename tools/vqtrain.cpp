@@ -1,6 +1,7 @@
 #include <string_view>
 
 #include "kernels/operations.hpp"
+#include "tools/ablation.hpp"
 #include "tools/command_line.hpp"
 #include "vq/trainer.hpp"
 
@@ -13,34 +14,46 @@ void add_inputs(CommandLine& line, io::Sources& sources) {
           ->type_name(""));
 }
 
-void add_preprocessing(CommandLine& line, Preprocessing& preprocessing) {
-  line.choice("--recipe", preprocessing.recipe, {"paper"}, "The method as a whole");
+void add_recipe(CommandLine& line, Preprocessing& preprocessing) {
+  preprocessing.recipe = kContrastRecipe;
+  line.choice("--recipe", preprocessing.recipe, {kContrastRecipe, kPaperRecipe},
+              "Ours, or that of Cheng et al. 2021");
+}
+
+void add_clip(CommandLine& line, Preprocessing& preprocessing) {
+  line.heading("Only with --recipe paper");
   line.number("--clip-sigma", preprocessing.clip_sigma, 0, 100,
               "Pixels under this many sigma of the sky become 0");
 }
 
 void add_network(CommandLine& line, NetworkConfig& network) {
-  line.heading("Network");
-  line.number("--width", network.width, 2, kMaxWidth, "Channels of the hidden layers");
-  line.number("--residual-width", network.residual_width, 1, kMaxWidth,
-              "Channels inside a residual block");
-  line.number("--residual-blocks", network.residual_blocks, 0, kMaxResidualBlocks,
-              "Blocks in each residual stack");
+  line.heading("Network (the paper's default in brackets)");
+  line.number("--width", network.width, 2, kMaxWidth, "Channels of the hidden layers (128)");
   line.number("--codebook", network.codebook, 2, kMaxCodebook, "Vectors in the codebook");
-  line.number("--code-dim", network.code_dim, 1, kMaxWidth, "Numbers in each vector");
+  line.number("--code-dim", network.code_dim, 1, kMaxWidth, "Numbers in each vector (64)");
 }
 
 void add_training(CommandLine& line, TrainConfig& training) {
   line.heading("Training");
-  line.number("--steps", training.steps, 1, 10'000'000, "Batches to train on");
-  line.number("--batch", training.batch, 4, kMaxBatch, "Galaxies in a batch");
-  line.number("--learning-rate", training.learning_rate, 0, 1e38, "Of Adam; for the cae, 0.001");
+  line.number("--steps", training.steps, 1, 10'000'000, "Batches to train on (6000)");
+  line.number("--batch", training.batch, 4, kMaxBatch, "Galaxies in a batch (32)");
+  line.number("--learning-rate", training.learning_rate, 0, 1e38, "Of Adam (0.0003; cae 0.001)");
   line.number("--validation", training.validation, 0, 0.9, "Fraction of galaxies held out");
   line.number("--commitment", training.commitment, 0, 1e6, "Weight of the commitment loss");
   CLI::Option* ema =
       line.app.add_flag("--ema", training.ema, "Learn the codebook by moving averages, not Adam");
   line.number("--ema-decay", training.ema_decay, 0, 0.99999, "Of those averages")->needs(ema);
-  line.number("--lambda", training.lambda, 0, 1e6, "Weight of the silhouette penalty");
+}
+
+void add_paper_options(CommandLine& line, TrainOptions& options) {
+  TrainConfig& training = options.training;
+  add_clip(line, options.preprocessing);
+  line.number("--residual-width", options.network.residual_width, 1, kMaxWidth,
+              "Channels inside a residual block");
+  line.number("--residual-blocks", options.network.residual_blocks, 0, kMaxResidualBlocks,
+              "Blocks in each residual stack");
+  line.number("--lambda", training.lambda, 0, 1e6, "Weight of the silhouette penalty")
+      ->default_str(fmt::format("{}", TrainConfig().lambda));
   line.number("--silhouette-start", training.silhouette_start, 0, 10'000'000,
               "Steps before the penalty applies");
   CLI::Option* gradient = line.app.add_flag("--silhouette-gradient", training.silhouette_gradient,
@@ -49,18 +62,43 @@ void add_training(CommandLine& line, TrainConfig& training) {
       ->needs(gradient);
 }
 
-void choose_cae(const CommandLine& line, TrainOptions& options) {
-  for (const char* name :
-       {"--residual-width", "--residual-blocks", "--codebook", "--code-dim", "--commitment",
-        "--ema", "--lambda", "--silhouette-start", "--silhouette-gradient"}) {
+void refuse(const CommandLine& line, std::initializer_list<const char*> names, const char* why) {
+  for (const char* name : names) {
     if (line.app.count(name) > 0) {
-      throw CLI::ValidationError(fmt::format("{} does not apply to --model cae", name));
+      throw CLI::ValidationError(fmt::format("{} {}", name, why));
     }
   }
+}
+
+void choose_cae(const CommandLine& line, TrainOptions& options) {
+  refuse(line,
+         {"--residual-width", "--residual-blocks", "--codebook", "--code-dim", "--commitment",
+          "--ema", "--lambda", "--silhouette-start", "--silhouette-gradient"},
+         "does not apply to --model cae");
+  if (line.app.count("--recipe") > 0 && options.preprocessing.recipe != kPaperRecipe) {
+    throw CLI::ValidationError("--model cae needs --recipe paper");
+  }
+  options.preprocessing.recipe = kPaperRecipe;
   options.network.model = ModelKind::kCae;
   options.training.lambda = 0;
   if (line.app.count("--learning-rate") == 0) {
     options.training.learning_rate = kCaeLearningRate;
+  }
+}
+
+void choose_contrast(const CommandLine& line, const std::vector<std::string>& without,
+                     TrainOptions& options) {
+  refuse(line,
+         {"--clip-sigma", "--residual-width", "--residual-blocks", "--lambda", "--silhouette-start",
+          "--silhouette-gradient"},
+         "needs --recipe paper");
+  if (2 * options.training.batch > kMaxBatch) {
+    throw CLI::ValidationError(
+        fmt::format("--batch is at most {} in this recipe, which draws two views of each galaxy",
+                    kMaxBatch / 2));
+  }
+  for (const std::string& ingredient : without) {
+    ablations().at(ingredient)(options);
   }
 }
 
@@ -73,9 +111,12 @@ void train(int count, const char* const* arguments) {
       "  vqtrain prepare INPUT... -o STAMPS.h5\n"
       "  vqtrain simulate -n N -o STAMPS.h5");
   TrainOptions options;
+  options.network = kContrastNetwork;
+  options.training = kContrastTraining;
   std::string model = "vqvae";
+  std::vector<std::string> without;
   add_inputs(line, options.sources);
-  add_preprocessing(line, options.preprocessing);
+  add_recipe(line, options.preprocessing);
   line.choice("--model", model, {"vqvae", "cae"}, "cae: the paper's baseline, which has no codes");
   line.choice("--precision", options.precision, {"auto", "fp32"},
               "auto: 16-bit activations where they are faster");
@@ -85,8 +126,23 @@ void train(int count, const char* const* arguments) {
   line.number("--sample", options.sample, 1, INT32_MAX,
               "Train on a random sample of at most this many")
       ->default_str("what fits");
+  line.app.add_option("--without", without, "Ingredients of the contrast recipe to leave out")
+      ->check(CLI::IsMember(ablations()))
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("");
+  add_paper_options(line, options);
   line.add_read_options(options.sources.options);
   line.parse(count, arguments);
+  if (options.preprocessing.recipe == kPaperRecipe || model == "cae") {
+    refuse(line, {"--without"}, "belongs to the contrast recipe");
+    // The same options again, over the other recipe's defaults.
+    options.network = {};
+    options.training = {};
+    line.parse(count, arguments);
+  } else {
+    choose_contrast(line, without, options);
+  }
   if (options.training.steps * options.training.batch > kMaxDraws) {
     throw CLI::ValidationError(fmt::format("--steps x --batch is over the limit of {}", kMaxDraws));
   }
@@ -116,9 +172,13 @@ void prepare(int count, const char* const* arguments) {
   io::Sources sources;
   Preprocessing preprocessing;
   add_inputs(line, sources);
-  add_preprocessing(line, preprocessing);
+  add_recipe(line, preprocessing);
+  add_clip(line, preprocessing);
   line.add_read_options(sources.options);
   line.parse(count, arguments);
+  if (preprocessing.recipe != kPaperRecipe) {
+    refuse(line, {"--clip-sigma"}, "needs --recipe paper");
+  }
   run_prepare(line.common, sources, preprocessing);
 }
 

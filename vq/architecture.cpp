@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "base/random.hpp"
@@ -54,6 +55,47 @@ Architecture cae_decoder(const NetworkConfig& config) {
   return decoder;
 }
 
+Architecture contrastive_encoder(const NetworkConfig& config) {
+  constexpr Index kViewSide = 32;
+  constexpr Index kRingCount = 3;
+  constexpr Index kCodeSide = 8;
+  // A projection that learns makes all directions equally wide, and the classes lose their order.
+  return {{kViewSide, 1},
+          {{"encoder.down1", kConv, 4, 2, config.width / 2, true},
+           {"encoder.down2", kConv, 4, 2, config.width, true},
+           {"encoder.mix", kConv, 3, 1, config.width, true},
+           {"encoder.rings", kRings, 1, 1, kRingCount},
+           {kProjection, kDense, kCodeSide, 1, kCodeSide * kCodeSide * config.code_dim, false,
+            config.learn_projection},
+           {"encoder.centre", kCentre},
+           {"encoder.normalise", kNormalise}}};
+}
+
+Architecture contrastive_decoder(const NetworkConfig& config) {
+  return {contrastive_encoder(config).output(),
+          {{"decoder.map", kDense, 4, 1, 16 * (config.width / 2), true},
+           {"decoder.up1", kTransposedConv, 4, 2, config.width / 2, true},
+           {"decoder.up2", kTransposedConv, 8, 8, 1, false}}};
+}
+
+/// The corners of a cube, so that at first a code is the signs of its latent's numbers. Vectors
+/// for which there is no corner left are random.
+NamedArray corner_codebook(const NetworkConfig& config, Random random) {
+  constexpr double kMeanMagnitude = 0.8;  // Of a unit normal.
+  NamedArray codebook{kCodebook, {config.codebook, config.code_dim}, {}};
+  const auto bits =
+      static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(config.codebook - 1)));
+  for (Index k = 0; k < config.codebook; ++k) {
+    for (Index d = 0; d < config.code_dim; ++d) {
+      const bool set = (static_cast<std::uint64_t>(k) >> static_cast<unsigned>(d % bits)) % 2 == 1;
+      const double corner = set ? kMeanMagnitude : -kMeanMagnitude;
+      codebook.values.push_back(
+          static_cast<float>(bits <= config.code_dim ? corner : random.normal()));
+    }
+  }
+  return codebook;
+}
+
 /// As in Sonnet: uniform, with vectors of about unit length.
 NamedArray initial_codebook(const NetworkConfig& config, Random random) {
   NamedArray codebook{kCodebook, {config.codebook, config.code_dim}, {}};
@@ -70,6 +112,9 @@ Architecture encoder_architecture(const NetworkConfig& config) {
   if (!config.quantised()) {
     return cae_encoder(config);
   }
+  if (config.contrastive()) {
+    return contrastive_encoder(config);
+  }
   Architecture encoder{{kStampSize, 1},
                        {{"encoder.down1", kConv, 4, 2, config.width / 2, true},
                         {"encoder.down2", kConv, 4, 2, config.width, true},
@@ -80,9 +125,28 @@ Architecture encoder_architecture(const NetworkConfig& config) {
   return encoder;
 }
 
+Architecture trained_encoder_architecture(const NetworkConfig& config) {
+  Architecture encoder = encoder_architecture(config);
+  std::erase_if(encoder.layers, [](const Layer& layer) { return layer.kind == kCentre; });
+  for (Layer& layer : encoder.layers) {
+    layer.stride = layer.kind == kRings ? config.views : layer.stride;
+  }
+  return encoder;
+}
+
+Architecture head_architecture(const NetworkConfig& config) {
+  return {contrastive_encoder(config).output(),
+          {{"head.hidden", kDense, 1, 1, 256, true},
+           {"head.point", kDense, 1, 1, 64, false},
+           {"head.normalise", kNormalise}}};
+}
+
 Architecture decoder_architecture(const NetworkConfig& config) {
   if (!config.quantised()) {
     return cae_decoder(config);
+  }
+  if (config.contrastive()) {
+    return contrastive_decoder(config);
   }
   Architecture decoder{encoder_architecture(config).output(),
                        {{"decoder.mix", kConv, 3, 1, config.width, false}}};
@@ -94,8 +158,15 @@ Architecture decoder_architecture(const NetworkConfig& config) {
 }
 
 Weights initial_weights(const NetworkConfig& config, std::uint64_t seed) {
-  const Initialiser initialiser = config.quantised() ? Initialiser::kSonnet : Initialiser::kKeras;
   Weights weights;
+  if (config.contrastive()) {
+    add_initial_weights(weights, encoder_architecture(config), Initialiser::kHe, seed);
+    weights.push_back(corner_codebook(config, Random(mix(seed, kCodebook))));
+    add_initial_weights(weights, decoder_architecture(config), Initialiser::kSonnet, seed);
+    add_initial_weights(weights, head_architecture(config), Initialiser::kSonnet, seed);
+    return weights;
+  }
+  const Initialiser initialiser = config.quantised() ? Initialiser::kSonnet : Initialiser::kKeras;
   add_initial_weights(weights, encoder_architecture(config), initialiser, seed);
   if (config.quantised()) {
     weights.push_back(initial_codebook(config, Random(mix(seed, kCodebook))));

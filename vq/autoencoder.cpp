@@ -2,18 +2,42 @@
 
 #include <optional>
 
+#include "base/random.hpp"
 #include "vq/architecture.hpp"
 #include "vq/quantiser.hpp"
 
 namespace vqmorph {
+namespace {
+
+/// The head reads the quantised latents, as the decoder does, and adds to their gradient. Gives the
+/// views' losses.
+View<float> add_pair_loss(Autoencoder& model, const NetworkConfig& network,
+                          const TrainConfig& training, const FeatureMap& quantised) {
+  FeatureMap input = quantised;
+  input.gradient = model.arena.tensor(input.value.size, input.value.type);
+  const Network head(model.arena, head_architecture(network), model.parameters, input, true);
+  const View<float> losses = model.arena.zeros<float>(input.batch());
+  head.add_forward(model.decode);
+  model.decode.add("pairs/forward",
+                   PairLoss{head.output().value, static_cast<float>(training.pair_temperature),
+                            static_cast<float>(training.pair_weight), model.state, losses,
+                            head.output().gradient});
+  head.add_backward(model.backward);
+  model.backward.add("pairs/input_gradient",
+                     Pointwise{quantised.gradient, quantised.gradient, {.add = input.gradient}});
+  return losses;
+}
+
+}  // namespace
 
 Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
                          const TrainConfig& training, const Weights& weights, Dtype type,
                          double variance)
     : arena(backend),
       parameters(arena, weights, type),
-      images(arena.zeros<float>(training.batch * kStampPixels)),
-      image_errors(arena.zeros<float>(training.batch)),
+      copies(network.contrastive() ? 2 : 1),
+      images(arena.zeros<float>(copies * training.batch * kStampPixels)),
+      image_errors(arena.zeros<float>(copies * training.batch)),
       history(arena.zeros<StepRecord>(training.steps)),
       encode(arena),
       decode(arena),
@@ -24,7 +48,7 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   state = arena.copy_of<TrainState>({{.loss_scale = scale_loss ? 256.F : 1.F}});
 
   const Architecture front = encoder_architecture(network);
-  const FeatureMap input = make_map(arena, front.input, training.batch, type, false);
+  const FeatureMap input = make_map(arena, front.input, image_errors.size, type, false);
   const Network encoder(arena, front, parameters, input, true);
   std::optional<Quantiser> quantiser;
   if (network.quantised()) {
@@ -36,7 +60,12 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   reconstruction = decoder.output().value;
   EndStep end;
 
-  encode.add("batch/round", Pointwise{as_tensor(images), input.value});
+  if (network.contrastive()) {
+    encode.add("batch/views", Views{images, 1, front.input.size, network.optics, input.value,
+                                    training.augmentation, mix(training.seed, "views"), state});
+  } else {
+    encode.add("batch/round", Pointwise{as_tensor(images), input.value});
+  }
   encoder.add_forward(encode);
 
   if (quantiser) {
@@ -45,18 +74,23 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   decoder.add_forward(decode);
   const double divisor = (quantiser ? variance : 1) * static_cast<double>(images.size);
   const View<float> entropies = quantiser ? View<float>() : arena.zeros<float>(training.batch);
-  decode.add("loss/forward", PixelLoss{reconstruction, images, static_cast<float>(1 / divisor),
+  decode.add("loss/forward", PixelLoss{reconstruction, images,
+                                       static_cast<float>(training.reconstruction_weight / divisor),
                                        state, image_errors, decoder.output().gradient, entropies});
 
   decoder.add_backward(backward);
   if (quantiser) {
-    quantiser->add_backward(backward, training, state);
+    if (network.contrastive()) {
+      end.pair_losses = add_pair_loss(*this, network, training, quantiser->output());
+    }
+    quantiser->add_backward(backward, training, network.contrastive(), state);
     quantiser->report_to(end);
   }
   encoder.add_backward(backward);
 
-  update.add("adam/update",
-             parameters.make_adam(static_cast<float>(training.learning_rate), state));
+  Adam adam = parameters.make_adam(static_cast<float>(training.learning_rate), state);
+  adam.anneal_steps = network.contrastive() ? static_cast<std::int32_t>(training.steps) : 0;
+  update.add("adam/update", adam);
   end.entropies = entropies;
   end.image_errors = image_errors;
   end.pixels = images.size;
@@ -73,7 +107,8 @@ double loss_of(const StepRecord& record, Index step, const TrainConfig& config, 
   const double latent_weight = config.commitment + (config.ema ? 0 : 1);
   const double penalty =
       step >= config.silhouette_start ? config.lambda * (1 - record.silhouette) : 0;
-  return record.error / variance + latent_weight * record.latent_error + penalty;
+  return config.reconstruction_weight * record.error / variance +
+         config.pair_weight * record.pair_loss + latent_weight * record.latent_error + penalty;
 }
 
 }  // namespace vqmorph

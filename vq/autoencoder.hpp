@@ -19,6 +19,8 @@ class Autoencoder {
   Arena arena;
   Parameters parameters;
 
+  /// Rows of a batch for each of its galaxies: the contrastive model sees two views of each.
+  Index copies;
   View<float> images;
   Tensor latents;
   View<Code> codes;       ///< Empty for the CAE.

@@ -11,15 +11,21 @@ Encoder::Encoder(Backend& backend, const NetworkConfig& config, const Weights& w
     : arena_(backend),
       parameters_(arena_, weights, type),
       images_(arena_.zeros<float>(kBatch * kStampPixels)) {
-  const Architecture architecture = encoder_architecture(config);
-  const FeatureMap input = make_map(arena_, architecture.input, kBatch, type, false);
+  const Architecture architecture = trained_encoder_architecture(config);
+  const FeatureMap input = make_map(arena_, architecture.input, kBatch * config.views, type, false);
   const Network network(arena_, architecture, parameters_, input, false);
   const Quantiser quantiser(arena_, parameters_, network.output());
   Program program(arena_);
-  program.add("batch/round", Pointwise{as_tensor(images_), input.value});
+  if (config.contrastive()) {
+    program.add("batch/views",
+                Views{images_, config.views, architecture.input.size, config.optics, input.value});
+  } else {
+    program.add("batch/round", Pointwise{as_tensor(images_), input.value});
+  }
   network.add_forward(program);
   quantiser.add_forward(program);
   codes_ = quantiser.codes();
+  projections_ = network.output_of(kProjection);
   forward_ = backend.record(program);
 }
 
@@ -33,6 +39,29 @@ void Encoder::encode(std::span<const float> stamps, CodeMatrix& result) {
     const std::vector<Code> codes =
         backend.download(codes_.slice(0, std::ssize(batch) / kStampPixels * result.positions));
     result.values.insert(result.values.end(), codes.begin(), codes.end());
+  }
+}
+
+void Encoder::centre(Backend& backend, const NetworkConfig& config, Weights& weights, Dtype type,
+                     std::span<const float> stamps, std::span<const std::int32_t> rows) {
+  const Encoder encoder(backend, config, weights, type);
+  std::vector<float>& bias =
+      std::ranges::find(weights, std::string(kProjection) + ".bias", &NamedArray::name)->values;
+  std::vector<double> sums(bias.size());
+  for (Index first = 0; first < std::ssize(rows); first += kBatch) {
+    const Index count = std::min(kBatch, std::ssize(rows) - first);
+    for (Index i = 0; i < count; ++i) {
+      backend.upload(encoder.images_.slice(i * kStampPixels, kStampPixels),
+                     stamps.subspan(rows[first + i] * kStampPixels, kStampPixels));
+    }
+    encoder.forward_();
+    const std::vector<float> found = read_floats(backend, encoder.projections_);
+    for (Index i = 0; i < count * std::ssize(bias); ++i) {
+      sums[i % bias.size()] += found[i];
+    }
+  }
+  for (std::size_t i = 0; i < bias.size(); ++i) {
+    bias[i] -= static_cast<float>(sums[i] / static_cast<double>(rows.size()));
   }
 }
 

@@ -22,11 +22,17 @@ class Encoder {
   /// Appends a row to `result` for each stamp.
   void encode(std::span<const float> stamps, CodeMatrix& result);
 
+  /// Changes a contrastive model's bias so that these stamps' latents have a mean of zero, as each
+  /// batch's had in training.
+  static void centre(Backend& backend, const NetworkConfig& config, Weights& weights, Dtype type,
+                     std::span<const float> stamps, std::span<const std::int32_t> rows);
+
  private:
   Arena arena_;
   Parameters parameters_;
   View<float> images_;
   View<Code> codes_;
+  Tensor projections_;
   Operation forward_;
 };
 

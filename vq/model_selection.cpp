@@ -19,7 +19,7 @@ bool ModelSelection::offer(const Candidate& candidate) {
   }
   // While the penalty is off, the silhouette has no say.
   const bool penalised = config_.lambda > 0 && best_.step > config_.silhouette_start;
-  if (best_.step == 0 ||
+  if (annealed_ || best_.step == 0 ||
       (candidate.mse < best_.mse && (!penalised || candidate.silhouette > best_.silhouette))) {
     best_ = candidate;
     return true;

@@ -21,7 +21,7 @@ void Quantiser::add_forward(Program& program) const {
                                             codes_, output_.value, errors_});
 }
 
-void Quantiser::add_backward(Program& program, const TrainConfig& config,
+void Quantiser::add_backward(Program& program, const TrainConfig& config, bool revive,
                              View<TrainState> state) const {
   const Index dim = latents_.shape.channels;
   const Index batch = latents_.batch();
@@ -43,7 +43,7 @@ void Quantiser::add_backward(Program& program, const TrainConfig& config,
       "quantiser/weight_gradient",
       LearnCodebook{latents_.value, codebook_, dim, codes_, state, codebook_gradient_, counts_,
                     config.ema ? arena_->zeros<float>(counts_.size) : View<float>{},
-                    static_cast<float>(config.ema_decay)});
+                    static_cast<float>(config.ema_decay), revive});
 }
 
 void Quantiser::report_to(EndStep& end) const {

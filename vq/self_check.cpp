@@ -104,18 +104,22 @@ std::vector<float> movement(const Weights& before, const Weights& after) {
 
 }  // namespace
 
-void check_against_cpu(Backend& device, const NetworkConfig& network, TrainConfig training,
-                       Dtype type) {
+void check_against_cpu(Backend& device, NetworkConfig network, TrainConfig training, Dtype type) {
   // Of the user's settings, keep those that choose which operations run.
   training = {.steps = 1,
               .batch = std::min<Index>(training.batch, 32),
               .silhouette_start = 0,
               .silhouette_gradient = training.silhouette_gradient,
-              .ema = training.ema};
+              .ema = training.ema,
+              .pair_weight = kContrastTraining.pair_weight,
+              .pair_temperature = kContrastTraining.pair_temperature,
+              .augmentation = kContrastTraining.augmentation};
+  network.learn_projection = false;  // The gradient of its bias is nothing but rounding.
   const Tolerances tolerance = type == Dtype::kF32 ? kExact : kMixed;
   const Judge judge(device);
   Random random(1);
-  const std::vector<float> images = test_images(training.batch, random);
+  const std::vector<float> images =
+      test_images(training.batch * (network.contrastive() ? 2 : 1), random);
   Weights weights = test_weights(network, random);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   Autoencoder found(device, network, training, weights, type, 1);
@@ -162,6 +166,8 @@ void check_against_cpu(Backend& device, const NetworkConfig& network, TrainConfi
   const StepRecord a = device.download(found.history)[0];
   const StepRecord b = cpu->download(expected.history)[0];
   judge.compare("the loss", std::array{a.error}, std::array{b.error}, tolerance.forward);
+  judge.compare("the contrastive loss", std::array{a.pair_loss}, std::array{b.pair_loss},
+                kMixed.forward);
   judge.compare("the perplexity", std::array{a.perplexity}, std::array{b.perplexity},
                 kMixed.forward);
   judge.compare("the silhouette", std::array{1 + a.silhouette}, std::array{1 + b.silhouette},

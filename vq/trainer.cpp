@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "vq/architecture.hpp"
+#include "vq/encoder.hpp"
 
 namespace vqmorph {
 namespace {
@@ -17,6 +18,8 @@ using Clock = std::chrono::steady_clock;
 constexpr Index kSmoothingSteps = 100;
 /// Enough to rank checkpoints, without letting a large validation set slow the run.
 constexpr Index kCheckGalaxies = 2048;
+/// Enough to know the mean latent to 2% of its scatter.
+constexpr Index kCentringGalaxies = 4096;
 /// These build kernels and capture the graph, so they are not timed.
 constexpr Index kWarmUpSteps = 2;
 constexpr double kMsBetweenReports = 200;
@@ -42,6 +45,7 @@ void require_finite(double loss, Index step) {
 Trainer::Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
                  const TrainConfig& config, Dtype type)
     : stamps_(stamps),
+      network_(network),
       config_(config),
       split_(split_galaxies(std::ssize(stamps) / kStampPixels, config)),
       variance_(pixel_variance(stamps, split_.training)),
@@ -51,8 +55,8 @@ Trainer::Trainer(Backend& backend, std::span<const float> stamps, const NetworkC
   const View<std::int32_t> order =
       arena.zeros<std::int32_t>(round_up(config.steps * config.batch, std::ssize(split_.training)));
   backend.run(Shuffle{arena.copy_of(split_.training), mix(config.seed, "batches"), order});
-  step_.add("batch/gather",
-            Gather{arena.share(stamps), kStampPixels, order, model_.state, model_.images});
+  step_.add("batch/gather", Gather{arena.share(stamps), kStampPixels, order, model_.state,
+                                   model_.images, model_.copies});
   for (const Program* part : {&model_.encode, &model_.decode, &model_.backward, &model_.update}) {
     step_.append(*part);
   }
@@ -73,7 +77,7 @@ TrainResult Trainer::run(const Observer& observe) {
   const Operation step = model_.arena.backend().record(step_);
   const auto check_rows =
       std::span(split_.validation).first(std::min(kCheckGalaxies, std::ssize(split_.validation)));
-  ModelSelection selection(config_);
+  ModelSelection selection(config_, network_.contrastive());
   TrainResult result;
   std::vector<HistoryRow>& history = result.history;
   double timed_ms = 0;
@@ -108,6 +112,11 @@ TrainResult Trainer::run(const Observer& observe) {
   result.selected = selection.best();
   model_.parameters.set_weights(result.weights);
   result.validation = validate(model_, stamps_, split_.validation);
+  if (network_.contrastive()) {
+    Encoder::centre(
+        model_.arena.backend(), network_, result.weights, model_.latents.type, stamps_,
+        std::span(split_.training).first(std::min(kCentringGalaxies, std::ssize(split_.training))));
+  }
   return result;
 }
 

@@ -52,6 +52,7 @@ class Trainer {
   void advance(const Operation& step, Index count, std::vector<HistoryRow>& history);
 
   std::span<const float> stamps_;
+  NetworkConfig network_;
   TrainConfig config_;
   Split split_;
   double variance_;

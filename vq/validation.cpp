@@ -33,9 +33,11 @@ Validation validate(Autoencoder& model, std::span<const float> stamps,
   double total = 0;
   for (Index first = 0; first < std::ssize(rows); first += batch) {
     const Index count = std::min(batch, std::ssize(rows) - first);
-    for (Index i = 0; i < count; ++i) {
-      std::ranges::copy(stamps.subspan(rows[first + i] * kStampPixels, kStampPixels),
-                        images.begin() + i * kStampPixels);
+    // The last batch is filled from the start: the contrastive model takes the batch's mean.
+    for (Index i = 0; i < batch; ++i) {
+      std::ranges::copy(
+          stamps.subspan(rows[(first + i) % std::ssize(rows)] * kStampPixels, kStampPixels),
+          images.begin() + i * kStampPixels);
     }
     backend.upload(model.images, images);
     model.encode();

@@ -10,7 +10,7 @@ class Assign : public Programs {
   void SetUp() override {
     Programs::SetUp();
     write("codes.fits", {"a", "b", "=c"}, {4, {0, 0, 0, 0, 0, 0, 0, 1, 5, 5, 5, 5}});
-    ASSERT_TRUE(succeeds("hcluster codes.fits -o out --clusters 2"));
+    ASSERT_TRUE(succeeds("hcluster codes.fits -o out --method ward --clusters 2"));
   }
 
   static void write(const io::Path& path, io::Ids ids, CodeMatrix codes, std::string model = "m1") {
@@ -24,8 +24,8 @@ TEST_F(Assign, GivesClassDistanceMarginAndOutlierScoreInInputOrder) {
   write("new.fits", {"18446744073709551615", "+x"}, {4, {5, 5, 5, 9, 0, 0, 0, 0}});
   ASSERT_TRUE(succeeds("hcluster assign out new.fits -o new.csv"));
   EXPECT_EQ(io::read_file("new.csv"),
-            "id,cluster,distance,margin,outlier,next_cluster\n"
-            "18446744073709551615,1,0.25,0.6875,1,2\n'+x,2,0.0625,0.9375,0,1\n");
+            "id,cluster,confidence,distance,margin,outlier,next_cluster\n"
+            "18446744073709551615,1,,0.25,0.6875,1,2\n'+x,2,,0.0625,0.9375,0,1\n");
   ASSERT_TRUE(succeeds("hcluster assign out new.fits -o table.fits"));
   const io::FitsFile fits = io::FitsFile::open("table.fits");
   ASSERT_EQ(fits.move_to(1), BINARY_TBL);

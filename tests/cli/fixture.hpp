@@ -24,7 +24,8 @@ class Programs : public InFolder {
     std::string err;
   };
 
-  static constexpr const char* kSmall = " --steps 12 --batch 8 --width 16 --residual-width 8";
+  static constexpr const char* kSmall =
+      " --recipe paper --steps 12 --batch 8 --width 16 --residual-width 8";
 
   static Outcome run(const std::string& command) {
     const std::string line = "PATH='" VQMORPH_BIN "':$PATH; (" + command + ") >.out 2>.err";

@@ -44,7 +44,7 @@ TEST_F(Hcluster, WardWritesTheClassesInInputOrderAndSciPysMatrix) {
 
 TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
   io::write_file("labels.csv", "id,ttype\nsim0_000000,-5\nsim0_000001,7\nsim0_000002,-5\n");
-  const Outcome outcome = run("hcluster codes.fits -o out --labels labels.csv");
+  const Outcome outcome = run("hcluster codes.fits -o out --method uneven --labels labels.csv");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_TRUE(contains(outcome.err, "list 3 of the 5"));
   EXPECT_TRUE(contains(outcome.out, "balanced accuracy"));
@@ -53,8 +53,28 @@ TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
             "1,3,2,0,-5,1.5,,,0,,,,,E\n2,2,1,1,7,0,,,3,,,,,lSp\n");
   EXPECT_EQ(summary("out")["method"], "uneven");
   EXPECT_EQ(summary("out")["early_late"]["in_sample"]["balanced"], 1);
-  ASSERT_TRUE(succeeds("hcluster codes.fits -o blind"));
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o blind --method uneven"));
   EXPECT_EQ(io::read_file("out/clusters.csv"), io::read_file("blind/clusters.csv"));
+}
+
+TEST_F(Hcluster, TheDivisiveTreeServesAssignAndIsRefusedIfDamaged) {
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o out --clusters 2 && hcluster codes.fits -o one"));
+  EXPECT_EQ(io::read_file("out/classes.csv"), "cluster,size,path\n1,3,A\n2,2,B\n");
+  EXPECT_EQ(summary("out")["kept_when_rotated"], 1);
+  EXPECT_EQ(io::Hdf5File::open("out/tree.h5").read_ids("nodes/size", {0, 3}),
+            (io::Ids{"5", "3", "2"}));
+  EXPECT_EQ(summary("one")["clusters"], 1);  // Five galaxies are too few to choose to split.
+  EXPECT_TRUE(succeeds("hcluster assign one codes.fits -o one.csv"));
+
+  io::Hdf5File file = io::Hdf5File::create("damaged.h5");
+  file.set_format("tree", 1);
+  file.set_attribute("method", "divisive");
+  file.write("centres/shares", {4, 9, 2}, std::vector<float>(72));
+  file.write("centres/quantiles", {2, 101}, std::vector<float>(202));
+  file.write("splits/votes", {1, 4, 9}, std::vector<float>(36));
+  file.write({"splits/node", io::Integers{7}});
+  file.close();
+  EXPECT_TRUE(refuses("hcluster assign damaged.h5 codes.fits -o t.csv", 1, "the tree is damaged"));
 }
 
 TEST_F(Hcluster, ForceLeavesNoMontageOfAnOldCluster) {
@@ -66,10 +86,10 @@ TEST_F(Hcluster, ForceLeavesNoMontageOfAnOldCluster) {
 
 TEST_F(Hcluster, WithoutImagesItSaysSoAndTakesThemFromTheOption) {
   std::filesystem::rename("sim.h5", "moved.h5");
-  EXPECT_TRUE(contains(run("hcluster codes.fits -o a").err, "no montages"));
+  EXPECT_TRUE(contains(run("hcluster codes.fits -o a --method ward").err, "no montages"));
   EXPECT_EQ(summary("a")["clusters"], 2);
-  ASSERT_TRUE(succeeds("hcluster bare.fits -o b --images moved.h5"));
-  EXPECT_EQ(summary("b")["method"], "ward");
+  ASSERT_TRUE(succeeds("hcluster bare.fits -o b --clusters 2 --images moved.h5"));
+  EXPECT_EQ(summary("b")["method"], "divisive");
   EXPECT_EQ(names_in("b/montages").size(), 2U);
 }
 

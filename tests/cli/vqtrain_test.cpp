@@ -37,9 +37,9 @@ TEST_F(Vqtrain, ATrialRunOfThePapersNetworkWritesItsFourFiles) {
 }
 
 TEST_F(Vqtrain, TheSameSeedAndThreadsGiveTheSameBytes) {
-  for (const char* precision : {"auto", "fp32"}) {
-    const std::string start =
-        "vqtrain sim.h5 --threads 3 --force --precision " + std::string(precision) + kSmall;
+  for (const std::string& options : {std::string(kSmall), kSmall + std::string(" --precision fp32"),
+                                     std::string(" --steps 6")}) {
+    const std::string start = "vqtrain sim.h5 --threads 3 --force" + options;
     ASSERT_TRUE(succeeds(start + " -o a --seed 5 && sleep 1"));
     ASSERT_TRUE(succeeds(start + " -o b --seed 5"));
     ASSERT_TRUE(succeeds(start + " -o c --seed 6"));

@@ -40,5 +40,12 @@ TEST_P(Conformance, GatherTakesTheBatchOfTheCurrentStep) {
   EXPECT_TRUE(close(read(op.batch), expected, 0));
 }
 
+TEST_P(Conformance, GatherRepeatsEachImageForItsCopies) {
+  const Gather op{floats({10, 11, 12}), 1, input<std::int32_t>({0, 1, 2, 0}), state({.step = 1}),
+                  output<float>(4),     2};
+  backend().run(op);
+  EXPECT_EQ(read(op.batch), (std::vector<float>{12, 12, 10, 10}));
+}
+
 }  // namespace
 }  // namespace vqmorph::test

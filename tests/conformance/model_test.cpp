@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "tests/conformance/fixture.hpp"
 #include "tests/conformance/reference_model.hpp"
 #include "tests/support/stamps.hpp"
@@ -107,6 +109,80 @@ TEST_P(Conformance, WholeCaeModelMatchesTheReferenceAndFiniteDifferences) {
                    type() == Dtype::kF32, random());
 }
 
+TEST_P(Conformance, WholeContrastiveModelMatchesTheReferenceAndFiniteDifferences) {
+  constexpr Index kRows = 4;
+  constexpr double kVariance = 0.5;
+  const Weights weights = lively_weights(kSmallContrastive, random());
+  const std::vector<float> stamps = simulated_stamps(kRows, kContrastRecipe);
+  const Numbers images(stamps.begin(), stamps.end());
+  TrainConfig config = kContrastTraining;
+  config.batch = kRows / 2;
+  const Autoencoder model(backend(), kSmallContrastive, config, weights, type(), kVariance);
+  backend().upload(model.images, stamps);
+  const Views again{model.images,
+                    1,
+                    32,
+                    kSmallContrastive.optics,
+                    tensor(kRows * 32 * 32),
+                    config.augmentation,
+                    mix(config.seed, "views"),
+                    model.state};
+  backend().run(again);
+  const std::vector<float> drawn = read(again.views);
+  const Numbers views(drawn.begin(), drawn.end());
+  chain({model.encode, model.decode, model.backward, model.update})();
+
+  reference::Model plain(weights, kRows);
+  const std::vector<Code> codes = read(model.codes);
+  const auto vectors = [&] { return reference::look_up(codes, plain.values.at(kCodebook), 4); };
+  const Numbers held_latents = plain.embed(views);
+  const Numbers held_vectors = vectors();
+  EXPECT_TRUE(close(read(model.latents), held_latents, 10 * rounding()));
+  const auto loss = [&] {
+    const Numbers latents = plain.embed(views);
+    Numbers through = latents;
+    for (std::size_t i = 0; i < through.size(); ++i) {
+      through[i] += held_vectors[i] - held_latents[i];
+    }
+    const Numbers pairs = reference::pair_losses(plain.head(through), kRows, 0.1);
+    return reference::mean_squared_difference(plain.redraw(through), images) / kVariance +
+           std::reduce(pairs.begin(), pairs.end()) / kRows +
+           reference::mean_squared_difference(held_latents, vectors()) +
+           0.25 * reference::mean_squared_difference(latents, held_vectors);
+  };
+  EXPECT_NEAR(loss_of(read(model.history)[0], 0, config, kVariance) / loss(), 1, 5 * rounding());
+
+  Weights gradients = model.parameters.gradients();
+  EXPECT_EQ(std::erase_if(gradients,
+                          [](const NamedArray& array) {
+                            return array.name.starts_with(kProjection) &&
+                                   std::ranges::count(array.values, 0) == std::ssize(array.values);
+                          }),
+            2U);
+  expect_gradients(gradients, read(model.state)[0].loss_scale, plain, loss, type() == Dtype::kF32,
+                   random());
+}
+
+TEST_P(Conformance, AMirroredStampHasTheSameContrastiveCode) {
+  if (emulated()) {
+    GTEST_SKIP() << "256 views take the emulator too long";
+  }
+  std::vector<float> stamps = simulated_stamps(4, kContrastRecipe);
+  Weights weights = lively_weights(kSmallContrastive, random());
+  Encoder::centre(backend(), kSmallContrastive, weights, type(), stamps, std::array{0, 1, 2, 3});
+  Encoder encoder(backend(), kSmallContrastive, weights, type());
+  CodeMatrix codes;
+  encoder.encode(stamps, codes);
+  for (auto row = stamps.begin(); row != stamps.end(); row += kStampSize) {
+    std::reverse(row, row + kStampSize);
+  }
+  encoder.encode(stamps, codes);
+  for (Index i = 0; i < 4; ++i) {
+    EXPECT_LE(mismatches(codes, i, i + 4), type() == Dtype::kF32 ? 1 : 10);
+    EXPECT_GT(mismatches(codes, i, (i + 1) % 4), 40);
+  }
+}
+
 TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
   const std::vector<float> stamps = simulated_stamps(12);
   const auto train = [&](std::uint64_t seed) {
@@ -150,6 +226,8 @@ TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
 
 TEST_P(Conformance, TheStartUpCheckPasses) {
   EXPECT_NO_THROW(check_against_cpu(backend(), emulated() ? kSmallNetwork : NetworkConfig(),
+                                    {.batch = emulated() ? 4 : 32}, type()));
+  EXPECT_NO_THROW(check_against_cpu(backend(), emulated() ? kSmallContrastive : kContrastNetwork,
                                     {.batch = emulated() ? 4 : 32}, type()));
   if (!emulated()) {
     EXPECT_NO_THROW(check_against_cpu(backend(), {.model = ModelKind::kCae}, {.batch = 4}, type()));

@@ -83,6 +83,25 @@ TEST_P(Conformance, QuantiserGradientsMatchFiniteDifferences) {
   }
 }
 
+TEST_P(Conformance, AnUnusedCodeIsRevivedOnOneOfTheLatents) {
+  for (const bool ema : {false, true}) {
+    const LearnCodebook op{tensor({1, 2, 1, 2, 3, 4, 3, 4}),
+                           floats({1, 2, 90, 90, 3, 4}),
+                           2,
+                           input<Code>({0, 0, 2, 2}),
+                           state({}),
+                           output<float>(6),
+                           output<std::int32_t>(3),
+                           ema ? floats(Numbers(3)) : View<float>(),
+                           0.5F,
+                           true};
+    backend().run(op);
+    const std::vector<float> found = read(op.codebook);
+    EXPECT_TRUE(found == (std::vector<float>{1, 2, 1, 2, 3, 4}) ||
+                found == (std::vector<float>{1, 2, 3, 4, 3, 4}));
+  }
+}
+
 TEST_P(Conformance, EmaKeepsTheRatioOfRunningSumsAndLeavesUnusedCodes) {
   constexpr Index kSize = 5;
   constexpr Index kDim = 67;

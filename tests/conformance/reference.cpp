@@ -94,6 +94,49 @@ Numbers upsample(const Numbers& coarse, Index size, Index channels) {
   return fine;
 }
 
+Numbers centre(Numbers values, Index length) {
+  Numbers mean(length);
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    mean[i % length] +=
+        values[i] * static_cast<double>(length) / static_cast<double>(values.size());
+  }
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    values[i] -= mean[i % length];
+  }
+  return values;
+}
+
+Numbers normalise(Numbers values, Index length) {
+  Numbers squares(std::ssize(values) / length);
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    squares[i / length] += values[i] * values[i] / static_cast<double>(length);
+  }
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    values[i] /= std::sqrt(squares[i / length] + 1e-6);
+  }
+  return values;
+}
+
+Numbers pair_losses(const Numbers& points, Index rows, double temperature) {
+  const Index dim = std::ssize(points) / rows;
+  const auto logit = [&](Index i, Index j) {
+    double sum = 0;
+    for (Index d = 0; d < dim; ++d) {
+      sum += points[i * dim + d] * points[j * dim + d];
+    }
+    return sum / static_cast<double>(dim) / temperature;
+  };
+  Numbers losses;
+  for (Index i = 0; i < rows; ++i) {
+    double odds = 0;
+    for (Index j = 0; j < rows; ++j) {
+      odds += j == i ? 0 : std::exp(logit(i, j) - logit(i, i + 1 - 2 * (i % 2)));
+    }
+    losses.push_back(std::log(odds));
+  }
+  return losses;
+}
+
 double cross_entropy(const Numbers& logits, const Numbers& targets) {
   double sum = 0;
   for (std::size_t i = 0; i < logits.size(); ++i) {

@@ -20,6 +20,12 @@ Numbers epilogue(Numbers values, const Numbers& bias, const Numbers& gate, const
 Numbers max_pool(const Numbers& fine, Index size, Index channels);
 Numbers upsample(const Numbers& coarse, Index size, Index channels);
 
+/// Each takes rows of this length.
+Numbers centre(Numbers values, Index length);
+Numbers normalise(Numbers values, Index length);
+/// Of each row, whose partner is its neighbour.
+Numbers pair_losses(const Numbers& points, Index rows, double temperature);
+
 /// Summed, of the logits' sigmoids.
 double cross_entropy(const Numbers& logits, const Numbers& targets);
 double dot(const Numbers& a, const Numbers& b);

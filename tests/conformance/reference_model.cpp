@@ -55,6 +55,40 @@ Numbers Model::decode(const Numbers& quantised) const {
   return up("decoder.up3", h, 2, false);
 }
 
+Numbers Model::embed(const Numbers& views) const {
+  Numbers h = down("encoder.down1", views, 2, true);
+  h = down("encoder.mix", down("encoder.down2", h, 2, true), 1, true);
+  const Index channels = std::ssize(h) / (batch_ * 64);
+  Numbers rings;
+  for (Index image = 0; image < batch_; ++image) {
+    for (const double radius : {0.6, 1.8, 3.0}) {
+      for (Index c = 0; c < channels; ++c) {
+        double sum = 0;
+        double weights = 0;
+        for (int y = 0; y < 8; ++y) {
+          for (int x = 0; x < 8; ++x) {
+            const double weight =
+                std::max(0.0, 1.2 - std::abs(std::hypot(x - 3.5, y - 3.5) - radius));
+            sum += weight * h[((image * 8 + y) * 8 + x) * channels + c];
+            weights += weight;
+          }
+        }
+        rings.push_back(sum / weights);
+      }
+    }
+  }
+  return normalise(centre(down("encoder.projection", rings, 1, false), 256), 256);
+}
+
+Numbers Model::redraw(const Numbers& quantised) const {
+  return up("decoder.up2", up("decoder.up1", down("decoder.map", quantised, 1, true), 2, true), 8,
+            false);
+}
+
+Numbers Model::head(const Numbers& quantised) const {
+  return normalise(down("head.point", down("head.hidden", quantised, 1, true), 1, false), 64);
+}
+
 Numbers Model::cae(const Numbers& images) const {
   const auto channels_of = [&](Index size, const Numbers& map) {
     return std::ssize(map) / (batch_ * size * size);

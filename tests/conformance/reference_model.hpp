@@ -8,7 +8,7 @@
 
 namespace vqmorph::test::reference {
 
-/// The paper's networks, written out layer by layer in double precision.
+/// The networks, written out layer by layer in double precision.
 class Model {
  public:
   Model(const Weights& weights, Index batch);
@@ -17,6 +17,10 @@ class Model {
   [[nodiscard]] Numbers decode(const Numbers& quantised) const;
   /// The convolutional autoencoder, from images to logits.
   [[nodiscard]] Numbers cae(const Numbers& images) const;
+  /// The contrastive model's three parts. The first starts from the views.
+  [[nodiscard]] Numbers embed(const Numbers& views) const;
+  [[nodiscard]] Numbers redraw(const Numbers& quantised) const;
+  [[nodiscard]] Numbers head(const Numbers& quantised) const;
 
   std::map<std::string, Numbers> values;
 

@@ -31,6 +31,16 @@ TEST_P(Conformance, AdamFollowsTheTextbookUnderALossScale) {
   }
 }
 
+TEST_P(Conformance, AnnealingWarmsUpAndFallsAsACosine) {
+  for (const auto& [step, share] :
+       {std::pair{0, 0.05}, {9, 0.5}, {250, 0.853553}, {500, 0.5}, {900, 0.0244717}}) {
+    const Adam op{floats({0}), floats({1}), floats({0}),           floats({0}), {},
+                  2,           false,       state({.step = step}), 1000};
+    backend().run(op);
+    EXPECT_NEAR(read(op.weights)[0], -2 * share, 1e-5) << step;
+  }
+}
+
 TEST_P(Conformance, AdamSkipsAStepWhoseGradientsOverflowed) {
   constexpr Index kCount = 1500;
   const Numbers weights = draw(kCount);

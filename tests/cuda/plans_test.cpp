@@ -94,6 +94,14 @@ TEST_P(CudnnPlans, FinaliseForEveryPassOfThePapersNetworkWithItsFusions) {
   EXPECT_EQ(planned, 21);
 }
 
+TEST_P(CudnnPlans, FinaliseForTheContrastRecipe) {
+  const Descriptor card = describe_card(GetParam().architecture);
+  for (const ConvProblem& problem :
+       problems_of(kContrastNetwork, kContrastTraining.batch, GetParam().type)) {
+    EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
+  }
+}
+
 TEST_P(CudnnPlans, FinaliseForTheCae) {
   const Descriptor card = describe_card(GetParam().architecture);
   for (const ConvProblem& problem : problems_of({.model = ModelKind::kCae}, 32, GetParam().type)) {

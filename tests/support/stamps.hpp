@@ -12,16 +12,22 @@ namespace vqmorph::test {
 inline constexpr NetworkConfig kSmallNetwork{
     .width = 16, .residual_width = 8, .code_dim = 8, .codebook = 8};
 
+inline constexpr NetworkConfig kSmallContrastive = [] {
+  NetworkConfig network = kContrastNetwork;
+  network.width = 16;
+  return network;
+}();
+
 inline Image simulated_image(std::uint64_t seed) {
   Random random(seed);
   const Galaxy galaxy = draw_galaxy(random);
   return observe(galaxy, draw_conditions(random), random);
 }
 
-inline std::vector<float> simulated_stamps(Index count) {
+inline std::vector<float> simulated_stamps(Index count, const char* recipe = kPaperRecipe) {
   std::vector<float> stamps(count * kStampPixels);
   for (Index i = 0; i < count; ++i) {
-    prepare_stamp(simulated_image(mix(3, i)), false, {},
+    prepare_stamp(simulated_image(mix(3, i)), "", {recipe},
                   std::span(stamps).subspan(i * kStampPixels, kStampPixels));
   }
   return stamps;

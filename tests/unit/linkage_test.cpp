@@ -149,7 +149,8 @@ TEST_F(Clustering, ClassesDoNotDependOnTheOrderOfTheRows) {
   for (const Index row : order) {
     ids.push_back(std::to_string(row));
   }
-  for (const ClusterOptions& options : {ClusterOptions{Linkage::kWard, 9}, ClusterOptions{}}) {
+  for (const ClusterOptions& options : {ClusterOptions{Linkage::kWard, 9}, ClusterOptions{Uneven()},
+                                        ClusterOptions{Divisive(), 9}}) {
     const Classes before = classify(*backend, ids_for(300), codes, codes, options);
     const Classes after =
         classify(*backend, ids, codes.select(order), codes.select(order), options);
@@ -164,7 +165,7 @@ TEST_F(Clustering, RefusesWhatItCannotDo) {
                          [&] { return cut(random_codes(3, 4, 2, random), Linkage::kWard, 4); }));
   for (const char* words : {"limit of 4000000", "hcluster assign"}) {
     EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {Linkage::kWard}); }));
-    EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {}); }));
+    EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {Uneven()}); }));
   }
   EXPECT_TRUE(fails_with("limit of 100000", [] { require_feasible(100'001, {Linkage::kSingle}); }));
   EXPECT_TRUE(fails_with("limit of 255",

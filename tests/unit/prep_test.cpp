@@ -32,7 +32,7 @@ Image star(Index height = kStampSize, Index width = kStampSize) {
 
 Numbers prepared(const Image& image, bool sky_removed = false) {
   std::vector<float> stamp(kStampPixels);
-  prepare_stamp(image, sky_removed, {}, stamp);
+  prepare_stamp(image, sky_removed ? kPaperRecipe : "", {}, stamp);
   return {stamp.begin(), stamp.end()};
 }
 

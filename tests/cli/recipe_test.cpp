@@ -1,0 +1,95 @@
+// The default recipe and the default method, from images to classes.
+#include "io/codes_file.hpp"
+#include "io/hdf5_file.hpp"
+#include "tests/cli/fixture.hpp"
+#include "tools/ablation.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+class DefaultRecipe : public Programs {
+ protected:
+  static constexpr const char* kShort = " --steps 6 --batch 8 --width 16";
+
+  void SetUp() override {
+    Programs::SetUp();
+    ASSERT_TRUE(succeeds("vqtrain simulate -n 64 -o sim.h5"));
+  }
+
+  static std::string first_line(const io::Path& path) {
+    const std::string text = io::read_file(path);
+    return text.substr(0, text.find('\n'));
+  }
+};
+
+TEST_F(DefaultRecipe, ATrialRunGivesCodesOutlinesAndConfidences) {
+  ASSERT_TRUE(succeeds("vqtrain sim.h5 -o run --steps 50 && hcluster run/codes.fits -o out"));
+  const nlohmann::json found = summary("run");
+  EXPECT_EQ(found["settings"]["preprocessing"]["recipe"], "contrast");
+  EXPECT_EQ(found["codes_used"], 16);
+  EXPECT_EQ(found["selected_step"], 50);
+  for (const char* key : {"mse", "perplexity", "silhouette", "ms_per_step"}) {
+    EXPECT_GT(found[key], 0) << key;
+  }
+  EXPECT_TRUE(first_line("run/history.csv").ends_with("contrastive_loss"));
+  EXPECT_EQ(io::read_codes("run/codes.fits").codes.positions, 64);
+  EXPECT_EQ(first_line("out/clusters.csv"), "id,cluster,confidence,size,axis_ratio,angle");
+  EXPECT_EQ(first_line("out/classes.csv"), "cluster,size,path");
+  EXPECT_EQ(summary("out")["method"], "divisive");
+}
+
+TEST_F(DefaultRecipe, SortsSimulatedGalaxiesByTypeAtAnyOrientation) {
+  ASSERT_TRUE(succeeds(
+      "vqtrain simulate -n 600 -o many.h5 && vqtrain many.h5 -o run --steps 150 --batch 32 && "
+      "hcluster run/codes.fits -o out --clusters 8 --labels many.csv"));
+  EXPECT_GT(summary("out")["early_late"]["held_out"]["balanced"], 0.85);
+  EXPECT_GT(summary("out")["kept_when_rotated"], 0.8);
+  EXPECT_LT(summary("out")["kept_when_rotated"], 1);
+  // The galaxies of the tree return to their own classes, with the same confidence.
+  EXPECT_TRUE(
+      succeeds("hcluster assign out run/codes.fits -o back.csv && cut -d, -f1-3 back.csv >a && "
+               "cut -d, -f1-3 out/clusters.csv >b && cmp a b"));
+}
+
+TEST_F(DefaultRecipe, EncodeAndPreparedStampsRepeatTrainingsCodes) {
+  ASSERT_TRUE(succeeds(std::string("vqtrain sim.h5 -o run --without rounding,averaging") + kShort +
+                       " && vqtrain encode run/model.h5 sim.h5 -o again.fits"));
+  const io::CodesFile first = io::read_codes("run/codes.fits");
+  const io::CodesFile again = io::read_codes("again.fits");
+  EXPECT_EQ(again.codes, first.codes);
+  EXPECT_EQ(again.rotated, first.rotated);
+  EXPECT_EQ(again.measurements.at(1).values, first.measurements.at(1).values);
+
+  ASSERT_TRUE(succeeds(std::string("vqtrain prepare sim.h5 -o ready.h5 && vqtrain sim.h5 -o a") +
+                       kShort + " && vqtrain ready.h5 -o b" + kShort));
+  EXPECT_EQ(io::read_codes("a/codes.fits").codes, io::read_codes("b/codes.fits").codes);
+}
+
+TEST_F(DefaultRecipe, EachAblationChangesTheWeights) {
+  const auto weights = [](const std::string& options) {
+    EXPECT_TRUE(succeeds("vqtrain " + options + " sim.h5 -o run --force" + kShort));
+    const io::Hdf5File model = io::Hdf5File::open("run/model.h5");
+    return model.read_floats("weights/encoder.projection.bias", {0}, {256});
+  };
+  const std::vector<float> whole = weights("");
+  EXPECT_EQ(weights("--recipe contrast"), whole);
+  for (const auto& [name, leave_out] : ablations()) {
+    EXPECT_NE(weights("--without " + name), whole) << name;
+  }
+}
+
+TEST_F(DefaultRecipe, AnotherRecipesOptionsAreRefused) {
+  for (const std::string option : {"--clip-sigma 2", "--residual-blocks 1", "--lambda 0",
+                                   "--silhouette-gradient", "--recipe contrast --model cae"}) {
+    EXPECT_TRUE(refuses("vqtrain sim.h5 -o run " + option, 2, "needs --recipe paper"));
+  }
+  EXPECT_TRUE(
+      refuses("vqtrain prepare sim.h5 -o ready.h5 --clip-sigma 2", 2, "needs --recipe paper"));
+  EXPECT_TRUE(
+      refuses("vqtrain sim.h5 -o run --recipe paper --without tones", 2, "contrast recipe"));
+  EXPECT_TRUE(refuses("vqtrain sim.h5 -o run --without salt", 2, "--without"));
+  EXPECT_TRUE(refuses("vqtrain sim.h5 -o run --batch 513", 2, "at most 512"));
+}
+
+}  // namespace
+}  // namespace vqmorph::test

@@ -1,0 +1,134 @@
+#include <numbers>
+
+#include "kernels/view_math.hpp"
+#include "tests/conformance/fixture.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+constexpr Optics kOptics{0.8F, 0.7F, 2.5F, 0.1F, 0.05F, true};
+constexpr Augmentation kStrong{0.2F, 0.5F, 0.05F, 1, 0.8F, 0.2F, 0.04F, 0.05F};
+
+double coordinate(Index pixel, Index side) {
+  return (static_cast<double>(pixel) + 0.5) / static_cast<double>(side) * 2 - 1;
+}
+
+Numbers picture(Index side, auto pixel_at) {
+  Numbers pixels;
+  for (Index i = 0; i < side * side; ++i) {
+    pixels.push_back(pixel_at(coordinate(i % side, side), coordinate(i / side, side)));
+  }
+  return pixels;
+}
+
+/// In one pass over a square of taps, not two over lines.
+Numbers blurred(const Numbers& image, Index side, double sigma) {
+  Numbers result;
+  for (Index i = 0; i < side * side; ++i) {
+    double sum = 0;
+    double weights = 0;
+    for (Index dy = -kBlurReach; dy <= kBlurReach; ++dy) {
+      for (Index dx = -kBlurReach; dx <= kBlurReach; ++dx) {
+        const double weight =
+            std::exp(-static_cast<double>(dx * dx + dy * dy) / (2 * sigma * sigma));
+        sum += weight * image[std::clamp<Index>(i / side + dy, 0, side - 1) * side +
+                              std::clamp<Index>(i % side + dx, 0, side - 1)];
+        weights += weight;
+      }
+    }
+    result.push_back(sum / weights);
+  }
+  return result;
+}
+
+void append_contrast(Numbers& views, const Numbers& light, Index side) {
+  const Numbers fine = blurred(light, side, kOptics.fine_sigma);
+  const Numbers broad = blurred(light, side, kOptics.broad_sigma);
+  const Numbers radii = picture(side, [](double x, double y) { return std::hypot(x, y); });
+  for (Index i = 0; i < side * side; ++i) {
+    const double ratio =
+        (fine[i] - broad[i]) / (kOptics.unit * std::max(broad[i], 0.0) + kOptics.floor);
+    views.push_back(ratio / std::pow(1 + ratio * ratio, 0.25) *
+                    std::clamp(5 - 5 * radii[i], 0.0, 1.0));
+  }
+}
+
+TEST_P(Conformance, PlainViewsAreTheLocalContrastOfEightOrientations) {
+  // Bilinear sampling is exact for these, and the edge of the stamp continues outwards.
+  const auto light = [](double stamp, double x, double y) {
+    constexpr double kEdge = 63.0 / 64;
+    x = std::clamp(x, -kEdge, kEdge);
+    y = std::clamp(y, -kEdge, kEdge);
+    return 0.3 + stamp * x + 0.2 * y + x * y;
+  };
+  for (const Index side : {Index{9}, kMaxViewSide}) {
+    Numbers stamps;
+    Numbers expected;
+    for (const double stamp : {0.1, -0.6}) {
+      std::ranges::copy(picture(kStampSize, [&](double x, double y) { return light(stamp, x, y); }),
+                        std::back_inserter(stamps));
+      for (const double eighths : {0, 4, 1, 5}) {
+        const double c = kOptics.field * std::cos(eighths * std::numbers::pi / 4);
+        const double s = kOptics.field * std::sin(eighths * std::numbers::pi / 4);
+        for (const double mirror : {1, -1}) {
+          append_contrast(expected,
+                          picture(side,
+                                  [&](double x, double y) {
+                                    return light(stamp, c * x - s * y, mirror * (s * x + c * y));
+                                  }),
+                          side);
+        }
+      }
+    }
+    const Views op{floats(stamps), 8, side, kOptics, tensor(16 * side * side), kStrong};
+    backend().run(op);
+    EXPECT_TRUE(close(read(op.views), expected, rounding() + 1e-3)) << side;
+  }
+}
+
+TEST_P(Conformance, RandomViewsFollowTheirPlansAndChangeWithTheStep) {
+  constexpr Index kSide = 20;
+  const Numbers drawn = draw(2 * kStampPixels);
+  const std::vector<float> stamps(drawn.begin(), drawn.end());
+  Views op{input(stamps), 2, kSide, kOptics, tensor(4 * kSide * kSide), kStrong, 11};
+  std::vector<Numbers> steps;
+  for (const TrainState now : {TrainState{.step = 3}, TrainState{.step = 4}}) {
+    op.state = {&now, 1};
+    Numbers& expected = steps.emplace_back();
+    for (Index view = 0; view < 4; ++view) {
+      const ViewPlan plan = plan_view(op, view);
+      int pixel = 0;
+      append_contrast(expected,
+                      picture(kSide,
+                              [&](float x, float y) {
+                                const float sample =
+                                    sample_stamp(&stamps[view / 2 * kStampPixels], plan, x, y);
+                                return disguise(sample, plan, x, y, pixel++);
+                              }),
+                      kSide);
+    }
+    op.state = state(now);
+    backend().run(op);
+    EXPECT_TRUE(close(read(op.views), expected, rounding() + 1e-3));
+  }
+  EXPECT_FALSE(close(steps[0], steps[1], 0.5));
+}
+
+TEST_P(Conformance, ViewsOfPlainBrightnessKeepARoundGalaxyRoundAtAnyAngle) {
+  constexpr Index kSide = 16;
+  const auto galaxy = [](double x, double y) { return std::exp(-4 * (x * x + y * y)); };
+  const Views op{floats(picture(kStampSize, galaxy)), 3,  kSide, {1, 0.1F, 2, 1, 1, false},
+                 tensor(3 * kSide * kSide),           {}, 5,     state({})};
+  backend().run(op);
+  const Numbers expected = picture(kSide, [&](double x, double y) {
+    return 2 * galaxy(x, y) * std::clamp(5 - 5 * std::hypot(x, y), 0.0, 1.0);
+  });
+  for (Index view = 0; view < 3; ++view) {
+    const std::vector<float> all = read(op.views);
+    EXPECT_TRUE(close(std::span(all).subspan(view * kSide * kSide, kSide * kSide), expected,
+                      rounding() + 3e-3));
+  }
+}
+
+}  // namespace
+}  // namespace vqmorph::test
