@@ -28,6 +28,7 @@ struct TrainOptions {
   std::string precision = "auto";
   NetworkConfig network;
   TrainConfig training;
+  bool fit_batch = false;  ///< Shrink the batch if there are too few galaxies for it.
   bool profile = false;
   Index sample = 0;  ///< The most galaxies to train on; 0 for what fits in half the memory.
 };
@@ -47,7 +48,7 @@ struct HclusterOptions {
   io::Sources images;
 };
 
-void run_train(const CommonOptions& common, const TrainOptions& options);
+void run_train(const CommonOptions& common, TrainOptions options);
 void run_encode(const CommonOptions& common, const EncodeOptions& options);
 void run_prepare(const CommonOptions& common, const io::Sources& sources,
                  const Preprocessing& preprocessing);

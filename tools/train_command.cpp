@@ -62,7 +62,7 @@ void encode_beyond_sample(CommonOptions common, const TrainOptions& options) {
 
 }  // namespace
 
-void run_train(const CommonOptions& common, const TrainOptions& options) {
+void run_train(const CommonOptions& common, TrainOptions options) {
   const Console& console = common.console;
   const TrainConfig& config = options.training;
   if (std::filesystem::exists(common.output / "tree.h5")) {
@@ -79,6 +79,9 @@ void run_train(const CommonOptions& common, const TrainOptions& options) {
   const Sample galaxies = load_galaxies(options.sources, options.preprocessing, console,
                                         sampling_for(options, backend));
   const bool sampled = galaxies.size() < galaxies.out_of;
+  if (options.fit_batch) {
+    options.training.batch = batch_that_fits(galaxies.size(), config);
+  }
   const Split split = split_galaxies(galaxies.size(), config);
   device.announce(console);
   if (device.is_gpu()) {

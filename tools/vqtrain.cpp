@@ -36,7 +36,7 @@ void add_network(CommandLine& line, NetworkConfig& network) {
 void add_training(CommandLine& line, TrainConfig& training) {
   line.heading("Training");
   line.number("--steps", training.steps, 1, 10'000'000, "Batches to train on (6000)");
-  line.number("--batch", training.batch, 4, kMaxBatch, "Galaxies in a batch (32)");
+  line.number("--batch", training.batch, kLeastBatch, kMaxBatch, "Galaxies in a batch (32)");
   line.number("--learning-rate", training.learning_rate, 0, 1e38, "Of Adam (0.0003; cae 0.001)");
   line.number("--validation", training.validation, 0, 0.9, "Fraction of galaxies held out");
   line.number("--commitment", training.commitment, 0, 1e6, "Weight of the commitment loss");
@@ -97,6 +97,7 @@ void choose_contrast(const CommandLine& line, const std::vector<std::string>& wi
         fmt::format("--batch is at most {} in this recipe, which draws two views of each galaxy",
                     kMaxBatch / 2));
   }
+  options.fit_batch = line.app.count("--batch") == 0;
   for (const std::string& ingredient : without) {
     ablations().at(ingredient)(options);
   }

@@ -8,6 +8,7 @@
 
 namespace vqmorph {
 
+inline constexpr Index kLeastBatch = 4;
 inline constexpr Index kMaxWidth = 1024;
 inline constexpr Index kMaxResidualBlocks = 16;
 inline constexpr Index kMaxViews = 8;
@@ -67,8 +68,8 @@ inline constexpr NetworkConfig kContrastNetwork{.model = ModelKind::kContrastive
                                                            .floor = 0.03F},
                                                 .views = kMaxViews};
 
-inline constexpr TrainConfig kContrastTraining{.steps = 1500,
-                                               .batch = 48,
+inline constexpr TrainConfig kContrastTraining{.steps = 1000,
+                                               .batch = 96,
                                                .learning_rate = 2e-3,
                                                .lambda = 0,
                                                .pair_weight = 1,

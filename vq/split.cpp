@@ -8,13 +8,21 @@
 #include "base/random.hpp"
 
 namespace vqmorph {
+namespace {
+
+Index held_out(Index count, const TrainConfig& config) {
+  return std::max<Index>(1, std::llround(config.validation * static_cast<double>(count)));
+}
+
+}  // namespace
+
+Index batch_that_fits(Index count, const TrainConfig& config) {
+  return std::clamp(count - held_out(count, config), kLeastBatch, config.batch);
+}
 
 Split split_galaxies(Index count, const TrainConfig& config) {
-  const auto held_out = [&](Index n) {
-    return std::max<Index>(1, std::llround(config.validation * static_cast<double>(n)));
-  };
   Index needed = config.batch + 1;
-  while (needed - held_out(needed) < config.batch) {
+  while (needed - held_out(needed, config) < config.batch) {
     ++needed;
   }
   if (count < needed) {
@@ -24,7 +32,7 @@ Split split_galaxies(Index count, const TrainConfig& config) {
   std::vector<std::int32_t> rows(count);
   std::iota(rows.begin(), rows.end(), 0);
   Random(mix(config.seed, "split")).shuffle(rows);
-  const auto boundary = rows.begin() + held_out(count);
+  const auto boundary = rows.begin() + held_out(count, config);
   return {{boundary, rows.end()}, {rows.begin(), boundary}};
 }
 

@@ -26,6 +26,7 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesOutlinesAndConfidences) {
   ASSERT_TRUE(succeeds("vqtrain sim.h5 -o run --steps 50 && hcluster run/codes.fits -o out"));
   const nlohmann::json found = summary("run");
   EXPECT_EQ(found["settings"]["preprocessing"]["recipe"], "contrast");
+  EXPECT_EQ(found["settings"]["training"]["batch"], 58);
   EXPECT_EQ(found["codes_used"], 16);
   EXPECT_EQ(found["selected_step"], 50);
   for (const char* key : {"mse", "perplexity", "silhouette", "ms_per_step"}) {
