@@ -9,6 +9,7 @@ add_library(vqmorph_cluster
   linkage.cpp
   matrix_link.cpp
   mean_distance.cpp
+  one_hot.cpp
   sparse/finish.cpp
   sparse/forest.cpp
   sparse/link.cpp

@@ -2,104 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
-
-#include "base/random.hpp"
 
 namespace vqmorph {
 namespace {
-
-/// A boundary is fitted to at most this many of the members; more would hardly move it.
-constexpr Index kMostFitted = 20'000;
-constexpr int kMostRounds = 100;
-
-/// A number for each code at each position: a point among the one-hot codes.
-using Point = std::vector<double>;
-
-double dot(const Point& a, const Point& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-class OneHot {
- public:
-  OneHot(const CodeMatrix& codes, Index alphabet) : codes_(&codes), alphabet_(alphabet) {}
-
-  [[nodiscard]] Point zeros() const { return Point(codes_->positions * alphabet_); }
-
-  void add(Index row, double weight, Point& sum) const {
-    double* position = sum.data();
-    for (const Code code : codes_->row(row)) {
-      position[code] += weight;
-      position += alphabet_;
-    }
-  }
-
-  [[nodiscard]] double along(Index row, const Point& axis) const {
-    const Code* code = codes_->row(row).data();
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (Index p = 0; p < codes_->positions; ++p) {
-      sum += axis[p * alphabet_ + code[p]];
-    }
-    return sum;
-  }
-
-  [[nodiscard]] Point centre(const Members& rows) const {
-    Point sum = zeros();
-    for (const Index row : rows) {
-      add(row, 1, sum);
-    }
-    for (double& share : sum) {
-      share /= static_cast<double>(rows.size());
-    }
-    return sum;
-  }
-
-  /// By power iteration, from a start that is the same for any galaxies.
-  [[nodiscard]] Point principal_axis(const Members& rows, const Point& mean) const {
-    Point axis = zeros();
-    std::ranges::generate(axis, [random = Random(0)]() mutable { return random.uniform(-1, 1); });
-    for (int round = 0; round < kMostRounds; ++round) {
-      const double origin = dot(mean, axis);
-      Point next = zeros();
-      for (const Index row : rows) {
-        add(row, along(row, axis) - origin, next);
-      }
-      const double length = std::sqrt(dot(next, next));
-      if (length == 0) {
-        break;
-      }
-      for (double& value : next) {
-        value /= length;
-      }
-      axis.swap(next);
-      if (round > 0 && dot(axis, next) > 1 - 1e-7) {
-        break;
-      }
-    }
-    return axis;
-  }
-
-  /// Positive for a code that is nearer to `second`.
-  [[nodiscard]] Point votes(const Point& first, const Point& second) const {
-    Point result = zeros();
-    for (Index start = 0; start < std::ssize(result); start += alphabet_) {
-      double offset = 0;
-      for (Index i = start; i < start + alphabet_; ++i) {
-        offset += (second[i] * second[i] - first[i] * first[i]) / 2;
-      }
-      for (Index i = start; i < start + alphabet_; ++i) {
-        result[i] = second[i] - first[i] - offset;
-      }
-    }
-    return result;
-  }
-
- private:
-  const CodeMatrix* codes_;
-  Index alphabet_;
-};
 
 struct Sides {
   Members first;
@@ -116,20 +22,22 @@ Sides divide(const Members& rows, auto is_second) {
   return sides;
 }
 
-/// Evenly spaced, with both ends: in sorted rows, those differ unless all are the same.
-Members thinned(const Members& members) {
-  const Index count = std::min(std::ssize(members), kMostFitted);
-  Members rows(count);
-  for (Index i = 0; i < count; ++i) {
-    rows[i] = members[i * (std::ssize(members) - 1) / (count - 1)];
-  }
-  return rows;
-}
-
 struct Boundary {
   Point votes;
   double gain = 0;
 };
+
+/// `normal` less its value at `middle`, position by position.
+Point votes_about(Point normal, const Point& middle, Index alphabet) {
+  for (Index start = 0; start < std::ssize(normal); start += alphabet) {
+    const auto position = std::span(normal).subspan(start, alphabet);
+    const double offset = std::inner_product(position.begin(), position.end(), &middle[start], 0.0);
+    for (double& vote : position) {
+      vote -= offset;
+    }
+  }
+  return normal;
+}
 
 /// Two rounds of 2-means. More would let a few galaxies lead it far from where it started.
 Boundary refine(const OneHot& space, const Members& rows, Sides sides) {
@@ -137,24 +45,29 @@ Boundary refine(const OneHot& space, const Members& rows, Sides sides) {
   for (int round = 0; sides.two(); ++round) {
     Point first = space.centre(sides.first);
     Point second = space.centre(sides.second);
-    const double apart = dot(first, first) + dot(second, second) - 2 * dot(first, second);
-    boundary.gain = apart * static_cast<double>(sides.first.size() * sides.second.size());
-    if (round == 2) {
-      break;
-    }
     if (dot(first, first) < dot(second, second)) {
       first.swap(second);
     }
-    boundary.votes = space.votes(first, second);
+    Point apart = second;
+    Point middle = second;
+    for (std::size_t i = 0; i < first.size(); ++i) {
+      apart[i] -= first[i];
+      middle[i] -= apart[i] / 2;
+    }
+    boundary.gain =
+        dot(apart, apart) * static_cast<double>(sides.first.size() * sides.second.size());
+    if (round == 2) {
+      break;
+    }
+    boundary.votes = votes_about(space.weigh(apart), middle, space.alphabet());
     sides = divide(rows, [&](Index row) { return space.along(row, boundary.votes) > 0; });
   }
   return boundary;
 }
 
 Point fit_votes(const OneHot& space, const Members& rows, bool search) {
-  const Point mean = space.centre(rows);
-  const Point axis = space.principal_axis(rows, mean);
-  std::vector<double> cuts{dot(mean, axis)};
+  const Point axis = space.principal_axis(rows);
+  std::vector<double> cuts{dot(space.centre(rows), axis)};
   if (search) {
     std::vector<double> places(rows.size());
     std::ranges::transform(rows, places.begin(), [&](Index row) { return space.along(row, axis); });
@@ -188,15 +101,10 @@ Verdict judge(std::span<const float> votes, std::span<const Code> code) {
   return {sum > 0, std::erfc(-std::abs(sum) / std::sqrt(2 * variance)) / 2};
 }
 
-double scatter(const CodeMatrix& codes, const Members& members, Index alphabet) {
-  const Point centre = OneHot(codes, alphabet).centre(members);
-  return static_cast<double>(members.size()) *
-         (static_cast<double>(codes.positions) - dot(centre, centre)) / 2;
-}
-
-Bisection bisect(const CodeMatrix& codes, const Members& members, Index alphabet) {
+Bisection bisect(const OneHot& space, const Members& members) {
+  const CodeMatrix& codes = space.codes();
   const Point fitted =
-      fit_votes(OneHot(codes, alphabet), thinned(members), std::ssize(members) == codes.rows());
+      fit_votes(space, OneHot::thinned(members), std::ssize(members) == codes.rows());
   // The sides come from the votes as they are stored, so that the same code always goes one way.
   std::vector<float> votes(fitted.begin(), fitted.end());
   Sides sides = divide(members, [&](Index row) { return judge(votes, codes.row(row)).second; });
@@ -205,8 +113,8 @@ Bisection bisect(const CodeMatrix& codes, const Members& members, Index alphabet
     return {
         std::vector<float>(votes.size()), {members.begin(), middle}, {middle, members.end()}, 0};
   }
-  const double gain = scatter(codes, members, alphabet) - scatter(codes, sides.first, alphabet) -
-                      scatter(codes, sides.second, alphabet);
+  const double gain =
+      space.scatter(members) - space.scatter(sides.first) - space.scatter(sides.second);
   return {std::move(votes), std::move(sides.first), std::move(sides.second), gain};
 }
 

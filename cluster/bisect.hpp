@@ -3,8 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "base/code_matrix.hpp"
-#include "cluster/tree.hpp"
+#include "cluster/one_hot.hpp"
 
 namespace vqmorph {
 
@@ -16,23 +15,20 @@ struct Verdict {
   double support = 0;
 };
 
-/// Each position of `code` has a vote, from a table of positions x alphabet: how much nearer it is
-/// to the second side's centre than to the first's. A code past the alphabet abstains.
+/// Each position of `code` has a vote, from a table of positions x alphabet: how far its code leans
+/// to the second side. A code past the alphabet abstains.
 Verdict judge(std::span<const float> votes, std::span<const Code> code);
 
 struct Bisection {
   std::vector<float> votes;
   Members first;  ///< The side whose members are more alike.
   Members second;
-  double gain = 0;  ///< By how much it lowers the `scatter`.
+  double gain = 0;  ///< By how much it lowers the scatter.
 };
 
-/// The sum of the members' distances to their centre, in positions. Centres defines that distance.
-double scatter(const CodeMatrix& codes, const Members& members, Index alphabet);
-
-/// Halves two or more galaxies across the first principal axis of their one-hot codes, and then
-/// moves the boundary by 2-means. The first split, of all the galaxies, is the best of those that
+/// Halves two or more galaxies across their principal axis, and then moves
+/// the boundary by 2-means. The first split, of all the galaxies, is the best of those that
 /// start from the axis's mean and its quartiles. Identical codes are halved by row, with no votes.
-Bisection bisect(const CodeMatrix& codes, const Members& members, Index alphabet);
+Bisection bisect(const OneHot& space, const Members& members);
 
 }  // namespace vqmorph

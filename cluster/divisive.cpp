@@ -36,10 +36,9 @@ std::vector<Index> splits_of(const Hierarchy& hierarchy) {
 /// then by gain, then by age.
 class Candidates {
  public:
-  Candidates(const CodeMatrix& codes, Index alphabet)
-      : codes_(&codes),
-        alphabet_(alphabet),
-        smallest_(std::max(kSmallestClass, ceil_div(codes.rows(), kSmallestShare))) {}
+  explicit Candidates(const OneHot& space)
+      : space_(&space),
+        smallest_(std::max(kSmallestClass, ceil_div(space.codes().rows(), kSmallestShare))) {}
 
   /// Consecutive nodes.
   void add(Index first_node, std::span<const Members> nodes) {
@@ -47,7 +46,7 @@ class Candidates {
 #pragma omp parallel for
     for (Index i = 0; i < std::ssize(nodes); ++i) {
       if (nodes[i].size() > 1) {
-        found[i] = bisect(*codes_, nodes[i], alphabet_);
+        found[i] = bisect(*space_, nodes[i]);
       }
     }
     for (Index i = 0; i < std::ssize(nodes); ++i) {
@@ -72,8 +71,7 @@ class Candidates {
  private:
   using Key = std::tuple<int, double, Index>;
 
-  const CodeMatrix* codes_;
-  Index alphabet_;
+  const OneHot* space_;
   Index smallest_;
   std::map<Key, Bisection> queue_;
 };
@@ -155,7 +153,8 @@ void require_room_to_divide(Index galaxies) {
 }
 
 DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
-  const Index alphabet = std::ranges::max(codes.values) + Index{1};
+  const OneHot space(codes);
+  const Index alphabet = space.alphabet();
   const Index most = count > 0 ? count : kMostClasses;
   const bool keep_votes = count * codes.positions * alphabet <= Centres::kMostShares;
   DivisiveClusters result{
@@ -163,8 +162,8 @@ DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
   Hierarchy& hierarchy = result.hierarchy;
   std::vector<Members> nodes{Members(codes.rows())};
   std::iota(nodes[0].begin(), nodes[0].end(), 0);
-  const double whole = scatter(codes, nodes[0], alphabet);
-  Candidates candidates(codes, alphabet);
+  const double whole = space.scatter(nodes[0]);
+  Candidates candidates(space);
 
   for (Index classes = 1, fresh = 0; classes < most; ++classes) {
     candidates.add(fresh, std::span(nodes).subspan(fresh));

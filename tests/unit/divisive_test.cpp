@@ -33,14 +33,34 @@ Members all_of(const CodeMatrix& codes) {
   return rows;
 }
 
-TEST(Bisect, ScatterIsTheSumOfHammingDistancesOverTwiceTheCount) {
+TEST(OneHot, ScatterIsTheSumOfHammingDistancesOverTwiceTheCount) {
   Random random(1);
   const CodeMatrix codes = random_codes(9, 5, 3, random);
   double sum = 0;
   for (Index i = 0; i < 81; ++i) {
     sum += mismatches(codes, i / 9, i % 9);
   }
-  EXPECT_NEAR(scatter(codes, all_of(codes), 3), sum / 18, 1e-9);
+  EXPECT_NEAR(OneHot(codes).scatter(all_of(codes)), sum / 18, 1e-9);
+}
+
+TEST(OneHot, ItsMetricComparesTwoGalaxiesByTheirDistancesToAll) {
+  Random random(8);
+  const CodeMatrix codes = random_codes(40, 4, 3, random);  // Few enough directions to know all.
+  const OneHot space(codes);
+  Numbers ratios;
+  for (const Index other : {1, 2, 3, 4}) {
+    Point apart = space.centre({0});
+    std::ranges::transform(apart, space.centre({other}), apart.begin(), std::minus());
+    double sum = 0;
+    double squares = 0;
+    for (Index row = 0; row < 40; ++row) {
+      const double gap = mismatches(codes, 0, row) - mismatches(codes, other, row);
+      sum += gap;
+      squares += gap * gap;
+    }
+    ratios.push_back(dot(apart, space.weigh(apart)) / (squares - sum * sum / 40));
+  }
+  EXPECT_TRUE(close(ratios, Numbers(4, ratios[0]), 0.02));
 }
 
 TEST(Bisect, PutsTheTighterFamilyFirstEvenPastTheGalaxiesThatItFits) {
@@ -48,7 +68,7 @@ TEST(Bisect, PutsTheTighterFamilyFirstEvenPastTheGalaxiesThatItFits) {
   CodeMatrix codes = families({18'000}, 0.5, random);
   const CodeMatrix tight = families({6'000}, 0.2, random);
   codes.values.insert(codes.values.end(), tight.values.begin(), tight.values.end());
-  const Bisection split = bisect(codes, all_of(codes), 16);
+  const Bisection split = bisect(OneHot(codes), all_of(codes));
   EXPECT_EQ(split.first.size(), 6'000U);
   EXPECT_EQ(split.first.front(), 18'000);
 }
