@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include "base/random.hpp"
 #include "kernels/operations.hpp"
@@ -40,7 +41,7 @@ class AdamRule {
     }
     const auto step = static_cast<float>(op.state.data->step);
     const auto steps = static_cast<float>(op.anneal_steps);
-    return fminf(50 * (step + 1) / steps, (1 + cosf(3.14159265F * step / steps)) / 2);
+    return fminf(50 * (step + 1) / steps, (1 + cosf(std::numbers::pi_v<float> * step / steps)) / 2);
   }
 
   /// 1 - beta^t, without the cancellation.

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include "base/random.hpp"
 #include "kernels/operations.hpp"
@@ -42,7 +43,7 @@ class ViewDice {
 };
 
 VQ_HOST_DEVICE inline ViewPlan plan_view(const Views& op, Index view) {
-  constexpr float kPi = 3.14159265F;
+  constexpr float kPi = std::numbers::pi_v<float>;
   constexpr float kHalf = kStampSize / 2.F;
   const bool random = op.state.data != nullptr;
   const Augmentation range = random ? op.augmentation : Augmentation{};
@@ -124,7 +125,7 @@ VQ_HOST_DEVICE inline float disguise(float light, const ViewPlan& plan, float x,
   std::uint32_t hash = plan.noise_seed + static_cast<std::uint32_t>(pixel) * 0x9e3779b9U;
   hash = (hash ^ (hash >> 16U)) * 0x85ebca6bU;
   hash = (hash ^ (hash >> 13U)) * 0xc2b2ae35U;
-  constexpr float kToUnitDeviation = 1.7320508F * 0x1p-31F;
+  constexpr float kToUnitDeviation = std::numbers::sqrt3_v<float> * 0x1p-31F;
   const float noise = static_cast<float>(static_cast<std::int32_t>(hash)) * kToUnitDeviation;
   return plan.gain * light + plan.offset + plan.noise * noise;
 }

@@ -103,11 +103,14 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   const io::CodesFile codes = reader.read_all();
   const Labels labels =
       options.labels.empty() ? Labels() : io::read_labels(options.labels, codes.ids);
-  const ChosenDevice device(common);
-  if (!divisive) {  // Which takes seconds on the host, and has no use for a GPU.
-    if (device.is_gpu()) {
-      check_against_cpu(device.backend(), codes.codes);
-    }
+  // The divisive method takes linear time on the host, and has no use for a GPU.
+  CommonOptions where = common;
+  where.device = divisive ? "cpu" : common.device;
+  const ChosenDevice device(where);
+  if (device.is_gpu()) {
+    check_against_cpu(device.backend(), codes.codes);
+  }
+  if (!divisive) {
     device.announce(console);
   }
 
@@ -130,7 +133,7 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   Json summary{{"creator", io::creator()},
                {"codes", options.codes.string()},
                {"model_checksum", codes.model_checksum},
-               {"device", divisive ? "cpu" : device.backend().name()},
+               {"device", device.backend().name()},
                {"method", method},
                {"galaxies", codes.ids.size()},
                {"clusters", classes.count}};

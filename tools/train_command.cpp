@@ -49,14 +49,15 @@ Sampling sampling_for(const TrainOptions& options, const Backend& backend) {
           mix(options.training.seed, "sample")};
 }
 
-/// The model is on disk by now, so that nothing in the rest of the input can lose it.
-void encode_beyond_sample(CommonOptions common, const TrainOptions& options) {
+/// For when the model is on disk: gives why the codes are not, or nothing.
+std::string encode_beyond_sample(CommonOptions common, const TrainOptions& options) {
   const io::Path model = common.output / "model.h5";
   common.output /= "codes.fits";
   try {
     run_encode(common, {model, options.sources, ""});
+    return "";
   } catch (const std::runtime_error& error) {
-    fail("{}; the model is in {}, for vqtrain encode", error.what(), model.string());
+    return error.what();
   }
 }
 
@@ -105,10 +106,16 @@ void run_train(const CommonOptions& common, TrainOptions options) {
   const io::ModelFile model{as_json(settings).dump(), result.weights};
   const bool quantised = options.network.quantised();
   std::optional<io::CodesFile> codes;
+  std::string
+      unencoded;  // The input is read again, and may have gone. That must not lose the model.
   if (quantised && !sampled) {
-    codes = encode_all({backend, {settings, result.weights, model.checksum()}, type, config.seed},
-                       options.sources, galaxies.size(), console);
-    codes->sources = options.sources;
+    try {
+      codes = encode_all({backend, {settings, result.weights, model.checksum()}, type, config.seed},
+                         options.sources, galaxies.size(), console);
+      codes->sources = options.sources;
+    } catch (const std::runtime_error& error) {
+      unencoded = error.what();
+    }
   }
   const Index codes_used = (codes ? code_use(codes->codes.values) : result.validation.codes).used;
   const auto if_quantised = [&](auto value) { return quantised ? Json(value) : Json(); };
@@ -152,7 +159,11 @@ void run_train(const CommonOptions& common, TrainOptions options) {
   }
   console.note(kept);
   if (quantised && sampled) {
-    encode_beyond_sample(common, options);
+    unencoded = encode_beyond_sample(common, options);
+  }
+  if (!unencoded.empty()) {
+    fail("{}; the model is in {}, for vqtrain encode", unencoded,
+         (common.output / "model.h5").string());
   }
   console.note(fmt::format("{:.3g} ms a step; the results are in {}", result.ms_per_step,
                            common.output.string()));

@@ -24,10 +24,10 @@ void write_hierarchy(io::Hdf5File& file, const Hierarchy& hierarchy) {
   if (splits > 0) {
     file.write({kDivided, hierarchy.divided});
     file.write({"splits/gain", hierarchy.gains});
-  }
-  if (const Index size = std::ssize(hierarchy.votes); size > 0) {
-    file.write(kVotes, {splits, size / (splits * hierarchy.alphabet), hierarchy.alphabet},
-               hierarchy.votes);
+    if (const Index size = std::ssize(hierarchy.votes); size > 0) {
+      file.write(kVotes, {splits, size / splits / hierarchy.alphabet, hierarchy.alphabet},
+                 hierarchy.votes);
+    }
   }
 }
 

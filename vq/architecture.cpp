@@ -59,7 +59,7 @@ Architecture contrastive_encoder(const NetworkConfig& config) {
   constexpr Index kViewSide = 32;
   constexpr Index kRingCount = 3;
   constexpr Index kCodeSide = 8;
-  // A projection that learns makes all directions equally wide, and the classes lose their order.
+  // A random projection keeps the angles between features, which one that learns would distort.
   return {{kViewSide, 1},
           {{"encoder.down1", kConv, 4, 2, config.width / 2, true},
            {"encoder.down2", kConv, 4, 2, config.width, true},

@@ -66,6 +66,14 @@ TEST_F(DefaultRecipe, EncodeAndPreparedStampsRepeatTrainingsCodes) {
   EXPECT_EQ(io::read_codes("a/codes.fits").codes, io::read_codes("b/codes.fits").codes);
 }
 
+TEST_F(DefaultRecipe, AnInputThatGoesDuringTrainingDoesNotLoseTheModel) {
+  const Outcome outcome =
+      run("vqtrain sim.h5 -o run --steps 150 2>&1 | while read -r line; do "
+          "case $line in 'training in'*) rm sim.h5;; esac; echo \"$line\"; done");
+  EXPECT_TRUE(contains(outcome.out, "the model is in run/model.h5")) << outcome.out;
+  EXPECT_EQ(names_in("run"), (Names{"history.csv", "model.h5", "summary.json"}));
+}
+
 TEST_F(DefaultRecipe, EachAblationChangesTheWeights) {
   const auto weights = [](const std::string& options) {
     EXPECT_TRUE(succeeds("vqtrain " + options + " sim.h5 -o run --force" + kShort));

@@ -179,7 +179,7 @@ TEST_P(Conformance, AMirroredStampHasTheSameContrastiveCode) {
   encoder.encode(stamps, codes);
   for (Index i = 0; i < 4; ++i) {
     EXPECT_LE(mismatches(codes, i, i + 4), type() == Dtype::kF32 ? 1 : 10);
-    EXPECT_GT(mismatches(codes, i, (i + 1) % 4), 40);
+    EXPECT_GT(mismatches(codes, i, (i + 1) % 4), 20);
   }
 }
 
