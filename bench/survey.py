@@ -52,9 +52,10 @@ class Survey:
         subprocess.run(["time", "-f", "%M", "-o", report, *map(str, command)], check=True)
         return time.perf_counter() - start, int(report.read_text()) / 1024
 
-    def tree(self, codes: Path) -> tuple[float, float]:
+    def tree(self, codes: Path, method: str = "ward") -> tuple[float, float]:
         device = self.options.device
-        return self.measure("hcluster", codes, "--clusters", 27, "--device", device, output="tree")
+        options = ("--method", method, "--clusters", 27, "--device", device)
+        return self.measure("hcluster", codes, *options, output="tree")
 
     def peer(self) -> None:
         codes, path = self.draw(20_000)
@@ -83,14 +84,16 @@ class Survey:
         )
 
     def scale(self) -> None:
-        found = {n: self.tree(self.draw(n)[1]) for n in self.options.sizes}
-        print_table(
-            ["galaxies", "seconds", "peak MiB"],
-            [[n, f"{seconds:.3g}", f"{memory:.0f}"] for n, (seconds, memory) in found.items()],
-        )
+        rows = []
+        for n in self.options.sizes:
+            codes = self.draw(n)[1]
+            for method in self.options.methods:
+                seconds, memory = self.tree(codes, method)
+                rows.append([n, method, f"{seconds:.3g}", f"{memory:.0f}"])
+        print_table(["galaxies", "method", "seconds", "peak MiB"], rows)
 
     def assign(self) -> None:
-        self.tree(self.draw(20_000)[1])
+        self.tree(self.draw(20_000)[1], "divisive")
         found = {
             n: self.measure(
                 "hcluster", "assign", self.folder / "tree", self.draw(n)[1], output="a.fits"
@@ -124,6 +127,7 @@ def main() -> None:
     parser.add_argument("codes", type=Path, help="real galaxies' codes, as for hcluster")
     parser.add_argument("--swap", type=float, default=0.1, help="that share")
     parser.add_argument("--sizes", type=int, nargs="+", default=(10_000, 100_000, 1_000_000))
+    parser.add_argument("--methods", nargs="+", default=("divisive", "ward"))
     parser.add_argument("--device", default="auto")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
