@@ -1,7 +1,6 @@
 #include "cluster/divisive.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -105,6 +104,14 @@ std::vector<Index> Hierarchy::leaves() const {
   return found;
 }
 
+std::vector<Index> Hierarchy::numbers() const {
+  std::vector<Index> found(2 * divided.size() + 1);
+  for (Index number = 0; const Index leaf : leaves()) {
+    found[leaf] = ++number;
+  }
+  return found;
+}
+
 std::vector<std::string> Hierarchy::paths() const {
   std::vector<std::string> found;
   for (Index node : leaves()) {
@@ -119,10 +126,7 @@ std::vector<std::string> Hierarchy::paths() const {
 
 std::vector<Placement> Hierarchy::place(const CodeMatrix& codes) const {
   const std::vector<Index> splits = splits_of(*this);
-  std::vector<Index> numbers(splits.size());
-  for (Index number = 0; const Index leaf : leaves()) {
-    numbers[leaf] = ++number;
-  }
+  const std::vector<Index> clusters = numbers();
   const Index table = codes.positions * alphabet;
   std::vector<Placement> result(codes.rows());
 #pragma omp parallel for
@@ -134,7 +138,7 @@ std::vector<Placement> Hierarchy::place(const CodeMatrix& codes) const {
       result[row].confidence *= verdict.support;
       node = 2 * splits[node] + (verdict.second ? 2 : 1);
     }
-    result[row].cluster = numbers[node];
+    result[row].cluster = clusters[node];
   }
   return result;
 }

@@ -30,6 +30,9 @@ struct Hierarchy {
   /// The nodes that are classes, from left to right.
   [[nodiscard]] std::vector<Index> leaves() const;
 
+  /// For each node, its class, from 1; 0 if it was divided.
+  [[nodiscard]] std::vector<Index> numbers() const;
+
   /// For each class, A or B for each side taken on the way down to it.
   [[nodiscard]] std::vector<std::string> paths() const;
 

@@ -50,8 +50,8 @@ class OneHot {
 
   const CodeMatrix* codes_;
   Index alphabet_;
-  std::vector<Direction>
-      widest_;  ///< Of all the galaxies. The last one's variance serves the rest.
+  /// Of all the galaxies. The last one's variance serves the rest.
+  std::vector<Direction> widest_;
 };
 
 }  // namespace vqmorph

@@ -1,7 +1,6 @@
 #include "prep/neighbours.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
 #include <numeric>
 #include <utility>

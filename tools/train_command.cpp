@@ -106,8 +106,8 @@ void run_train(const CommonOptions& common, TrainOptions options) {
   const io::ModelFile model{as_json(settings).dump(), result.weights};
   const bool quantised = options.network.quantised();
   std::optional<io::CodesFile> codes;
-  std::string
-      unencoded;  // The input is read again, and may have gone. That must not lose the model.
+  // The input is read again, and may have gone. That must not lose the model.
+  std::string unencoded;
   if (quantised && !sampled) {
     try {
       codes = encode_all({backend, {settings, result.weights, model.checksum()}, type, config.seed},

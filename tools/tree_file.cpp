@@ -16,11 +16,7 @@ constexpr const char* kVotes = "splits/votes";
 void write_hierarchy(io::Hdf5File& file, const Hierarchy& hierarchy) {
   const Index splits = std::ssize(hierarchy.divided);
   file.write({"nodes/size", hierarchy.sizes});
-  io::Integers clusters(hierarchy.sizes.size());
-  for (Index number = 0; const Index leaf : hierarchy.leaves()) {
-    clusters[leaf] = ++number;
-  }
-  file.write({"nodes/cluster", clusters});
+  file.write({"nodes/cluster", hierarchy.numbers()});
   if (splits > 0) {
     file.write({kDivided, hierarchy.divided});
     file.write({"splits/gain", hierarchy.gains});

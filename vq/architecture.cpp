@@ -78,8 +78,8 @@ Architecture contrastive_decoder(const NetworkConfig& config) {
            {"decoder.up2", kTransposedConv, 8, 8, 1, false}}};
 }
 
-/// The corners of a cube, so that at first a code is the signs of its latent's numbers. Vectors
-/// for which there is no corner left are random.
+/// The corners of a cube, so that at first a code is the signs of its latent's numbers. If
+/// the cube has too few corners, all the vectors are random.
 NamedArray corner_codebook(const NetworkConfig& config, Random random) {
   constexpr double kMeanMagnitude = 0.8;  // Of a unit normal.
   NamedArray codebook{kCodebook, {config.codebook, config.code_dim}, {}};

@@ -151,6 +151,7 @@ TEST(Divisive, RefusesMoreGalaxiesThanItsLimit) {
 TEST(Hierarchy, NamesItsLeavesFromLeftToRightAndKnowsATree) {
   const Hierarchy hierarchy{.divided = {0, 2, 3}};
   EXPECT_EQ(hierarchy.leaves(), (std::vector<Index>{1, 5, 6, 4}));
+  EXPECT_EQ(hierarchy.numbers(), (std::vector<Index>{0, 1, 0, 0, 4, 2, 3}));
   EXPECT_EQ(hierarchy.paths(), (std::vector<std::string>{"A", "BAA", "BAB", "BB"}));
   EXPECT_TRUE(hierarchy.is_tree());
   for (const std::vector<Index>& divided : {std::vector<Index>{1}, {0, 0}, {0, 3}, {0, -1}}) {
