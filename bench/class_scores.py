@@ -34,7 +34,8 @@ class Labels:
     def early_late(self, classes: Integers) -> tuple[float, float]:
         """Balanced and plain accuracy, each fold's classes named by the other folds."""
         early, late = self.column("late") == 0, self.column("late") == 1
-        by_dominance, by_majority = np.zeros((2, len(classes)), bool)
+        by_dominance: NDArray[np.bool_] = np.zeros(len(classes), bool)
+        by_majority = by_dominance.copy()
         for fold in range(FOLDS):
             held = self.folds == fold
             n_early, n_late = (
@@ -48,10 +49,10 @@ class Labels:
 
     def best_dominance(self, classes: Integers, kind: str) -> float:
         """The most by which any class of some size is richer in a kind than the whole set."""
-        member = np.zeros(len(classes), bool)
+        member: NDArray[np.bool_] = np.zeros(len(classes), bool)
         for name, low, high in KINDS[kind]:
             member |= (self.column(name) >= low) & (self.column(name) <= high)
-        if not member.any():
-            return float("nan")
         large = np.flatnonzero(np.bincount(classes) >= SMALLEST_CLASS)
+        if not member.any() or len(large) == 0:
+            return float("nan")
         return float(max(member[classes == c].mean() for c in large) / member.mean())

@@ -124,7 +124,7 @@ class Galaxies:
         return [
             pair(lambda runs: [self.labels.early_late(s.classes)[0] for s in runs], 3),
             pair(lambda runs: [self.labels.early_late(s.classes)[1] for s in runs]),
-            pair(lambda runs: [np.mean(s.rotated == s.classes[:ROTATED]) for s in runs]),
+            pair(lambda runs: [float(np.mean(s.rotated == s.classes[:ROTATED])) for s in runs]),
             pair(
                 lambda runs: [
                     adjusted_rand_score(s.classes[rows], part)
