@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
 #include <vector>
 
 #include "base/index.hpp"
@@ -22,5 +25,31 @@ struct Image {
     return y >= 0 && y < height && x >= 0 && x < width;
   }
 };
+
+/// The central square of a large image that is looked at, unless the user chooses a box: the stamp
+/// and sky around it. For a galaxy that fills it, the default recipe looks wider.
+inline constexpr Index kUsualView = 256;
+inline constexpr Index kWidestView = 1024;
+
+/// What lies outside the image is missing.
+inline Image crop(Image image, Index top, Index left, Index height, Index width) {
+  if (top == 0 && left == 0 && height == image.height && width == image.width) {
+    return image;
+  }
+  Image part(height, width, NAN);
+  const Index first = std::max<Index>(left, 0);
+  const Index count = std::min(left + width, image.width) - first;
+  for (Index y = std::max<Index>(top, 0); count > 0 && y < std::min(top + height, image.height);
+       ++y) {
+    std::copy_n(&image.at(y, first), count, &part.at(y - top, first - left));
+  }
+  return part;
+}
+
+inline Image crop_centre(Image image, Index height, Index width) {
+  const Index top = (image.height - height) / 2;
+  const Index left = (image.width - width) / 2;
+  return crop(std::move(image), top, left, height, width);
+}
 
 }  // namespace vqmorph

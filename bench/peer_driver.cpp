@@ -51,7 +51,7 @@ void serve(const std::string& device_name, const std::vector<io::Path>& inputs) 
   const ChosenDevice device(options);
   Backend& backend = device.backend();
   const Dtype type = backend.fastest_type();
-  const Galaxies galaxies = load_galaxies({inputs, {}}, {}, {.quiet = true});
+  const Galaxies galaxies = load_galaxies(io::StampReader({inputs}), {}, {.quiet = true});
   const Trainer trainer(backend, galaxies.stamps, {}, {.steps = 1'000'000}, type);
   const Operation step = backend.record(trainer.step());
   Encoder encoder(backend, {}, initial_weights({}, 0), type);

@@ -1,53 +1,32 @@
 #include "io/codes_file.hpp"
 
-#include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "base/error.hpp"
+#include "io/input_files.hpp"
 
 namespace vqmorph::io {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadOptions, hdu, band, dataset, stack)
-
 namespace {
-
-namespace fs = std::filesystem;
-using nlohmann::json;
 
 /// As JSON in an array of bytes, because a header card can hold neither a long path nor an accent.
 void write_sources(const FitsFile& file, const Sources& sources, const Path& home) {
-  json record{{"inputs", json::array()}, {"options", sources.options}};
-  for (const Path& input : sources.inputs) {
-    record["inputs"].push_back({{"absolute", fs::absolute(input).string()},
-                                {"relative", fs::proximate(input, fs::absolute(home)).string()}});
-  }
-  std::string text = record.dump(-1, ' ', true, json::error_handler_t::replace);
+  std::string text = record_sources(sources, home);
   long length = std::ssize(text);
   file.call(fits_create_img, BYTE_IMG, 1, &length);
   file.call(fits_write_key_str, "EXTNAME", "SOURCES", "JSON: where the images are");
   file.call(fits_write_img, TBYTE, 1, length, text.data());
 }
 
-Sources read_sources(const FitsFile& file, const Path& home) {
+Sources read_sources(const FitsFile& file) {
   if (file.move_to(2) != IMAGE_HDU || file.text("EXTNAME") != "SOURCES") {
     return {};
   }
   file.require_whole();
+  file.verify();
   std::string text(file.integer("NAXIS1").value_or(0), '\0');
   file.call(fits_read_img, TBYTE, 1, std::ssize(text), nullptr, text.data(), nullptr);
-  try {
-    const json record = json::parse(text);
-    Sources sources{{}, record.at("options")};
-    for (const json& input : record.at("inputs")) {
-      const Path moved = home / input.at("relative").get<std::string>();
-      const Path fixed = input.at("absolute").get<std::string>();
-      std::error_code unreachable;
-      sources.inputs.push_back(
-          !fs::exists(fixed, unreachable) && fs::exists(moved, unreachable) ? moved : fixed);
-    }
-    return sources;
-  } catch (const json::exception&) {
-    fail("{}: its SOURCES extension is damaged", file.name());
-  }
+  return recall_sources(text, file.name());
 }
 
 std::vector<CodeColumn> code_columns(const CodesFile& contents) {
@@ -82,7 +61,7 @@ CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
                code_columns(first), ids.longest);
   file_.call(fits_write_key_lng, "VQFORMAT", kCodesFormat, "version of this format");
   file_.call(fits_write_key_lng, "CODEBOOK", first.codebook, "vectors in the codebook");
-  file_.call(fits_write_key_str, "MODELSUM", first.model_checksum.c_str(), "the model's checksum");
+  file_.record(first.provenance);
   append(first);
 }
 
@@ -109,8 +88,8 @@ CodesReader::CodesReader(const Path& path) : file_(open_at_table(path)), table_(
     fail("{}: not a codes file: its table has neither a column code nor f0, f1, ...", file_.name());
   }
   header_.codebook = file_.integer("CODEBOOK").value_or(0);
-  header_.model_checksum = file_.text("MODELSUM").value_or("");
-  header_.sources = read_sources(file_, path.parent_path());
+  header_.provenance = file_.provenance();
+  header_.sources = read_sources(file_);
   std::ignore = file_.move_to(1);
 }
 
@@ -137,8 +116,8 @@ CodesFile CodesReader::read(Range rows) const {
   CodesFile result = header_;
   result.ids.reserve(rows.count());
   for (const char* name : kMeasurements) {
-    if (table_.has_reals(name)) {
-      result.measurements.push_back({name, Reals()});
+    if (table_.has_numbers(name)) {
+      result.measurements.push_back(table_.numbers(name, {0, 0}));
     }
   }
   for (Index first = rows.first; first < rows.last; first += table_.block()) {
@@ -153,8 +132,7 @@ CodesFile CodesReader::read(Range rows) const {
       }
     }
     for (Column& column : result.measurements) {
-      std::ranges::copy(std::get<Reals>(table_.numbers(column.name, block).values),
-                        std::back_inserter(std::get<Reals>(column.values)));
+      column.append(table_.numbers(column.name, block));
     }
     std::optional<Ids> ids = table_.ids(block);
     std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),
@@ -164,6 +142,7 @@ CodesFile CodesReader::read(Range rows) const {
 }
 
 CodesFile CodesReader::read_all() const {
+  verify();
   CodesFile result = read({});
   if (const auto duplicate = find_duplicate(result.ids)) {
     fail("{}: the id {} occurs twice", file_.name(), *duplicate);

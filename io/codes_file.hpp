@@ -7,27 +7,21 @@
 #include "base/code_matrix.hpp"
 #include "io/fits_table.hpp"
 #include "io/ids.hpp"
-#include "io/stamps.hpp"
+#include "io/sources.hpp"
 
 namespace vqmorph::io {
 
 inline constexpr int kCodesFormat = 1;
 
-/// The columns of reals that may travel with the codes.
-inline constexpr std::array<const char*, 3> kMeasurements{"size", "axis_ratio", "angle"};
-
-/// Where the images behind a codes file are, and how to read them.
-struct Sources {
-  std::vector<Path> inputs;
-  ReadOptions options;
-};
+/// The columns of numbers that may travel with the codes.
+inline constexpr std::array kMeasurements{"flags", "size", "axis_ratio", "angle"};
 
 struct CodesFile {
   Ids ids;
   CodeMatrix codes;
   CodeMatrix rotated;  ///< Of a randomly rotated copy of each galaxy; may be empty.
   Index codebook = 0;  ///< 0 if unknown.
-  std::string model_checksum;
+  Provenance provenance;
   Sources sources;
   Table measurements{};
 };
@@ -38,8 +32,7 @@ class CodesWriter {
   CodesWriter(const Path& path, const CodesFile& first, IdKind ids);
 
   void append(const CodesFile& part) const;
-  /// `home` is the folder in which the file will end up. Each input is recorded both in full and
-  /// relative to it, so that it is found whether the run moves alone or with its images.
+  /// `home` is the folder in which the file will end up.
   void close(const Sources& sources, const Path& home);
 
  private:
@@ -59,7 +52,9 @@ class CodesReader {
   [[nodiscard]] bool has_rotated() const { return table_.has("code_rotated"); }
 
   [[nodiscard]] CodesFile read(Range rows) const;
-  /// Throws if an id occurs twice.
+  /// Reads the whole table, and throws if it has been damaged. `read` does not check.
+  void verify() const { file_.verify(); }
+  /// Throws if it is damaged, or if an id occurs twice.
   [[nodiscard]] CodesFile read_all() const;
 
  private:

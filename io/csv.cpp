@@ -32,14 +32,21 @@ std::string cell(const std::string& value) {
 bool parse_csv(std::string_view text, char separator,
                const std::function<void(const std::vector<std::string>&)>& consume) {
   // The callbacks only collect: `consume` may throw, and an exception must not cross C frames.
-  const auto end_cell = [](void* bytes, std::size_t size, void* rows) {
+  using EndCell = void (*)(void*, std::size_t, void*);
+  static constexpr EndCell kAddCell = [](void* bytes, std::size_t size, void* rows) {
     static_cast<Rows*>(rows)->back().emplace_back(trim({static_cast<const char*>(bytes), size}));
   };
+  static constexpr EndCell kAddUnlessGap = [](void* bytes, std::size_t size, void* rows) {
+    if (bytes != nullptr) {
+      kAddCell(bytes, size, rows);
+    }
+  };
+  const EndCell end_cell = separator == ' ' ? kAddUnlessGap : kAddCell;
   const auto end_row = [](int /*terminator*/, void* rows) {
     static_cast<Rows*>(rows)->emplace_back();
   };
   csv_parser parser{};
-  csv_init(&parser, CSV_STRICT_FINI);
+  csv_init(&parser, CSV_EMPTY_IS_NULL);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
   csv_set_delim(&parser, separator);
   csv_set_space_func(&parser, [](unsigned char letter) { return static_cast<int>(letter == ' '); });
@@ -55,7 +62,7 @@ bool parse_csv(std::string_view text, char separator,
               &rows);
     hand_over();
   }
-  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  csv_set_opts(&parser, CSV_EMPTY_IS_NULL | CSV_STRICT | CSV_STRICT_FINI);
   const bool closed = csv_fini(&parser, end_cell, end_row, &rows) == 0;
   hand_over();
   return closed;

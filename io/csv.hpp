@@ -10,7 +10,8 @@
 
 namespace vqmorph::io {
 
-/// Calls `consume` with each row's cells, trimmed. Returns false if a quotation is left open.
+/// Calls `consume` with each row's cells, trimmed. A run of spaces is one separator. Returns false
+/// if a quotation is left open.
 bool parse_csv(std::string_view text, char separator,
                const std::function<void(const std::vector<std::string>&)>& consume);
 

@@ -8,6 +8,7 @@
 
 #include "base/index.hpp"
 #include "io/files.hpp"
+#include "io/provenance.hpp"
 
 namespace vqmorph::io {
 
@@ -34,6 +35,16 @@ class FitsFile {
   [[nodiscard]] std::optional<std::string> text(const std::string& key) const;
   [[nodiscard]] std::optional<Index> integer(const std::string& key) const;
 
+  /// The cards of the current image, as they would be if it were not compressed.
+  [[nodiscard]] std::string image_header() const;
+
+  /// As cards of the current HDU.
+  void record(const Provenance& provenance) const;
+  [[nodiscard]] Provenance provenance() const;
+  /// Throws if the current HDU has checksums, and has changed since they were written.
+  void verify() const;
+
+  /// Gives each HDU its checksums.
   void close();
 
   [[nodiscard]] std::string name() const { return path_.string(); }
@@ -51,6 +62,7 @@ class FitsFile {
 
   explicit FitsFile(Path path) : path_(std::move(path)) {}
   void check(int status) const;
+  void write_checksums() const;
 
   Path path_;
   Index size_ = 0;

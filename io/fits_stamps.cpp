@@ -1,95 +1,26 @@
-#include <fmt/ranges.h>
-
-#include <array>
-#include <cmath>
-#include <limits>
+#include <algorithm>
+#include <tuple>
 
 #include "base/error.hpp"
+#include "io/bands.hpp"
+#include "io/fits_images.hpp"
 #include "io/fits_table.hpp"
+#include "io/input_files.hpp"
 #include "io/stamps.hpp"
-#include "io/text.hpp"
 
 namespace vqmorph::io {
 namespace {
 
 /// No survey has more bands than this, so a deeper cube is a stack of galaxies.
 constexpr Index kMostBands = 64;
-constexpr int kMostAxes = 9;
 
-struct ImageHdu {
-  int number = 0;
-  std::string name;
-  std::vector<long> axes;  ///< x first.
-  int plane_axis = 0;      ///< 0 if there is only one plane.
-
-  [[nodiscard]] Index planes() const { return plane_axis == 0 ? 1 : axes[plane_axis]; }
+/// Where a file keeps its galaxies.
+struct Layout {
+  std::vector<ImageHdu> images;  ///< One for each galaxy, or one for all.
+  Index galaxies = 1;
+  bool cube = false;
+  std::optional<Ids> ids{};  ///< Of the rows that are asked for.
 };
-
-struct Contents {
-  std::vector<ImageHdu> images;
-  std::vector<int> tables;
-};
-
-Contents list_contents(const FitsFile& file) {
-  Contents contents;
-  for (int number = 0; const std::optional<int> type = file.move_to(number); ++number) {
-    file.require_whole();
-    if (type != IMAGE_HDU) {
-      contents.tables.push_back(number);
-      continue;
-    }
-    ImageHdu hdu{number, file.text("EXTNAME").value_or(""), std::vector<long>(kMostAxes)};
-    int rank = 0;
-    file.call(fits_get_img_param, kMostAxes, nullptr, &rank, hdu.axes.data());
-    hdu.axes.resize(std::min(rank, kMostAxes));
-    if (rank >= 2 && rank <= kMostAxes && hdu.axes[0] > 1 && hdu.axes[1] > 1 &&
-        std::ranges::min(hdu.axes) > 0) {
-      contents.images.push_back(hdu);
-    }
-  }
-  return contents;
-}
-
-/// Keeps the images that pass `test`, unless none would be left.
-void prefer(std::vector<ImageHdu>& images, auto test) {
-  if (std::ranges::any_of(images, test)) {
-    std::erase_if(images, std::not_fn(test));
-  }
-}
-
-bool is_auxiliary(const ImageHdu& hdu) {
-  constexpr std::array kNames{"err",    "error",    "uncert", "sigma",  "rms",   "noise",
-                              "var",    "variance", "ivar",   "invvar", "wgt",   "wht",
-                              "weight", "dq",       "mask",   "msk",    "flags", "con",
-                              "ctx",    "psf",      "bkg",    "sky",    "seg"};
-  return is_one_of(hdu.name, kNames);
-}
-
-std::vector<ImageHdu> science_images(const FitsFile& file, std::vector<ImageHdu> images,
-                                     const ReadOptions& options) {
-  if (images.empty()) {
-    fail("{}: holds no image", file.name());
-  }
-  if (options.hdu.empty()) {
-    prefer(images, [](const ImageHdu& hdu) { return lower(hdu.name) == "sci"; });
-    prefer(images, std::not_fn(is_auxiliary));
-  } else if (std::erase_if(images,
-                           [&](const ImageHdu& hdu) {
-                             return std::to_string(hdu.number) != options.hdu &&
-                                    lower(hdu.name) != lower(options.hdu);
-                           });
-             images.empty()) {
-    fail("{}: has no image in HDU {}", file.name(), options.hdu);
-  }
-  for (ImageHdu& hdu : images) {
-    for (int axis = 2; axis < std::ssize(hdu.axes); ++axis) {
-      if (hdu.axes[axis] > 1 && std::exchange(hdu.plane_axis, axis) != 0) {
-        fail("{}: HDU {} has more than three real axes", file.name(), hdu.number);
-      }
-    }
-  }
-  return images;
-}
 
 /// Some of the ids in a table that has `count` of them.
 std::optional<Ids> find_ids(const FitsFile& file, const std::vector<int>& tables, Index count,
@@ -105,113 +36,107 @@ std::optional<Ids> find_ids(const FitsFile& file, const std::vector<int>& tables
   return std::nullopt;
 }
 
-/// The planes' bands, if the header names every one.
-Texts band_names(const FitsFile& file, const ImageHdu& hdu) {
-  std::ignore = file.move_to(hdu.number);
-  Texts names;
-  const Index first = file.text("BAND0") ? 0 : 1;
-  while (const auto name = file.text(fmt::format("BAND{}", first + std::ssize(names)))) {
-    names.push_back(lower(*name));
-  }
-  if (names.empty()) {
-    for (const char letter : lower(file.text("BANDS").value_or(""))) {
-      names.emplace_back(1, letter);
+/// The HDU of the wanted band, if each has a band of its own.
+std::optional<ImageHdu> hdu_of_band(const std::vector<ImageHdu>& images,
+                                    const ReadOptions& options) {
+  for (const auto label : {&ImageHdu::name, &ImageHdu::filter}) {
+    const auto matches = [&](const ImageHdu& hdu) {
+      return is_band(hdu.*label, wanted_band(options));
+    };
+    Ids labels;
+    std::ranges::transform(images, std::back_inserter(labels), label);
+    if (std::ranges::count_if(images, matches) == 1 && !find_duplicate(labels) &&
+        !as_integers(labels) && std::ranges::count(labels, "") == 0) {
+      return *std::ranges::find_if(images, matches);
     }
   }
-  return std::ssize(names) == hdu.planes() ? names : Texts();
+  return std::nullopt;
 }
 
-Index choose_band(const FitsFile& file, const ImageHdu& hdu, const ReadOptions& options) {
-  if (hdu.planes() == 1) {
-    return 0;
+Layout layout_of_hdus(const FitsFile& file, FitsContents contents, const ReadOptions& options,
+                      Range rows) {
+  const Index count = std::ssize(contents.images);
+  Layout layout{std::move(contents.images), count, false,
+                find_ids(file, contents.tables, count, rows)};
+  if (layout.ids) {
+    return layout;
   }
-  const Texts names = band_names(file, hdu);
-  if (options.band.empty() && names.empty()) {
-    fail("{}: are its {} planes bands or galaxies? Give --band N (from 0) or --stack", file.name(),
-         hdu.planes());
+  if (const auto hdu = options.stack ? std::nullopt : hdu_of_band(layout.images, options)) {
+    return {{*hdu}};
   }
-  const std::string wanted = options.band.empty() ? "r" : lower(options.band);
-  if (const auto found = std::ranges::find(names, wanted); found != names.end()) {
-    return found - names.begin();
-  }
-  const Index plane = parse_number<Index>(wanted).value_or(-1);
-  if (plane < 0 || plane >= hdu.planes()) {
-    fail("{}: has no band {}; give --band a plane from 0 to {}{}{}", file.name(), wanted,
-         hdu.planes() - 1, names.empty() ? "" : " or one of ", fmt::join(names, " "));
-  }
-  return plane;
-}
-
-Image read_plane(const FitsFile& file, const ImageHdu& hdu, Index plane) {
-  const Span x(hdu.axes[0]);
-  const Span y(hdu.axes[1]);
-  std::vector<long> first(hdu.axes.size(), 1);
-  std::vector<long> step = first;
-  first[hdu.plane_axis] += plane;
-  std::vector<long> last = first;
-  first[0] = x.first + 1;
-  first[1] = y.first + 1;
-  last[0] = x.first + x.count;
-  last[1] = y.first + y.count;
-  Image image(y.count, x.count);
-  // With no null value, BLANK pixels and NaNs in compressed tiles would read as plausible numbers.
-  float null = std::numeric_limits<float>::quiet_NaN();
-  int any_null = 0;
-  std::ignore = file.move_to(hdu.number);
-  file.call(fits_read_subset, TFLOAT, first.data(), last.data(), step.data(), &null,
-            image.pixels.data(), &any_null);
-  return image;
-}
-
-/// The ids of several HDUs that are galaxies.
-Ids ids_of_hdus(const FitsFile& file, const std::vector<ImageHdu>& images, const Path& path,
-                const ReadOptions& options, Range rows) {
   Ids names;
-  for (const ImageHdu& hdu : images) {
-    names.push_back(hdu.name);
-  }
+  std::ranges::transform(layout.images, std::back_inserter(names), &ImageHdu::name);
   const bool distinct = !find_duplicate(names) && std::ranges::count(names, "") == 0;
   // Nobody numbers bands or weight maps, so numbers for names are ids.
-  if (!options.stack && !(distinct && as_integers(names))) {
+  const bool numbered = std::ranges::all_of(names, [](const std::string& name) {
+    return name.find_first_not_of("0123456789") == std::string::npos;
+  });
+  if (!options.stack && !(numbered && std::ranges::count(names, "") == 0)) {
     fail(
         "{}: holds {} images; give --hdu N (from 0) or --hdu NAME for one of them, or --stack if "
         "each is a galaxy",
-        file.name(), images.size());
+        file.name(), count);
   }
-  rows = rows.within(std::ssize(images));
-  return distinct ? Ids(names.begin() + rows.first, names.begin() + rows.last)
-                  : stack_ids(path, rows);
+  rows = rows.within(count);
+  layout.ids = distinct || !options.stack
+                   ? Ids(names.begin() + rows.first, names.begin() + rows.last)
+                   : stack_ids(file.name(), rows);
+  return layout;
+}
+
+Layout layout_of_hdu(const FitsFile& file, FitsContents contents, const ReadOptions& options,
+                     Range rows) {
+  const ImageHdu hdu = contents.images.front();
+  Layout layout{std::move(contents.images)};
+  const bool bands = hdu.depths.size() == 1 && !options.stack && !band_names(file, hdu).empty();
+  if (hdu.axes.size() == 2 || bands) {
+    return layout;
+  }
+  const Index depth = hdu.depths.empty() ? 1 : hdu.depths.back();
+  layout.ids = find_ids(file, contents.tables, depth, rows);
+  layout.cube = layout.ids || hdu.depths.size() == 2 || (options.stack && depth > 1) ||
+                (options.band.empty() && depth > kMostBands);
+  if (layout.cube) {
+    layout.galaxies = depth;
+    layout.ids = layout.ids ? layout.ids : stack_ids(file.name(), rows.within(depth));
+  } else if (depth > 1 && options.band.empty()) {
+    fail("{}: are its {} planes bands or galaxies? Give --band N (from 0) or --stack", file.name(),
+         depth);
+  }
+  return layout;
+}
+
+Image read_galaxy(const FitsFile& file, const Layout& layout, Index galaxy,
+                  const ReadOptions& options) {
+  const ImageHdu& hdu = layout.images[layout.cube ? 0 : galaxy];
+  const std::size_t galaxy_axes = layout.cube ? 1 : 0;
+  if (hdu.depths.size() > galaxy_axes + 1) {
+    bad_file(file.name(), "HDU {} has more axes than x, y, band and galaxy", hdu.number);
+  }
+  Index plane = layout.cube ? galaxy : 0;
+  if (hdu.depths.size() > galaxy_axes) {
+    plane = plane * hdu.planes() +
+            choose_band(file.name(), band_names(file, hdu), hdu.planes(), options);
+  }
+  return read_window(file, hdu, plane, central_span(hdu.height(), options),
+                     central_span(hdu.width(), options));
 }
 
 }  // namespace
 
 void read_fits_stamps(const Path& path, const ReadOptions& options, const StampSink& sink) {
   const FitsFile file = FitsFile::open(path);
-  const Contents contents = list_contents(file);
-  const std::vector<ImageHdu> images = science_images(file, contents.images, options);
-  const ImageHdu& first = images.front();
-
-  std::optional<Ids> ids;
-  bool cube = false;
-  if (images.size() > 1) {
-    ids = find_ids(file, contents.tables, std::ssize(images), sink.rows);
-    ids = ids ? ids : ids_of_hdus(file, images, path, options, sink.rows);
-  } else if (first.planes() > 1 && options.band.empty() && band_names(file, first).empty()) {
-    ids = find_ids(file, contents.tables, first.planes(), sink.rows);
-    cube = ids || options.stack || first.planes() > kMostBands;
-  }
-  const Index total = cube ? first.planes() : std::ssize(images);
-  sink.expect(total);
-  const Range rows = sink.rows.within(total);
-  if (!ids) {
-    ids = cube ? stack_ids(path, rows) : Ids{stem_of(path)};
-  }
-
+  FitsContents contents = find_science(file, options);
+  const Layout layout = contents.images.size() > 1
+                            ? layout_of_hdus(file, std::move(contents), options, sink.rows)
+                            : layout_of_hdu(file, std::move(contents), options, sink.rows);
+  sink.expect(layout.galaxies);
+  const Range rows = sink.rows.within(layout.galaxies);
   for (Index i = rows.first; i < rows.last; ++i) {
-    if (const std::string& id = (*ids)[i - rows.first]; sink.wanted(id)) {
-      const ImageHdu& hdu = cube ? first : images[i];
-      sink.consume(
-          {id, file.name(), read_plane(file, hdu, cube ? i : choose_band(file, hdu, options))});
+    Stamp stamp{layout.ids ? (*layout.ids)[i - rows.first] : stem_of(path), file.name()};
+    if (sink.wanted(stamp.id)) {
+      stamp.fault = fault_of([&] { stamp.image = read_galaxy(file, layout, i, options); });
+      sink.consume(std::move(stamp));
     }
   }
 }

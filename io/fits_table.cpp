@@ -42,7 +42,6 @@ void create_table(const FitsFile& file, const std::string& name, const Table& ta
   }
   file.call(fits_create_tbl, BINARY_TBL, 0, static_cast<int>(names.size()), c_strings(names).data(),
             c_strings(forms).data(), nullptr, name.c_str());
-  file.call(fits_write_key_str, "CREATOR", creator().c_str(), nullptr);
 }
 
 void append_rows(const FitsFile& file, const Table& table,
@@ -65,17 +64,28 @@ void append_rows(const FitsFile& file, const Table& table,
 }
 
 TableReader::TableReader(const FitsFile& file)
-    : file_(&file), rows_(file.integer("NAXIS2").value_or(0)) {
+    : file_(&file),
+      rows_(file.integer("NAXIS2").value_or(0)),
+      ascii_(file.text("XTENSION") == "TABLE") {
   file.require_whole();
+  if (file.integer("NAXIS1") == 0) {
+    rows_ = 0;  // Or a header alone could claim any number.
+  }
   for (Index column = 1; column <= file.integer("TFIELDS").value_or(0); ++column) {
-    names_.push_back(lower(file.text(fmt::format("TTYPE{}", column)).value_or("")));
+    names_.push_back(file.text(fmt::format("TTYPE{}", column)).value_or(""));
   }
 }
 
-bool TableReader::has(const std::string& name) const { return is_one_of(name, names_); }
+bool TableReader::has(const std::string& name) const {
+  return std::ranges::count(names_, name, lower) > 0;
+}
 
-bool TableReader::has_reals(const std::string& name) const {
-  return has(name) && format_of(name).type == TDOUBLE && format_of(name).repeat == 1;
+bool TableReader::has_numbers(const std::string& name) const {
+  if (!has(name)) {
+    return false;
+  }
+  const Format format = format_of(name);
+  return (format.type == TDOUBLE || format.type == TLONGLONG) && format.repeat == 1;
 }
 
 Index TableReader::block() const {
@@ -84,15 +94,21 @@ Index TableReader::block() const {
   return std::max(rows, 1L);
 }
 
-TableReader::Format TableReader::format_of(const std::string& name) const {
-  const int number = static_cast<int>(std::ranges::find(names_, name) - names_.begin()) + 1;
+TableReader::Format TableReader::format_of(std::size_t column) const {
+  const int number = static_cast<int>(column) + 1;
   int type = 0;
   LONGLONG repeat = 0;
-  file_->call(fits_get_eqcoltypell, number, &type, &repeat, nullptr);
-  if (type < 0 || repeat < 1) {
-    fail("{}: the column {} has no fixed length", file_->name(), name);
+  LONGLONG width = 0;
+  file_->call(fits_get_eqcoltypell, number, &type, &repeat, &width);
+  return {number, type, repeat, width};
+}
+
+TableReader::Format TableReader::format_of(const std::string& name) const {
+  const Format format = format_of(std::ranges::find(names_, name, lower) - names_.begin());
+  if (format.type < 0 || format.repeat < 1) {
+    bad_file(file_->name(), "the column {} has no fixed length", name);
   }
-  return {number, type, repeat};
+  return format;
 }
 
 template <class T>
@@ -105,34 +121,87 @@ std::vector<T> TableReader::read(const Format& format, int as_type, Range rows) 
   return cells;
 }
 
-std::optional<Ids> TableReader::ids(Range rows) const {
-  rows = rows.within(rows_);
-  const auto position = find_id_name(names_);
-  if (!position) {
-    return std::nullopt;
+/// The library would take an ASCII table's integers through a double, so its cells are read as they
+/// stand.
+Texts TableReader::characters(const Format& format, Range rows) const {
+  const Index width = ascii_ ? format.width : format.repeat;
+  const Index start = file_->integer(fmt::format("TBCOL{}", format.number)).value_or(1);
+  if (width < 0 || width > file_->integer("NAXIS1")) {
+    bad_file(file_->name(), "the column {} is wider than its table", format.number);
   }
-  const Format format = format_of(names_[*position]);
-  Ids ids;
-  if (rows.count() == 0) {
-    return ids;
-  }
-  if (format.type == TSTRING) {
-    ids.assign(rows.count(), std::string(format.repeat + 1, '\0'));
-    file_->call(fits_read_col, TSTRING, format.number, rows.first + 1, 1, rows.count(), nullptr,
-                static_cast<void*>(c_strings(ids).data()), nullptr);
-    for (std::string& id : ids) {
-      id = trim(id.substr(0, id.find('\0')));
+  Texts cells;
+  std::string bytes(width, '\0');
+  auto* buffer = reinterpret_cast<unsigned char*>(bytes.data());
+  for (Index row = rows.first; row < rows.last; ++row) {
+    if (ascii_) {
+      file_->call(fits_read_tblbytes, row + 1, start, width, buffer);
+    } else {
+      file_->call(fits_read_col, TBYTE, format.number, row + 1, 1, width, nullptr, buffer, nullptr);
     }
-  } else if (format.repeat != 1) {
-    fail("{}: the id column holds {} numbers a row", file_->name(), format.repeat);
-  } else if (format.type == TFLOAT || format.type == TDOUBLE) {
-    ids = ids_from_reals(read<double>(format, TDOUBLE, rows), format.type == TFLOAT, file_->name());
-  } else if (format.type == TULONGLONG) {
-    ids = ids_from_integers(read<ULONGLONG>(format, TULONGLONG, rows));
-  } else {
-    ids = ids_from_integers(read<LONGLONG>(format, TLONGLONG, rows));
+    cells.emplace_back(trim(std::string_view(bytes).substr(0, bytes.find('\0'))));
   }
-  return ids;
+  return cells;
+}
+
+Texts TableReader::texts(std::size_t column, Range rows) const {
+  const Format format = format_of(column);
+  if (ascii_ || format.type == TSTRING) {
+    Texts cells = characters(format, rows);
+    for (std::string& cell : cells) {
+      if (format.type != TSTRING) {
+        std::ranges::replace(cell, 'D', 'E');
+      }
+    }
+    return cells;
+  }
+  Texts cells(rows.count());
+  const auto read_as = [&]<class T>(T /*kind*/, int type) {
+    std::vector<T> values(cells.size());
+    std::string nulls(cells.size(), '\0');
+    int any_null = 0;
+    file_->call(fits_read_colnull, type, format.number, rows.first + 1, 1, rows.count(),
+                values.data(), nulls.data(), &any_null);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      cells[i] = nulls[i] != 0 ? "" : fmt::format("{}", +values[i]);
+    }
+  };
+  if (cells.empty() || format.repeat != 1 || format.type < TBYTE || format.type > TDOUBLE) {
+    return cells;
+  }
+  switch (format.type) {
+    case TLOGICAL:
+      read_as(char{}, TLOGICAL);
+      break;
+    case TFLOAT:
+      read_as(0.F, TFLOAT);
+      break;
+    case TDOUBLE:
+      read_as(0.0, TDOUBLE);
+      break;
+    case TULONGLONG:
+      read_as(ULONGLONG{}, TULONGLONG);
+      break;
+    default:
+      read_as(LONGLONG{}, TLONGLONG);
+  }
+  return cells;
+}
+
+Ids TableReader::ids(std::size_t column, Range rows) const {
+  const Format format = format_of(column);
+  if (format.type < 0 || (format.type != TSTRING && format.repeat != 1)) {
+    bad_file(file_->name(), "the id column holds an array in each row");
+  }
+  if (!ascii_ && (format.type == TFLOAT || format.type == TDOUBLE)) {
+    return ids_from_reals(read<double>(format, TDOUBLE, rows), format.type == TFLOAT,
+                          file_->name());
+  }
+  return texts(column, rows);
+}
+
+std::optional<Ids> TableReader::ids(Range rows) const {
+  const auto position = find_id_name(names_);
+  return position ? std::optional(ids(*position, rows.within(rows_))) : std::nullopt;
 }
 
 CodeMatrix TableReader::codes(const std::string& name, Range rows) const {

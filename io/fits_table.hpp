@@ -35,16 +35,19 @@ class TableReader {
   explicit TableReader(const FitsFile& file);
 
   [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] const Texts& names() const { return names_; }
   [[nodiscard]] bool has(const std::string& name) const;
 
-  /// Whether this is a column of single doubles.
-  [[nodiscard]] bool has_reals(const std::string& name) const;
-
+  /// Whether this is a column of single doubles or 64-bit integers.
+  [[nodiscard]] bool has_numbers(const std::string& name) const;
   /// Rows that fit the library's buffers. Several columns are read fastest in such blocks.
   [[nodiscard]] Index block() const;
 
   /// The id column, if there is one.
   [[nodiscard]] std::optional<Ids> ids(Range rows = {}) const;
+  [[nodiscard]] Ids ids(std::size_t column, Range rows) const;
+  /// Any column's cells as they would be written in a text table; empty if they are arrays.
+  [[nodiscard]] Texts texts(std::size_t column, Range rows) const;
   [[nodiscard]] CodeMatrix codes(const std::string& name, Range rows = {}) const;
   /// A column of single integers or reals.
   [[nodiscard]] Column numbers(const std::string& name, Range rows = {}) const;
@@ -54,15 +57,19 @@ class TableReader {
     int number;
     int type;
     Index repeat;
+    Index width;
   };
 
   [[nodiscard]] Format format_of(const std::string& name) const;
+  [[nodiscard]] Format format_of(std::size_t column) const;
+  [[nodiscard]] Texts characters(const Format& format, Range rows) const;
   template <class T>
   [[nodiscard]] std::vector<T> read(const Format& format, int as_type, Range rows) const;
 
   const FitsFile* file_;
   Index rows_ = 0;
-  std::vector<std::string> names_;
+  bool ascii_ = false;
+  Texts names_;
 };
 
 }  // namespace vqmorph::io

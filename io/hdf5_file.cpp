@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <numeric>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
@@ -25,6 +26,12 @@ Hdf5Id unlocked_access() {
   Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access, true, true);
   return access;
+}
+
+Hdf5Id untimed(hid_t kind) {
+  Hdf5Id properties(H5Pcreate(kind));
+  H5Pset_obj_track_times(properties, false);
+  return properties;
 }
 
 std::string library_reason() {
@@ -51,6 +58,10 @@ std::string library_reason() {
 
 Sizes sizes_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
 
+Index elements_in(const Shape& shape) {
+  return std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies());
+}
+
 Hdf5Id make_space(const Shape& shape) {
   return Hdf5Id(H5Screate_simple(static_cast<int>(shape.size()), sizes_of(shape).data(), nullptr));
 }
@@ -63,7 +74,7 @@ Hdf5Id text_type(std::size_t size, H5T_cset_t encoding = H5T_CSET_UTF8) {
 }
 
 /// Reads `count` strings of the stored type through `read(memory type, buffer)`.
-Texts read_texts(hid_t stored, Index count, const std::function<void(hid_t, void*)>& read) {
+Texts read_strings(hid_t stored, Index count, const std::function<void(hid_t, void*)>& read) {
   Texts texts;
   if (H5Tis_variable_str(stored) > 0) {
     std::vector<char*> pointers(count);
@@ -86,7 +97,8 @@ Texts read_texts(hid_t stored, Index count, const std::function<void(hid_t, void
 
 }  // namespace
 
-Hdf5File::Hdf5File(Path path, hid_t file) : path_(std::move(path)), file_(check(file)) {}
+Hdf5File::Hdf5File(Path path, bool writing, hid_t file)
+    : path_(std::move(path)), writing_(writing), file_(check(file)) {}
 
 bool Hdf5File::recognises(const Path& path) {
   start_library();
@@ -94,23 +106,30 @@ bool Hdf5File::recognises(const Path& path) {
 }
 
 Hdf5File Hdf5File::open(const Path& path) {
-  require_readable(path);
+  read_head(path, 1);
   if (!recognises(path)) {
-    fail("{}: not an HDF5 file", path.string());
+    bad_file(path, "not an HDF5 file");
   }
-  return {path, H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlocked_access())};
+  return {path, false, H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlocked_access())};
 }
 
 Hdf5File Hdf5File::create(const Path& path) {
   start_library();
-  Hdf5File file(path, H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, unlocked_access()));
+  // From this version on, the file's own structure has checksums, so damage to it is an error and
+  // not a crash.
+  const Hdf5Id access = unlocked_access();
+  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110);
+  Hdf5File file(path, true,
+                H5Fcreate(path.c_str(), H5F_ACC_EXCL, untimed(H5P_FILE_CREATE), access));
   file.set_attribute("creator", creator());
   return file;
 }
 
 hid_t Hdf5File::check(hid_t result) const {
   if (result < 0) {
-    fail("{}: {}", name(), library_reason());
+    const std::string reason = library_reason();
+    bad_file(path_, "{}",
+             writing_ ? reason : fmt::format("damaged or unsupported HDF5 ({})", reason));
   }
   return result;
 }
@@ -150,34 +169,75 @@ Shape Hdf5File::chunk_shape(const std::string& dataset) const {
   return {sizes.begin(), sizes.end()};
 }
 
+Hdf5Id Hdf5File::select(hid_t data, const Shape& first, const Shape& count) const {
+  Hdf5Id box = own(H5Dget_space(data));
+  if (H5Sget_simple_extent_ndims(box) != std::ssize(count)) {
+    bad_file(path_, "a dataset has the wrong number of axes");
+  }
+  if (!count.empty()) {
+    check(H5Sselect_hyperslab(box, H5S_SELECT_SET, sizes_of(first).data(), nullptr,
+                              sizes_of(count).data(), nullptr));
+  }
+  return box;
+}
+
 std::vector<float> Hdf5File::read_floats(const std::string& dataset, const Shape& first,
                                          const Shape& count) const {
   const Hdf5Id data = open_dataset(dataset);
+  std::vector<float> values(elements_in(count));
+  check(H5Dread(data, H5T_NATIVE_FLOAT, make_space(count), select(data, first, count), H5P_DEFAULT,
+                values.data()));
+  return values;
+}
+
+Texts Hdf5File::read_texts(const std::string& dataset, const Shape& first,
+                           const Shape& count) const {
+  const Hdf5Id data = open_dataset(dataset);
+  return read_strings(own(H5Dget_type(data)), elements_in(count), [&](hid_t type, void* buffer) {
+    check(H5Dread(data, type, make_space(count), select(data, first, count), H5P_DEFAULT, buffer));
+  });
+}
+
+bool Hdf5File::holds_text(const std::string& dataset) const {
+  return H5Tget_class(own(H5Dget_type(open_dataset(dataset)))) == H5T_STRING;
+}
+
+bool Hdf5File::holds_bytes(const std::string& dataset) const {
+  return H5Tget_size(own(H5Dget_type(open_dataset(dataset)))) == 1;
+}
+
+void Hdf5File::require_numbers(const std::string& dataset) const {
+  const Hdf5Id data = open_dataset(dataset);
   const H5T_class_t kind = H5Tget_class(own(H5Dget_type(data)));
   if (kind != H5T_FLOAT && kind != H5T_INTEGER) {
-    fail("{}: the dataset {} does not hold numbers", name(), dataset);
+    bad_file(path_, "the dataset {} does not hold numbers", dataset);
   }
-  const Hdf5Id box = own(H5Dget_space(data));
-  check(H5Sselect_hyperslab(box, H5S_SELECT_SET, sizes_of(first).data(), nullptr,
-                            sizes_of(count).data(), nullptr));
-  std::vector<float> values(std::reduce(count.begin(), count.end(), Index{1}, std::multiplies()));
-  check(H5Dread(data, H5T_NATIVE_FLOAT, make_space(count), box, H5P_DEFAULT, values.data()));
-  return values;
+  const Hdf5Id properties = own(H5Dget_create_plist(data));
+  for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
+    const H5Z_filter_t filter =
+        H5Pget_filter2(properties, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    if (H5Zfilter_avail(filter) <= 0) {
+      bad_file(path_, "the dataset {} needs the HDF5 filter {}; HDF5_PLUGIN_PATH can supply it",
+               dataset, filter);
+    }
+  }
+  if (H5Pget_layout(properties) != H5D_VIRTUAL && H5Dget_storage_size(data) == 0) {
+    bad_file(path_, "nothing has been written to the dataset {}", dataset);
+  }
 }
 
 Ids Hdf5File::read_ids(const std::string& dataset, Range rows) const {
   const Hdf5Id data = open_dataset(dataset);
   const Hdf5Id stored = own(H5Dget_type(data));
   const Index count = rows.count();
-  const Hdf5Id box = own(H5Dget_space(data));
-  if (Shape counts = shape(dataset); !counts.empty()) {
+  Shape counts = shape(dataset);
+  Shape first(counts.size());
+  if (!counts.empty()) {
     const auto axis = std::ranges::max_element(counts) - counts.begin();
-    Shape first(counts.size());
     first[axis] = rows.first;
     counts[axis] = count;
-    check(H5Sselect_hyperslab(box, H5S_SELECT_SET, sizes_of(first).data(), nullptr,
-                              sizes_of(counts).data(), nullptr));
   }
+  const Hdf5Id box = select(data, first, counts);
   require_memory(static_cast<double>(count) * static_cast<double>(H5Tget_size(stored) + 64),
                  name() + ": its ids");
   const auto read = [&](hid_t type, void* buffer) {
@@ -190,7 +250,7 @@ Ids Hdf5File::read_ids(const std::string& dataset, Range rows) const {
   };
   switch (H5Tget_class(stored)) {
     case H5T_STRING:
-      return read_texts(stored, count, read);
+      return read_strings(stored, count, read);
     case H5T_INTEGER:
       return H5Tget_sign(stored) == H5T_SGN_NONE
                  ? ids_from_integers(read_as(std::uint64_t{}, H5T_NATIVE_UINT64))
@@ -198,7 +258,7 @@ Ids Hdf5File::read_ids(const std::string& dataset, Range rows) const {
     case H5T_FLOAT:
       return ids_from_reals(read_as(0.0, H5T_NATIVE_DOUBLE), H5Tget_size(stored) < 8, name());
     default:
-      fail("{}: the dataset {} holds neither integers nor text", name(), dataset);
+      bad_file(path_, "the dataset {} holds neither integers nor text", dataset);
   }
 }
 
@@ -219,18 +279,19 @@ std::optional<std::string> Hdf5File::attribute(const std::string& name) const {
   if (H5Tget_class(stored) != H5T_STRING) {
     return std::nullopt;
   }
-  return read_texts(stored, 1,
-                    [&](hid_t type, void* buffer) { check(H5Aread(found, type, buffer)); })[0];
+  return read_strings(stored, 1,
+                      [&](hid_t type, void* buffer) { check(H5Aread(found, type, buffer)); })[0];
 }
 
 void Hdf5File::write_raw(const std::string& dataset, const Shape& shape, hid_t type,
                          const void* values) {
-  const Hdf5Id links = own(H5Pcreate(H5P_LINK_CREATE));
-  H5Pset_create_intermediate_group(links, 1);
-  const Hdf5Id properties = own(H5Pcreate(H5P_DATASET_CREATE));
-  H5Pset_obj_track_times(properties, false);
-  Hdf5Id data = own(
-      H5Dcreate2(file_, dataset.c_str(), type, make_space(shape), links, properties, H5P_DEFAULT));
+  if (const std::string group = Path(dataset).parent_path();
+      !group.empty() && check(H5Lexists(file_, group.c_str(), H5P_DEFAULT)) == 0) {
+    std::ignore =
+        own(H5Gcreate2(file_, group.c_str(), H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
+  }
+  Hdf5Id data = own(H5Dcreate2(file_, dataset.c_str(), type, make_space(shape), H5P_DEFAULT,
+                               untimed(H5P_DATASET_CREATE), H5P_DEFAULT));
   if (shape.front() > 0) {
     check(H5Dwrite(data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   }
@@ -260,12 +321,18 @@ void Hdf5File::write(const Column& column) {
 }
 
 void Hdf5File::set_attribute(const std::string& name, const std::string& text) {
-  const char* pointer = text.c_str();
-  write_attribute(name, text_type(H5T_VARIABLE), static_cast<const void*>(&pointer));
+  // Of a fixed length, since the heap of longer strings has no checksum.
+  write_attribute(name, text_type(text.size() + 1), text.c_str());
 }
 
 void Hdf5File::set_attribute(const std::string& name, Index number) {
   write_attribute(name, H5T_NATIVE_INT64, &number);
+}
+
+void Hdf5File::record(const Provenance& provenance) {
+  set_attribute("options", provenance.options);
+  set_attribute("seed", std::to_string(provenance.seed));
+  set_attribute("model_checksum", provenance.model_checksum);
 }
 
 void Hdf5File::set_format(const std::string& kind, int version) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/files.hpp"
+#include "io/provenance.hpp"
 #include "io/table.hpp"
 
 namespace vqmorph::io {
@@ -51,6 +52,12 @@ class Hdf5File {
   /// Reads the box of `count` elements along each axis from `first`.
   [[nodiscard]] std::vector<float> read_floats(const std::string& dataset, const Shape& first,
                                                const Shape& count) const;
+  [[nodiscard]] Texts read_texts(const std::string& dataset, const Shape& first,
+                                 const Shape& count) const;
+  [[nodiscard]] bool holds_text(const std::string& dataset) const;
+  [[nodiscard]] bool holds_bytes(const std::string& dataset) const;
+  /// Throws unless the dataset holds numbers, has been written, and has filters that we have too.
+  void require_numbers(const std::string& dataset) const;
   /// Of a dataset that is one row or one column.
   [[nodiscard]] Ids read_ids(const std::string& dataset, Range rows) const;
   /// A text or integer attribute, as text.
@@ -63,6 +70,7 @@ class Hdf5File {
   void write(const Column& column);
   void set_attribute(const std::string& name, const std::string& text);
   void set_attribute(const std::string& name, Index number);
+  void record(const Provenance& provenance);
   /// Marks the file as one of ours.
   void set_format(const std::string& kind, int version);
   void close();
@@ -70,16 +78,18 @@ class Hdf5File {
   [[nodiscard]] std::string name() const { return path_.string(); }
 
  private:
-  Hdf5File(Path path, hid_t file);
+  Hdf5File(Path path, bool writing, hid_t file);
 
   /// Throws the library's own reason if `result` says that a call failed.
   hid_t check(hid_t result) const;  // NOLINT(modernize-use-nodiscard): often only a status.
   [[nodiscard]] Hdf5Id own(hid_t result) const { return Hdf5Id(check(result)); }
   [[nodiscard]] Hdf5Id open_dataset(const std::string& dataset) const;
+  [[nodiscard]] Hdf5Id select(hid_t data, const Shape& first, const Shape& count) const;
   void write_raw(const std::string& dataset, const Shape& shape, hid_t type, const void* values);
   void write_attribute(const std::string& name, hid_t type, const void* value);
 
   Path path_;
+  bool writing_;
   Hdf5Id file_;
 };
 

@@ -1,168 +1,134 @@
 #include "io/labels.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
 #include "base/error.hpp"
-#include "io/csv.hpp"
-#include "io/text.hpp"
+#include "base/memory.hpp"
+#include "io/cells.hpp"
+#include "io/input_files.hpp"
+#include "io/user_table.hpp"
 
 namespace vqmorph::io {
 namespace {
 
-using Cells = std::vector<std::string>;
-using Position = std::optional<std::size_t>;
-
-struct Header {
-  char separator = ',';
-  Cells names;
-  std::size_t id = 0;
+/// The columns that are read, with the labels' places among them.
+struct Columns {
+  std::vector<std::size_t> all;
   Position late;
   Position ttype;
   Position bar;
-  std::string_view body;  ///< The text after it.
 };
 
-/// So that "T-Type" and "t_type" are "ttype".
-std::string letters_of(const std::string& name) {
-  std::string letters = lower(name);
-  std::erase_if(letters,
-                [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
-  return letters;
+Columns choose_columns(const UserTable& table, std::size_t id) {
+  Columns columns;
+  const auto take = [&](const Texts& names) {
+    const Position found = table.find(names);
+    if (found) {
+      columns.all.push_back(*found);
+    }
+    return found ? Position(columns.all.size() - 1) : found;
+  };
+  columns.late = take({"late"});
+  columns.ttype = take({"ttype"});
+  columns.bar = take({"bar", "pbar"});
+  for (std::size_t i = 0; i < table.names.size() && columns.all.size() < LabelTable::kMostColumns;
+       ++i) {
+    if (i != id && !table.names[i].empty() && std::ranges::count(columns.all, i) == 0) {
+      columns.all.push_back(i);
+    }
+  }
+  return columns;
 }
 
-Position find_column(const Path& path, const Cells& names, std::string_view wanted) {
-  if (std::ranges::count(names, wanted, letters_of) > 1) {
-    fail("{}: two columns are called {}", path.string(), wanted);
+Label label_of(const UserTable& table, const Columns& columns, const UserTable::Row& row) {
+  if (row.ragged) {
+    fail("{}: the row of {} has more or fewer cells than the header", table.path.string(),
+         row.cells[0]);
   }
-  const auto found = std::ranges::find(names, wanted, letters_of);
-  return found == names.end() ? Position() : found - names.begin();
+  const auto number = [&](Position at, auto allowed, std::string_view expected) {
+    const std::optional<double> value = at ? parse_cell(row.cells[1 + *at]) : NAN;
+    if (at && (!value || (!std::isnan(*value) && !allowed(*value)))) {
+      fail("{}: {} of {} is '{}', which is not {}", table.path.string(),
+           table.names[columns.all[*at]], row.cells[0], row.cells[1 + *at], expected);
+    }
+    return value.value_or(NAN);
+  };
+  const double late =
+      number(columns.late, [](double x) { return x == 0 || x == 1; }, "0, 1 or empty");
+  const double ttype = number(columns.ttype, [](double) { return true; }, "a number");
+  const double bar =
+      number(columns.bar, [](double x) { return x >= 0 && x <= 1; }, "from 0 to 1, or empty");
+  // Catalogues write 99 or -999 for a type that they do not know.
+  return {std::isnan(late) ? std::nullopt : std::optional(late == 1),
+          std::abs(ttype) < 90 ? std::optional(ttype) : std::nullopt,
+          std::isnan(bar) ? std::nullopt : std::optional(bar >= 0.5)};
 }
 
-/// The first line that names our columns, which passes over titles and comments and settles the
-/// separator.
-Header find_header(const Path& path, std::string_view text) {
-  constexpr int kMostTitleLines = 1000;
-  if (text.find('\0') != std::string_view::npos || text.starts_with("SIMPLE  =")) {
-    fail("{}: not a UTF-8 text table; save it as CSV (UTF-8)", path.string());
-  }
-  for (int count = 0; count < kMostTitleLines && !text.empty(); ++count) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    for (const char separator : {',', ';', '\t', '|'}) {
-      Cells names;
-      parse_csv(trim(line, "# \xEF\xBB\xBF"), separator, [&](const Cells& row) { names = row; });
-      if (const Position id = find_id_name(names)) {
-        const Position late = find_column(path, names, "late");
-        const Position ttype = find_column(path, names, "ttype");
-        const Position bar = find_column(path, names, "bar");
-        if (late || ttype) {
-          return {separator, names, *id, late, ttype, bar ? bar : find_column(path, names, "pbar"),
-                  text};
-        }
-      }
+/// Keeps the columns whose every cell is a number or empty, and not all empty.
+Table numeric_columns(Table columns, const std::vector<bool>& has_text) {
+  Table kept;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (!has_text[i] && !std::ranges::all_of(std::get<Reals>(columns[i].values),
+                                             [](double x) { return std::isnan(x); })) {
+      kept.push_back(std::move(columns[i]));
     }
   }
-  fail("{}: no header line has the column id and one of late and ttype", path.string());
+  return kept;
 }
-
-/// One galaxy's row.
-class Row {
- public:
-  Row(const Path& path, const Header& header, const Cells& cells)
-      : path_(&path), header_(&header), cells_(&cells) {}
-
-  [[nodiscard]] Label label() const {
-    const auto named = std::min(std::ssize(*cells_), std::ssize(header_->names));
-    if (std::ranges::any_of(cells_->begin() + named, cells_->end(),
-                            [](const std::string& cell) { return !cell.empty(); })) {
-      fail("{}: the row of {} has more cells than the header", path_->string(), id());
-    }
-    return {flag(header_->late, false), number(header_->ttype), flag(header_->bar, true)};
-  }
-
- private:
-  [[nodiscard]] const std::string& id() const { return (*cells_)[header_->id]; }
-
-  [[noreturn]] void refuse(std::size_t column, std::string_view expected) const {
-    fail("{}: {} of {} is '{}', which is not {}", path_->string(), header_->names[column], id(),
-         (*cells_)[column], expected);
-  }
-
-  [[nodiscard]] std::optional<double> number(Position column) const {
-    constexpr std::array kMissing{"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--"};
-    if (!column || *column >= cells_->size() || is_one_of((*cells_)[*column], kMissing)) {
-      return std::nullopt;
-    }
-    std::string text = lower((*cells_)[*column]);
-    if (is_one_of(text, std::array{"true", "yes", "false", "no"})) {
-      return text == "true" || text == "yes" ? 1 : 0;
-    }
-    // No label reaches a thousand, so a comma can only be the decimal mark.
-    std::ranges::replace(text, ',', '.');
-    constexpr std::string_view kTypesetMinus = "\xE2\x88\x92";
-    if (text.starts_with(kTypesetMinus)) {
-      text.replace(0, kTypesetMinus.size(), "-");
-    }
-    const auto value = parse_number<double>(text.substr(text.starts_with('+') ? 1 : 0));
-    if (!value || !std::isfinite(*value)) {
-      refuse(*column, "a number");
-    }
-    return value;
-  }
-
-  [[nodiscard]] std::optional<bool> flag(Position column, bool probability) const {
-    const std::optional<double> value = number(column);
-    if (!column || !value) {
-      return std::nullopt;
-    }
-    if (*value < 0 || *value > 1 || (!probability && *value != std::round(*value))) {
-      refuse(*column, probability ? "from 0 to 1, or empty" : "0, 1 or empty");
-    }
-    return *value >= 0.5;
-  }
-
-  const Path* path_;
-  const Header* header_;
-  const Cells* cells_;
-};
 
 }  // namespace
 
-Labels read_labels(const Path& path, const Ids& ids) {
-  const std::string text = read_file(path);
-  const Header header = find_header(path, text);
-  std::unordered_map<std::string, std::size_t> rows;
+LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column) {
+  const Texts wanted = id_names(id_column);
+  const auto table = UserTable::open(
+      path, [&](const Texts& names) { return find_column(names, wanted).has_value(); });
+  if (!table) {
+    fail("{}: no header has a column {} and another; --labels-id names the column of ids",
+         path.string(), wanted.front());
+  }
+  const Position id = table->find(wanted);
+  const Columns columns = choose_columns(*table, id.value_or(0));
+  require_memory(8 * static_cast<double>(ids.size() * columns.all.size()), path.string());
+  Table numbers;
+  for (const std::size_t column : columns.all) {
+    numbers.push_back({table->names[column], Reals(ids.size(), NAN)});
+  }
+  std::unordered_map<std::string_view, std::size_t> rows(ids.size());
   for (std::size_t i = 0; i < ids.size(); ++i) {
     rows[ids[i]] = i;
-    rows.try_emplace(guard_formula(ids[i]), i);  // As it stands in our own tables.
   }
-
   Labels labels(ids.size());
+  std::vector<bool> has_text(numbers.size());
   std::string stranger;
-  const bool closed = parse_csv(header.body, header.separator, [&](const Cells& cells) {
-    if (header.id >= cells.size()) {
+  table->scan(id, columns.all, [&](const UserTable::Row& row) {
+    const std::string& name = row.cells[0];
+    auto found = rows.find(name);
+    found = found != rows.end() ? found : rows.find(bare_id(name));
+    found = found != rows.end() ? found : rows.find(stem_of(name));
+    if (found == rows.end()) {
+      stranger = stranger.empty() || has_lost_digits(name) ? name : stranger;
       return;
     }
-    const auto row = rows.find(cells[header.id]);
-    if (row == rows.end()) {
-      stranger = stranger.empty() ? cells[header.id] : stranger;
-      return;
+    const Label label = label_of(*table, columns, row);
+    if (labels[found->second].value_or(label) != label) {
+      fail("{}: {} is listed twice, with different labels", path.string(), found->first);
     }
-    const Label label = Row(path, header, cells).label();
-    if (labels[row->second].value_or(label) != label) {
-      fail("{}: {} is listed twice, with different labels", path.string(), row->first);
+    labels[found->second] = label;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      const std::optional<double> value = has_text[i] ? std::nullopt : parse_cell(row.cells[1 + i]);
+      has_text[i] = !value;
+      std::get<Reals>(numbers[i].values)[found->second] =
+          i == columns.ttype ? label.ttype.value_or(NAN) : value.value_or(NAN);
     }
-    labels[row->second] = label;
   });
-  if (!closed) {
-    fail("{}: a quotation mark is never closed", path.string());
-  }
   if (std::ranges::none_of(labels, [](const auto& label) { return label.has_value(); })) {
-    fail("{}: no id matches a galaxy (it has ids like '{}'; the codes have ids like '{}')",
-         path.string(), stranger, ids.front());
+    fail("{}: no id matches a galaxy (it has ids like '{}'{}; the codes have ids like '{}')",
+         path.string(), stranger, has_lost_digits(stranger) ? ", which has lost digits" : "",
+         ids.front());
   }
-  return labels;
+  return {std::move(labels), numeric_columns(std::move(numbers), has_text)};
 }
 
 }  // namespace vqmorph::io

@@ -1,41 +1,35 @@
 #include "io/model_file.hpp"
 
-#include <zlib.h>
-
 #include <map>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
+#include "io/checksum.hpp"
 #include "io/hdf5_file.hpp"
 
 namespace vqmorph::io {
 namespace {
 
-constexpr const char* kKind = "model";
 constexpr std::string_view kGroup = "weights/";
 
 }  // namespace
 
 std::string ModelFile::checksum() const {
-  uLong sum = 0;
-  const auto add = [&](const auto& values) {
-    sum =
-        crc32_z(sum, reinterpret_cast<const Bytef*>(values.data()), std::span(values).size_bytes());
-  };
-  add(settings);
+  Checksum sum;
+  sum.add(settings);
   std::map<std::string, const NamedArray*> by_name;
   for (const NamedArray& array : weights) {
     by_name[array.name] = &array;
   }
   for (const auto& [name, array] : by_name) {
-    add(array->values);
+    sum.add(array->values);
   }
-  return fmt::format("{:08x}", sum);
+  return sum.text();
 }
 
-void write_model(const Path& path, const ModelFile& model) {
+void write_model(const Path& path, const ModelFile& model, const std::string& kind) {
   Hdf5File file = Hdf5File::create(path);
-  file.set_format(kKind, kModelFormat);
+  file.set_format(kind, kModelFormat);
   file.set_attribute("settings", model.settings);
   file.set_attribute("checksum", model.checksum());
   for (const NamedArray& array : model.weights) {
@@ -44,9 +38,9 @@ void write_model(const Path& path, const ModelFile& model) {
   file.close();
 }
 
-ModelFile read_model(const Path& path) {
+ModelFile read_model(const Path& path, const std::string& kind) {
   const Hdf5File file = Hdf5File::open(path);
-  file.require_format(kKind, kModelFormat);
+  file.require_format(kind, kModelFormat);
   ModelFile model{file.attribute("settings").value_or(""), {}};
   for (const std::string& dataset : file.datasets()) {
     if (dataset.starts_with(kGroup)) {
@@ -61,7 +55,7 @@ ModelFile read_model(const Path& path) {
     }
   }
   if (file.attribute("checksum") != model.checksum()) {
-    fail("{}: the model is damaged: its checksum does not match", file.name());
+    fail("{}: the {} is damaged: its checksum does not match", file.name(), kind);
   }
   return model;
 }

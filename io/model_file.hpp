@@ -9,6 +9,7 @@ namespace vqmorph::io {
 
 inline constexpr int kModelFormat = 1;
 
+/// A model, or a checkpoint of its training.
 struct ModelFile {
   std::string settings;  ///< JSON.
   Weights weights;
@@ -17,9 +18,9 @@ struct ModelFile {
   [[nodiscard]] std::string checksum() const;
 };
 
-void write_model(const Path& path, const ModelFile& model);
+void write_model(const Path& path, const ModelFile& model, const std::string& kind = "model");
 
-/// Throws if the file is not a model, is damaged, or has a newer format.
-ModelFile read_model(const Path& path);
+/// Throws if the file is of another kind, is damaged, or has a newer format.
+ModelFile read_model(const Path& path, const std::string& kind = "model");
 
 }  // namespace vqmorph::io

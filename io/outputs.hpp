@@ -15,6 +15,7 @@ class Outputs {
  public:
   struct Plan {
     Path folder;
+    /// The last is put in place last, so where it is there, the rest are too, and are of its run.
     std::vector<Path> names;
     /// Shell patterns of further results, whose number varies. Old ones are removed.
     std::vector<Path> patterns{};
@@ -25,9 +26,9 @@ class Outputs {
   /// Throws now, before any work is done, if the results could not or must not be written.
   explicit Outputs(Plan plan);
 
-  static Outputs one_file(const Path& file, std::vector<Path> inputs, bool force) {
-    return Outputs({file.parent_path(), {file.filename()}, {}, std::move(inputs), force});
-  }
+  /// `companion` is a file in the same folder that goes with it.
+  static Outputs one_file(const Path& file, std::vector<Path> inputs, bool force,
+                          const Path& companion = {});
 
   /// `produce` writes the results into the folder that it is given. An interrupt waits for it.
   void write(const std::function<void(const Path&)>& produce) const;
@@ -36,7 +37,6 @@ class Outputs {
 
  private:
   [[nodiscard]] std::vector<Path> existing() const;
-  [[nodiscard]] Path make_staging_folder() const;
   void move_in(const Path& staging) const;
 
   Plan plan_;

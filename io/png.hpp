@@ -1,10 +1,17 @@
 #pragma once
 
 #include "base/picture.hpp"
-#include "io/files.hpp"
+#include "io/raster.hpp"
 
 namespace vqmorph::io {
 
-void write_png(const Path& path, const Picture& picture);
+Raster read_png(const Path& path);
+
+/// The bytes of a PNG file.
+std::string encode_png(const Picture& picture);
+
+inline void write_png(const Path& path, const Picture& picture) {
+  write_file(path, encode_png(picture));
+}
 
 }  // namespace vqmorph::io

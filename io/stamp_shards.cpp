@@ -1,7 +1,9 @@
 #include "io/stamp_shards.hpp"
 
+#include <array>
 #include <bit>
 
+#include "io/stamps.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -15,29 +17,43 @@ struct Load {
 /// Opening each of a million cutouts would take a good part of the time of reading them, and
 /// opening a gzip file unpacks it. Those are guessed from their size, and never divided.
 Load load_of(const Path& file, const ReadOptions& options, bool few_files) {
-  const auto bytes = static_cast<Index>(std::filesystem::file_size(file));
+  std::error_code absent;
+  const auto size = static_cast<Index>(std::filesystem::file_size(file, absent));
+  const Index bytes = absent ? 0 : size;
   Load load{1 + bytes / 65536};
-  if (lower(file.extension()) != ".gz" && (few_files || bytes >= Index{16} << 20)) {
-    read_stamps(
-        {file}, options,
+  if (!is_one_of(file.extension(), std::array{".gz", ".bz2"}) &&
+      (few_files || bytes >= Index{16} << 20)) {
+    read_file_stamps(
+        file, options,
         {.consume = {}, .expect = [&](Index count) { load = {count, true}; }, .rows = {0, 0}});
   }
   return load;
 }
 
+/// A power of two, so that it seldom changes when a file is replaced.
+Index shard_size(Index galaxies) {
+  return static_cast<Index>(
+      std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(galaxies / 32, 256, 8192))));
+}
+
 }  // namespace
 
-std::vector<StampShard> divide_stamps(const std::vector<Path>& files, const ReadOptions& options) {
+std::vector<StampShard> divide_rows(Index rows) {
+  std::vector<StampShard> shards;
+  for (Index first = 0; first < rows; first += shard_size(rows)) {
+    shards.push_back({{0, 0}, {first, first + shard_size(rows)}});
+  }
+  return shards;
+}
+
+std::vector<StampShard> divide_files(const std::vector<Path>& files, const ReadOptions& options) {
   std::vector<Load> loads;
   Index total = 0;
   for (const Path& file : files) {
     loads.push_back(load_of(file, options, files.size() <= 256));
     total += loads.back().galaxies;
   }
-  // A power of two, so that it seldom changes when a file is replaced.
-  const auto size = static_cast<Index>(
-      std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(total / 32, 256, 8192))));
-
+  const Index size = shard_size(total);
   std::vector<StampShard> shards;
   Index room = 0;
   for (Index file = 0; file < std::ssize(files); ++file) {

@@ -1,103 +1,83 @@
 #include "io/stamps.hpp"
 
-#include <array>
-
-#include "base/error.hpp"
+#include "io/bands.hpp"
 #include "io/hdf5_file.hpp"
-#include "io/text.hpp"
+#include "io/input_files.hpp"
+#include "io/jpeg.hpp"
+#include "io/png.hpp"
 
 namespace vqmorph::io {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr std::array kCompressionEndings{".gz", ".fz"};
-constexpr std::array kFormatEndings{".fits", ".fit", ".fts", ".h5", ".hdf5", ".hdf"};
-
-bool has_ending(const Path& path, const auto& endings) {
-  return is_one_of(path.extension().string(), endings);
+Image read_picture(const Path& path, ImageFormat format, const ReadOptions& options) {
+  const Raster raster = format == ImageFormat::kPng ? read_png(path) : read_jpeg(path);
+  const Index colour = raster.channels < 3 ? 0 : choose_colour(path, options);
+  const bool has_alpha = raster.channels % 2 == 0;
+  const Range rows = central_span(raster.height, options);
+  const Range columns = central_span(raster.width, options);
+  Image image(rows.count(), columns.count());
+  for (Index y = 0; y < image.height; ++y) {
+    for (Index x = 0; x < image.width; ++x) {
+      const Index first = ((rows.first + y) * raster.width + columns.first + x) * raster.channels;
+      const bool clear = has_alpha && raster.sample(first + raster.channels - 1) == 0;
+      image.at(y, x) = clear ? NAN : raster.sample(first + colour);
+    }
+  }
+  return image;
 }
 
-Path without(const Path& path, const auto& endings) {
-  return has_ending(path, endings) ? path.stem() : path.filename();
-}
-
-bool looks_like_image(const Path& path) {
-  // Hidden files include the ._NAME.fits that macOS leaves on shared disks.
-  return !path.filename().string().starts_with('.') &&
-         (has_ending(without(path, kCompressionEndings), kFormatEndings) ||
-          has_ending(path, std::array{".fz"}));
+void read_picture_stamp(const Path& path, ImageFormat format, const ReadOptions& options,
+                        const StampSink& sink) {
+  sink.expect(1);
+  Stamp stamp{stem_of(path), path};
+  if (sink.rows.within(1).count() > 0 && sink.wanted(stamp.id)) {
+    stamp.fault = fault_of([&] { stamp.image = read_picture(path, format, options); });
+    sink.consume(std::move(stamp));
+  }
 }
 
 }  // namespace
 
-std::string stem_of(const Path& path) {
-  return without(without(path, kCompressionEndings), kFormatEndings).string();
-}
-
-Ids stack_ids(const Path& path, Range rows) {
-  const std::string stem = stem_of(path);
-  Ids ids;
-  for (Index row = rows.first; row < rows.last; ++row) {
-    ids.push_back(fmt::format("{}:{}", stem, row));
+void require_within_limits(const std::string& file, Index galaxies, Index side) {
+  if (side > kMostSide) {
+    bad_file(file, "an image {} pixels across is over the limit, {}", side, kMostSide);
   }
-  return ids;
-}
-
-std::vector<Path> list_image_files(const std::vector<Path>& inputs) {
-  std::vector<Path> files;
-  for (const Path& input : inputs) {
-    if (!fs::is_directory(input)) {
-      require_readable(input);
-      files.push_back(input);
-      continue;
-    }
-    const auto before = std::ssize(files);
-    for (const fs::directory_entry& entry : fs::directory_iterator(input)) {
-      if (looks_like_image(entry.path()) && !entry.is_directory()) {
-        files.push_back(entry.path());
-      }
-    }
-    if (std::ssize(files) == before) {
-      fail("{}: no FITS or HDF5 files in this folder (its subfolders are not searched)",
-           input.string());
-    }
-    std::sort(files.begin() + before, files.end());
+  if (galaxies > kMostGalaxiesInFile) {
+    bad_file(file, "{} galaxies are over the limit for one file, {}", galaxies,
+             kMostGalaxiesInFile);
   }
-  return files;
 }
 
-void read_stamps(const std::vector<Path>& inputs, const ReadOptions& options,
-                 const StampSink& sink) {
-  for (const Path& file : list_image_files(inputs)) {
-    const std::string head = read_head(file, 6);
-    if (head == "SIMPLE" || head.starts_with("\x1f\x8b")) {
-      read_fits_stamps(file, options, sink);
-    } else if (Hdf5File::recognises(file)) {
-      read_hdf5_stamps(file, options, sink);
+ImageFormat format_of(const Path& path) {
+  const std::string head = read_head(path, 6);
+  if (head == "SIMPLE" || is_packed(head)) {
+    return ImageFormat::kFits;
+  }
+  if (head.starts_with("\x89PNG")) {
+    return ImageFormat::kPng;
+  }
+  if (head.starts_with("\xFF\xD8\xFF")) {
+    return ImageFormat::kJpeg;
+  }
+  if (!Hdf5File::recognises(path)) {
+    bad_file(path, "not a FITS, HDF5, PNG or JPEG file");
+  }
+  return ImageFormat::kHdf5;
+}
+
+void read_file_stamps(const Path& path, const ReadOptions& options, const StampSink& sink) {
+  std::string fault = fault_of([&] {
+    if (const ImageFormat format = format_of(path); format == ImageFormat::kFits) {
+      read_fits_stamps(path, options, sink);
+    } else if (format == ImageFormat::kHdf5) {
+      read_hdf5_stamps(path, options, sink);
     } else {
-      fail("{}: neither a FITS nor an HDF5 file", file.string());
+      read_picture_stamp(path, format, options, sink);
     }
+  });
+  if (!fault.empty() && sink.rows.count() > 0 && sink.wanted(stem_of(path))) {
+    sink.consume({stem_of(path), path, {}, std::move(fault)});
   }
-}
-
-void refuse_duplicate(const std::vector<Path>& inputs, const ReadOptions& options,
-                      const std::string& id) {
-  std::vector<std::string> holders;
-  for (const Path& file : list_image_files(inputs)) {
-    const auto note = [&](const std::string& other) {
-      if (other == id) {
-        holders.push_back(file.string());
-      }
-      return false;
-    };
-    read_stamps({file}, options, {.consume = {}, .wanted = note});
-    if (holders.size() > 1) {
-      const std::string first = holders[0] == holders[1] ? "" : holders[0] + " and ";
-      fail("{}{}: the id {} occurs twice", first, holders[1], id);
-    }
-  }
-  fail("the id {} occurs twice in the input", id);
 }
 
 }  // namespace vqmorph::io

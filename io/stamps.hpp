@@ -1,18 +1,19 @@
+// What the readers of each kind of image file share.
 #pragma once
 
 #include <algorithm>
 #include <functional>
 #include <string>
-#include <vector>
 
+#include "base/flags.hpp"
 #include "base/image.hpp"
 #include "io/files.hpp"
-#include "io/ids.hpp"
+#include "io/sources.hpp"
 
 namespace vqmorph::io {
 
-/// Of a larger image only the central square of this side is read: the stamp and sky around it.
-inline constexpr Index kWindow = 256;
+inline constexpr Index kMostSide = 1'000'000;
+inline constexpr Index kMostGalaxiesInFile = 100'000'000;
 
 /// Marks an HDF5 stack as the output of `vqtrain prepare`, and names the recipe.
 inline constexpr const char* kPreparedAttribute = "vqmorph_recipe";
@@ -20,19 +21,16 @@ inline constexpr const char* kPreparedAttribute = "vqmorph_recipe";
 struct Stamp {
   std::string id;
   std::string file;
-  Image image;
+  Image image{};
+  std::string fault{};   ///< Why there is no image.
   std::string recipe{};  ///< The one that, as the file says, has already been applied; or none.
-};
-
-/// What settles a file that could be read in more than one way. Empty means unset.
-struct ReadOptions {
-  std::string hdu{};
-  std::string band{};
-  std::string dataset{};
-  bool stack = false;
+  std::string prepared_by{};  ///< The options, as JSON, if that was done by `vqtrain prepare`.
+  bool boxed = false;         ///< The user chose the image's extent, and all of it is the stamp.
+  Flags flags = 0;
 };
 
 struct StampSink {
+  /// Gets the galaxies that cannot be read too. A file that cannot be read counts as one.
   std::function<void(Stamp)> consume;
   /// Sees every id, in order, before its pixels are read.
   std::function<bool(const std::string&)> wanted = [](const std::string&) { return true; };
@@ -42,32 +40,25 @@ struct StampSink {
   Range rows{};
 };
 
-/// The files among `inputs`, and the FITS and HDF5 files in the folders among them, by name.
-std::vector<Path> list_image_files(const std::vector<Path>& inputs);
+/// The central part of an axis, which is all that a stamp could need of it.
+inline Range central_span(Index length, const ReadOptions& options) {
+  const Index unboxed = options.radius_column.empty() ? kWidestView : kMostBox;
+  const Index count = std::min(length, options.box > 0 ? options.box : unboxed);
+  return {(length - count) / 2, (length - count) / 2 + count};
+}
 
-/// Streams the galaxies of all inputs, in order.
-void read_stamps(const std::vector<Path>& inputs, const ReadOptions& options,
-                 const StampSink& sink);
+/// Throws a BadFile if either is past its limit.
+void require_within_limits(const std::string& file, Index galaxies, Index side);
 
-/// Throws the error for an id that occurs twice, after looking for the files that hold it.
-[[noreturn]] void refuse_duplicate(const std::vector<Path>& inputs, const ReadOptions& options,
-                                   const std::string& id);
+enum class ImageFormat : std::uint8_t { kFits, kHdf5, kPng, kJpeg };
 
-/// The file's name without its format's and compression's endings.
-std::string stem_of(const Path& path);
+/// By its first bytes. Throws a BadFile if it is none of them.
+ImageFormat format_of(const Path& path);
 
-/// STEM:0, STEM:1 and so on, for a stack with no ids of its own.
-Ids stack_ids(const Path& path, Range rows);
+/// Reads a file of any format. Only what an option could settle is thrown.
+void read_file_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
 
-/// The part of an axis that is read.
-struct Span {
-  explicit Span(Index length)
-      : first(length > kWindow ? (length - kWindow) / 2 : 0), count(std::min(length, kWindow)) {}
-
-  Index first;
-  Index count;
-};
-
+/// These throw a BadFile, before any galaxy has been seen, if none can be read.
 void read_fits_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
 void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
 

@@ -34,6 +34,16 @@ struct Column {
   [[nodiscard]] Index size() const {
     return std::visit([](const auto& cells) { return std::ssize(cells); }, values);
   }
+
+  /// `more` is of the same type.
+  void append(const Column& more) {
+    std::visit(
+        [&]<class Cells>(Cells& cells) {
+          const auto& added = std::get<Cells>(more.values);
+          cells.insert(cells.end(), added.begin(), added.end());
+        },
+        values);
+  }
 };
 
 /// Columns of one length.

@@ -5,11 +5,20 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace vqmorph::io {
 
 std::string lower(std::string text);
 std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n");
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+
+/// The words between any of `separators`.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+/// Removes a line from the front of `text`, up to the first CR or LF.
+std::string_view take_line(std::string_view& text);
 
 /// Whether `name`, in any letter case, is one of the lower-case `names`.
 bool is_one_of(const std::string& name, const auto& names) {

@@ -16,6 +16,10 @@ Image filtered(const Image& image, std::span<const float> taps);
 /// By the 5x5 binomial kernel, whose sigma is one pixel.
 Image smoothed(const Image& image);
 
+/// Each new pixel is the mean of the valid light over its area or, if it is smaller than an old
+/// one, is interpolated between them. One with no valid light is missing.
+Image resized(const Image& image, Index height, Index width);
+
 /// By the Catmull-Rom spline, which blurs less than a bilinear. Outside the image is zero.
 float interpolate(const Image& image, double y, double x);
 

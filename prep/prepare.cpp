@@ -5,7 +5,9 @@
 
 #include "base/error.hpp"
 #include "prep/filters.hpp"
+#include "prep/missing.hpp"
 #include "prep/rotate.hpp"
+#include "prep/scene.hpp"
 #include "prep/sky.hpp"
 #include "prep/standardise.hpp"
 
@@ -14,49 +16,109 @@ namespace {
 
 constexpr Index kSmallestSide = 8;
 
+Image at_most(Image image, Index side) {
+  const Index height = std::min(image.height, side);
+  const Index width = std::min(image.width, side);
+  return crop_centre(std::move(image), height, width);
+}
+
 /// The paper's stamp: the image's centre less its sky, zero below the clip, divided by its peak.
 /// A small image is padded with sky.
-void clip_and_scale(Image image, bool sky_removed, const Preprocessing& settings,
-                    std::span<float> stamp) {
-  Sky sky;
-  if (!sky_removed) {
-    mask_zero_padding(image);
-    sky = measure_sky(image);
-  }
-  const Index top = (image.height - kStampSize) / 2;
-  const Index left = (image.width - kStampSize) / 2;
-  for (Index y = 0; y < kStampSize; ++y) {
-    for (Index x = 0; x < kStampSize; ++x) {
-      const double light = pixel_or_neighbours(image, top + y, left + x, sky.level) - sky.level;
-      stamp[y * kStampSize + x] =
-          light < settings.clip_sigma * sky.sigma ? 0 : static_cast<float>(light);
-    }
-  }
+Prepared clip_and_scale(Image image, bool sky_removed, bool boxed, const Preprocessing& settings,
+                        std::span<float> stamp) {
+  constexpr double kCoreRadius = 10;
+  Prepared result;
+  Image& view = result.view;
+  result.scale = boxed ? static_cast<double>(image.width) / kStampSize : 1;
+  view = boxed ? resized(image, kStampSize, kStampSize) : std::move(image);
+  const Sky sky = sky_removed ? Sky() : measure_sky(view);
+  const Index top = (view.height - kStampSize) / 2;
+  const Index left = (view.width - kStampSize) / 2;
+  result.flags = flag_missing(view, {top, left, top + kStampSize - 1, left + kStampSize - 1});
+  fill_holes(view);
+  std::ranges::transform(
+      crop(view, top, left, kStampSize, kStampSize).pixels, stamp.begin(), [&](float pixel) {
+        const double light = std::isfinite(pixel) ? pixel - sky.level : 0;
+        return light < settings.clip_sigma * sky.sigma ? 0 : static_cast<float>(light);
+      });
   const auto [least, peak] = std::ranges::minmax(stamp);
   if (least == peak || std::isinf(peak)) {
     fail("its central {}x{} pixels are blank: none stands out from the sky", kStampSize,
          kStampSize);
   }
-  for (float& pixel : stamp) {
-    pixel /= peak;
+  result.flags |= kBrighterNeighbour;
+  for (Index i = 0; i < kStampPixels; ++i) {
+    stamp[i] /= peak;
+    if (stamp[i] == 1 && std::hypot(i / kStampSize - kStampSize / 2,
+                                    i % kStampSize - kStampSize / 2) < kCoreRadius) {
+      result.flags &= ~kBrighterNeighbour;
+    }
+  }
+  return result;
+}
+
+/// The contrast recipe on all of `image`, binned down to the usual view.
+Prepared standardise_view(const Image& image, bool sky_removed, const Preprocessing& settings,
+                          std::span<float> stamp) {
+  constexpr double kFlaggedRadii = 2;
+  const Index longest = std::max(image.height, image.width);
+  const double scale = std::max(static_cast<double>(longest) / kUsualView, 1.0);
+  const auto binned = [&](Index length) {
+    return std::max<Index>(std::llround(static_cast<double>(length) / scale), kSmallestSide);
+  };
+  const Image bare = scale > 1 ? resized(image, binned(image.height), binned(image.width)) : image;
+  Image view = bare;
+  fill_holes(view);
+  Findings found = standardise(view, sky_removed, settings, stamp);
+  const auto [x, y, radius, axis_ratio, angle] = found.outline;
+  const double reach = surroundings(found.outline);
+  const Box around{std::max<Index>(std::llround(y - reach), 0),
+                   std::max<Index>(std::llround(x - reach), 0),
+                   std::min<Index>(std::llround(y + reach), bare.height - 1),
+                   std::min<Index>(std::llround(x + reach), bare.width - 1)};
+  found.flags |= flag_missing(bare, around) | flag_missing(bare, found.outline, kFlaggedRadii);
+  return {found, std::move(view), scale};
+}
+
+/// Looks at twice as much of a large image for as long as the galaxy fills what it sees.
+Prepared standardise_widening(Image image, bool sky_removed, bool boxed,
+                              const Preprocessing& settings, std::span<float> stamp) {
+  const Index shortest = std::min(image.height, image.width);
+  for (Index side = boxed ? image.width : kUsualView;; side *= 2) {
+    Image part = at_most(image, side);
+    if (!sky_removed) {
+      mask_zero_padding(part);
+    }
+    require_centre(part);
+    Prepared result = standardise_view(without_margins(std::move(part), kSmallestSide), sky_removed,
+                                       settings, stamp);
+    if (side >= shortest || 1.5 * kExtent * result.outline.radius < Field(result.view).radius) {
+      return result;
+    }
+    // A strip would otherwise be binned by its length.
+    image = at_most(std::move(image), shortest);
   }
 }
 
 }  // namespace
 
-Outline prepare_stamp(Image image, std::string_view done, const Preprocessing& settings,
-                      std::span<float> stamp) {
+Prepared prepare_stamp(Image image, std::string_view done, const Preprocessing& settings,
+                       std::span<float> stamp, bool boxed) {
   if (std::min(image.height, image.width) < kSmallestSide) {
     fail("it is {}x{} pixels, under the least, {}x{}", image.height, image.width, kSmallestSide,
          kSmallestSide);
   }
   const bool sky_removed = !done.empty();
   if (settings.recipe == kPaperRecipe) {
-    clip_and_scale(std::move(image), sky_removed, settings, stamp);
-    return {};
+    Image part = boxed ? std::move(image) : at_most(std::move(image), kUsualView);
+    if (!sky_removed) {
+      mask_zero_padding(part);
+    }
+    require_centre(part);
+    return clip_and_scale(std::move(part), sky_removed, boxed, settings, stamp);
   }
   if (done != kContrastRecipe) {
-    return standardise(std::move(image), sky_removed, settings, stamp);
+    return standardise_widening(std::move(image), sky_removed, boxed, settings, stamp);
   }
   if (image.height != kStampSize || image.width != kStampSize ||
       !std::ranges::all_of(image.pixels, [](float pixel) { return std::isfinite(pixel); })) {
@@ -64,15 +126,14 @@ Outline prepare_stamp(Image image, std::string_view done, const Preprocessing& s
          kStampSize);
   }
   std::ranges::copy(image.pixels, stamp.begin());
-  return {};
+  return {{}, std::move(image)};
 }
 
-void prepare_turned(Image image, std::string_view done, const Preprocessing& settings, double angle,
-                    std::span<const float> stamp, std::span<float> turned) {
+void prepare_turned(const Image& view, std::string_view done, const Preprocessing& settings,
+                    double angle, std::span<const float> stamp, std::span<float> turned) {
   if (settings.recipe != kPaperRecipe && done != kContrastRecipe) {
-    mask_zero_padding(image);
     try {
-      standardise(rotate_image(image, angle), !done.empty(), settings, turned);
+      standardise(rotate_image(view, angle), !done.empty(), settings, turned);
       return;
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
       // A galaxy that barely stands out from the sky may not in its copy, which must not lose it.

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "base/flags.hpp"
 #include "base/image.hpp"
 #include "prep/outline.hpp"
 
@@ -22,15 +23,26 @@ struct Preprocessing {
   bool round = true;
 };
 
+/// What preparing a galaxy learns of it.
+struct Findings {
+  Outline outline{};  ///< If the recipe measures it; in the pixels of the view.
+  Flags flags = 0;
+};
+
+struct Prepared : Findings {
+  Image view;        ///< The part of the image that was used, with its holes filled.
+  double scale = 1;  ///< The image's pixels in the side of one of the view's.
+};
+
 /// Writes the kStampPixels numbers of one galaxy. `done` names the recipe that has already been
-/// applied to the image, if one has. A missing pixel takes the mean of its valid neighbours. Gives
-/// the galaxy's outline if the recipe measures it, and throws the reason if nothing would be left.
-Outline prepare_stamp(Image image, std::string_view done, const Preprocessing& settings,
-                      std::span<float> stamp);
+/// applied to the image, if one has. With `boxed` the user chose the image's extent, and all of it
+/// is used. Throws the reason if nothing would be left.
+Prepared prepare_stamp(Image image, std::string_view done, const Preprocessing& settings,
+                       std::span<float> stamp, bool boxed = false);
 
 /// Writes the stamp of a copy of the galaxy that is turned by `angle`. The paper's recipe turns the
-/// finished `stamp`. The contrast recipe would undo that, so it starts again from the turned image.
-void prepare_turned(Image image, std::string_view done, const Preprocessing& settings, double angle,
-                    std::span<const float> stamp, std::span<float> turned);
+/// finished `stamp`. The contrast recipe would undo that, so it starts again from the turned view.
+void prepare_turned(const Image& view, std::string_view done, const Preprocessing& settings,
+                    double angle, std::span<const float> stamp, std::span<float> turned);
 
 }  // namespace vqmorph

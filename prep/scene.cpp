@@ -47,10 +47,7 @@ double noise_of(const Image& image, const Image& smooth) {
 
 }  // namespace
 
-Scene set_scene(Image image, bool sky_removed) {
-  if (!sky_removed) {
-    mask_zero_padding(image);
-  }
+Scene set_scene(const Image& image, bool sky_removed) {
   const double sky = sky_removed ? 0 : sky_level(image);
   const Field field(image);
   Image light(image.height, image.width);

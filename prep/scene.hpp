@@ -33,6 +33,6 @@ struct Scene {
   double noise = 0;  ///< The deviation of white noise that would ripple `smooth` as much.
 };
 
-Scene set_scene(Image image, bool sky_removed);
+Scene set_scene(const Image& image, bool sky_removed);
 
 }  // namespace vqmorph

@@ -6,52 +6,44 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "prep/missing.hpp"
 
 namespace vqmorph {
 namespace {
 
-/// Inclusive bounds.
-struct Box {
-  Index top = std::numeric_limits<Index>::max();
-  Index left = std::numeric_limits<Index>::max();
-  Index bottom = -1;
-  Index right = -1;
-
-  [[nodiscard]] bool holds(Index y, Index x) const {
-    return y >= top && y <= bottom && x >= left && x <= right;
-  }
-};
-
-Box bounds_of(const Image& image, auto test) {
-  Box box;
-  for (Index y = 0; y < image.height; ++y) {
-    for (Index x = 0; x < image.width; ++x) {
-      if (test(image.at(y, x))) {
-        box = {std::min(box.top, y), std::min(box.left, x), y, std::max(box.right, x)};
-      }
-    }
-  }
-  return box;
-}
-
-std::vector<float> border_pixels(const Image& image) {
-  const Box valid = bounds_of(image, [](float pixel) { return std::isfinite(pixel); });
-  if (valid.bottom < 0) {
-    fail("no pixel is a finite number");
-  }
+/// Calls visit(y, x) for the valid pixels in the outer eighth of the valid area.
+void for_border(const Image& image, auto visit) {
+  const Box valid = valid_box(image);
   const Index rows = ceil_div(valid.bottom - valid.top + 1, 8);
   const Index columns = ceil_div(valid.right - valid.left + 1, 8);
   const Box inner{valid.top + rows, valid.left + columns, valid.bottom - rows,
                   valid.right - columns};
-  std::vector<float> pixels;
   for (Index y = valid.top; y <= valid.bottom; ++y) {
     for (Index x = valid.left; x <= valid.right; ++x) {
       if (!inner.holds(y, x) && std::isfinite(image.at(y, x))) {
-        pixels.push_back(image.at(y, x));
+        visit(y, x);
       }
     }
   }
-  return pixels;
+}
+
+/// The border's noise from second differences, which a smooth galaxy hardly moves. They reach three
+/// pixels, past the correlation that resampling leaves. 0 if most are 0, as in sparse counts.
+double ripple_of_border(const Image& image) {
+  constexpr Index kReach = 3;
+  constexpr double kMedianOfUnitNoise = 1.652;
+  std::vector<float> ripples;
+  for_border(image, [&](Index y, Index x) {
+    if ((x + y) % 4 == 0 && x >= kReach && x + kReach < image.width) {
+      const float ripple = 2 * image.at(y, x) - image.at(y, x - kReach) - image.at(y, x + kReach);
+      if (std::isfinite(ripple)) {
+        ripples.push_back(std::abs(ripple));
+      }
+    }
+  });
+  const auto middle = ripples.begin() + std::ssize(ripples) / 2;
+  std::ranges::nth_element(ripples, middle);
+  return ripples.empty() ? 0 : *middle / kMedianOfUnitNoise;
 }
 
 /// In double precision: the variance of fluxes near 1e-20 underflows a float.
@@ -71,32 +63,10 @@ Sky describe(std::span<const float> sorted) {
 
 }  // namespace
 
-void mask_zero_padding(Image& image) {
-  const Box data = bounds_of(image, [](float pixel) { return pixel != 0 && !std::isnan(pixel); });
-  Index zeros = 0;
-  Index area = 0;
-  for (Index y = data.top; y <= data.bottom; ++y) {
-    for (Index x = data.left; x <= data.right; ++x) {
-      zeros += static_cast<Index>(image.at(y, x) == 0);
-      ++area;
-    }
-  }
-  // A galaxy on a sky of true zeros leaves the corners of its box empty, or its box is tiny.
-  if (20 * zeros >= area || 4 * area < std::ssize(image.pixels)) {
-    return;
-  }
-  for (Index y = 0; y < image.height; ++y) {
-    for (Index x = 0; x < image.width; ++x) {
-      if (!data.holds(y, x)) {
-        image.at(y, x) = std::numeric_limits<float>::quiet_NaN();
-      }
-    }
-  }
-}
-
 Sky measure_sky(const Image& image) {
   constexpr int kMostRounds = 20;
-  std::vector<float> pixels = border_pixels(image);
+  std::vector<float> pixels;
+  for_border(image, [&](Index y, Index x) { pixels.push_back(image.at(y, x)); });
   std::ranges::sort(pixels);
   std::span<const float> kept = pixels;
   Sky sky = describe(kept);
@@ -108,6 +78,11 @@ Sky measure_sky(const Image& image) {
     }
     kept = within;
     sky = describe(kept);
+  }
+  // A border that varies far more than its noise is the galaxy, and its faintest part is the
+  // nearest thing to sky that there is.
+  if (const double noise = ripple_of_border(image); noise > 0 && sky.sigma > 4 * noise) {
+    return {pixels[pixels.size() / 20], noise};
   }
   return sky;
 }

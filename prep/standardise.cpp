@@ -18,8 +18,6 @@ constexpr double kSofteningInNoise = 28;
 constexpr double kSofteningInPeaks = 0.05;
 /// In the galaxy's peaks.
 constexpr float kBrightest = 1.5;
-/// The stamp's half-side, in the outline's radii.
-constexpr double kExtent = 2.7;
 /// A flatter galaxy is left partly flat, so that edge-on discs can still be told.
 constexpr double kLeastAxisRatio = 0.5;
 /// Damps the finest noise, which tells more of how an image was resampled than of its galaxy.
@@ -59,6 +57,21 @@ Pixel climb(const Image& smooth, Pixel at) {
   return at;
 }
 
+/// Whether something within `reach` of the galaxy's core, and apart from it, is brighter.
+bool outshone(const Image& smooth, Pixel core, double reach) {
+  constexpr double kApart = 4;
+  for (Index y = 0; y < smooth.height; ++y) {
+    for (Index x = 0; x < smooth.width; ++x) {
+      if (smooth.at(y, x) > smooth.at(core.y, core.x)) {
+        if (const double away = std::hypot(y - core.y, x - core.x); away > kApart && away < reach) {
+          return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
 /// The peak becomes 1.
 void stretch(Image& light, double peak, double softening) {
   const auto top = static_cast<float>(std::asinh(peak / softening));
@@ -90,10 +103,10 @@ void resample(const Image& light, const Outline& outline, double along, double a
 
 }  // namespace
 
-Outline standardise(Image image, bool sky_removed, const Preprocessing& settings,
-                    std::span<float> stamp) {
+Findings standardise(const Image& image, bool sky_removed, const Preprocessing& settings,
+                     std::span<float> stamp) {
   const Field field(image);
-  auto [light, smooth, noise] = set_scene(std::move(image), sky_removed);
+  auto [light, smooth, noise] = set_scene(image, sky_removed);
 
   // A slope that leads to a peak nearby is a galaxy that is off centre; to one far off, a
   // neighbour.
@@ -124,7 +137,7 @@ Outline standardise(Image image, bool sky_removed, const Preprocessing& settings
   const double along = 2 * (settings.resize ? kExtent * outline.radius : field.radius) / kStampSize;
   const double squeeze = settings.round ? std::max(outline.axis_ratio, kLeastAxisRatio) : 1;
   resample(light, outline, along, along * squeeze, stamp);
-  return outline;
+  return {outline, outshone(smooth, core, surroundings(outline)) ? kBrighterNeighbour : 0};
 }
 
 }  // namespace vqmorph

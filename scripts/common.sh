@@ -46,7 +46,7 @@ install_python_packages() {
 configure() {
   install_packages g++ cmake ninja-build libdnnl-dev ocl-icd-opencl-dev libcfitsio-dev \
     libhdf5-dev liblzf-dev libpng-dev zlib1g-dev libcsv-dev libfmt-dev libcli11-dev \
-    nlohmann-json3-dev
+    nlohmann-json3-dev wcslib-dev libturbojpeg0-dev libbz2-dev
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$@" |
     sed -n 's/^-- \(vqmorph: .*\)/\1/p' >&2
 }
@@ -54,8 +54,9 @@ configure() {
 # The same, with the tests and benchmarks. A newer compiler's new warning should not stop a user, so
 # only CI makes warnings errors.
 configure_all() {
-  install_packages libgtest-dev libbenchmark-dev libboost-context-dev libopenmpi-dev openmpi-bin
-  configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON}
+  install_packages libgtest-dev libbenchmark-dev libboost-context-dev libopenmpi-dev openmpi-bin \
+    fitsverify
+  configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON} "$@"
 }
 
 # Builds the given targets.

@@ -39,14 +39,21 @@ vqmorph_add_tests(conformance_tests)
 add_executable(unit_tests
   cli/assign_test.cpp
   cli/hcluster_test.cpp
+  cli/inputs_test.cpp
   cli/recipe_test.cpp
+  cli/resume_test.cpp
   cli/survey_test.cpp
   cli/vqtrain_test.cpp
+  fuzz/parsers.cpp
+  fuzz/parsers_test.cpp
   unit/centres_test.cpp
+  unit/cutouts_test.cpp
   unit/divisive_test.cpp
   unit/evaluation_test.cpp
   unit/formats_test.cpp
+  unit/layouts_test.cpp
   unit/linkage_test.cpp
+  unit/missing_test.cpp
   unit/montage_test.cpp
   unit/outputs_test.cpp
   unit/prep_test.cpp
@@ -58,7 +65,7 @@ add_executable(unit_tests
   unit/tables_test.cpp
   unit/training_test.cpp
   unit/uneven_test.cpp)
-target_link_libraries(unit_tests PRIVATE vqmorph_tools ZLIB::ZLIB)
+target_link_libraries(unit_tests PRIVATE vqmorph_tools deps::bz2 deps::turbojpeg PNG::PNG)
 target_compile_definitions(unit_tests PRIVATE VQMORPH_BIN="$<TARGET_FILE_DIR:vqtrain>"
   VQMORPH_MPIEXEC="$<$<BOOL:${MPI_C_FOUND}>:${MPIEXEC_EXECUTABLE}>")
 add_dependencies(unit_tests vqtrain hcluster)
@@ -73,3 +80,11 @@ if(VQMORPH_HAS_CUDA)
     nlohmann_json::nlohmann_json)
   vqmorph_add_tests(cudnn_tests)
 endif()
+
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(fuzz_parsers fuzz/main.cpp fuzz/parsers.cpp)
+  target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz_parsers OBJECT fuzz/main.cpp)  # So that it is compiled and linted everywhere.
+endif()
+target_link_libraries(fuzz_parsers PRIVATE vqmorph_io)

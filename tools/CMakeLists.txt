@@ -1,19 +1,24 @@
 add_library(vqmorph_tools
   assign_command.cpp
+  checkpoint.cpp
   class_report.cpp
   cluster_command.cpp
+  codes_builder.cpp
   console.cpp
   device.cpp
   encode_command.cpp
   galaxies.cpp
+  json.cpp
   montages.cpp
   ranks.cpp
   run_report.cpp
   saved_model.cpp
   sharded_job.cpp
   similar_command.cpp
+  skipping.cpp
   stamp_commands.cpp
   train_command.cpp
+  train_session.cpp
   tree_file.cpp)
 target_link_libraries(vqmorph_tools PUBLIC vqmorph_cluster vqmorph_devices vqmorph_io vqmorph_prep
   vqmorph_report vqmorph_sim vqmorph_vq)

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "io/csv.hpp"
 #include "io/fits_table.hpp"
+#include "io/input_files.hpp"
 #include "io/labels.hpp"
 #include "io/outputs.hpp"
 #include "io/text_table.hpp"
@@ -53,6 +54,20 @@ LinkObserver show_passes(const Console& console) {
   };
 }
 
+/// Images that have only moved are read as they were when they were encoded.
+io::Sources sources_for(const io::Sources& given, io::Sources recorded) {
+  if (!given.inputs.empty()) {
+    recorded.inputs = given.inputs;
+    recorded.working_folder.clear();
+  }
+  if (given.options != io::ReadOptions()) {
+    recorded.options = given.options;
+    recorded.catalogue.clear();
+  }
+  recorded.catalogue = given.catalogue.empty() ? recorded.catalogue : given.catalogue;
+  return recorded;
+}
+
 /// The classes are worth having without pictures, so only images that the user named must be there.
 std::unique_ptr<Montages> find_montages(const CommonOptions& common, const HclusterOptions& options,
                                         const io::CodesFile& codes, const Classes& classes) {
@@ -61,8 +76,9 @@ std::unique_ptr<Montages> find_montages(const CommonOptions& common, const Hclus
     if (!named && codes.sources.inputs.empty()) {
       fail("the codes do not say where their images are");
     }
-    auto montages = std::make_unique<Montages>(named ? options.images : codes.sources, codes.ids,
-                                               classes, common.seed.value_or(0));
+    auto montages =
+        std::make_unique<Montages>(io::StampReader(sources_for(options.images, codes.sources)),
+                                   codes.ids, classes, common.seed.value_or(0));
     if (montages->missing() > 0) {
       common.console.note(
           fmt::format("montages: {} of the chosen galaxies have no image", montages->missing()));
@@ -85,10 +101,10 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
     fail("{} holds a run of vqtrain; choose another folder", common.output.string());
   }
   std::vector<io::Path> inputs = io::list_image_files(options.images.inputs);
-  inputs.insert(inputs.end(), {options.codes, options.labels});
+  inputs.insert(inputs.end(), {options.codes, options.labels, options.images.catalogue});
   const io::Outputs outputs({.folder = common.output,
                              .names = {"clusters.csv", "clusters.fits", "classes.csv", "tree.h5",
-                                       "summary.json", "overview.png"},
+                                       "overview.png", "summary.json"},
                              .patterns = {"montages/cluster_[0-9][0-9][0-9].png"},
                              .inputs = inputs,
                              .force = common.force});
@@ -101,8 +117,9 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   const bool divisive = std::holds_alternative<Divisive>(how.method);
   require_feasible(reader.rows(), how);
   const io::CodesFile codes = reader.read_all();
-  const Labels labels =
-      options.labels.empty() ? Labels() : io::read_labels(options.labels, codes.ids);
+  const Labels labels = options.labels.empty()
+                            ? Labels()
+                            : io::read_labels(options.labels, codes.ids, options.labels_id).labels;
   // The divisive method takes linear time on the host, and has no use for a GPU.
   CommonOptions where = common;
   where.device = divisive ? "cpu" : common.device;
@@ -130,9 +147,13 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   }
   const io::Table catalogue = io::side_by_side(members, codes.measurements);
   std::string printed = io::format_table(table, 2);
-  Json summary{{"creator", io::creator()},
-               {"codes", options.codes.string()},
-               {"model_checksum", codes.model_checksum},
+  const io::Provenance provenance{
+      as_ascii({{"method", method},
+                {"clusters", options.clusters > 0 ? Json(options.clusters) : Json()},
+                {"threshold", method == "uneven" ? Json(options.threshold) : Json()},
+                {"codes", as_json(codes.provenance)["options"]}}),
+      common.seed.value_or(0), codes.provenance.model_checksum};
+  Json summary{{"codes", options.codes.string()},
                {"device", device.backend().name()},
                {"method", method},
                {"galaxies", codes.ids.size()},
@@ -165,13 +186,16 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
     }
   }
 
+  summary.update(as_json(provenance));
+
   outputs.write([&](const io::Path& folder) {
     io::write_csv(folder / "clusters.csv", catalogue);
     io::FitsFile fits = io::FitsFile::create(folder / "clusters.fits");
     io::write_table(fits, "CLUSTERS", catalogue);
+    fits.record(provenance);
     fits.close();
     io::write_csv(folder / "classes.csv", table);
-    write_tree(folder / "tree.h5", method, classes, members, codes.model_checksum, centres);
+    write_tree(folder / "tree.h5", method, classes, members, provenance, centres);
     write_json(folder / "summary.json", summary);
     if (montages) {
       montages->write(folder);

@@ -72,13 +72,39 @@ class CommandLine {
   /// Options added from now on are listed under this heading.
   void heading(const std::string& text) { app.option_defaults()->group(text); }
 
-  void add_read_options(io::ReadOptions& options) {
+  void add_read_options(io::Sources& sources) {
+    io::ReadOptions& options = sources.options;
     heading("Files that can be read in more than one way");
     app.add_option("--hdu", options.hdu, "The FITS HDU of the image: a name, or a number from 0");
-    CLI::Option* band =
-        app.add_option("--band", options.band, "The band of a cube: a name, or a number from 0");
-    app.add_flag("--stack", options.stack, "Each plane or HDU is a galaxy")->excludes(band);
+    app.add_option("--band", options.band, "The band: a name, or a number from 0");
+    app.add_flag("--stack", options.stack, "Each plane or HDU is a galaxy");
     app.add_option("--dataset", options.dataset, "The HDF5 dataset of the images");
+
+    heading("Cutouts and sizes");
+    CLI::Option* box = number("--box", options.box, io::kLeastBox, io::kMostBox,
+                              "Pixels a side to take, and resample to the stamp")
+                           ->default_str("");
+    CLI::Option* catalogue =
+        app.add_option("--catalogue,--catalog", sources.catalogue,
+                       "Positions to cut out of the INPUT frames, or stamps' radii")
+            ->type_name("TABLE");
+    const auto column = [&](const char* name, std::string& value, const char* help) {
+      return app.add_option(name, value, help)->type_name("NAME")->needs(catalogue);
+    };
+    column("--id-column", options.id_column, "Its ids, if not id, objid, ...");
+    column("--ra-column", options.ra_column, "Its right ascensions, if not ra, ...");
+    column("--dec-column", options.dec_column, "Its declinations, if not dec, ...");
+    CLI::Option* radius =
+        column("--radius-column", options.radius_column, "Radii that size each box")->excludes(box);
+    choice("--radius-unit", options.radius_unit, {"pixel", "arcsec", "arcmin", "deg"},
+           "If the table does not say")
+        ->needs(radius);
+    number("--box-radii", options.box_radii, 0.1, 1000, "A box's side, in those radii")
+        ->default_str("8")
+        ->needs(radius);
+    number("--pixel-scale", options.pixel_scale, 1e-6, 1e6, "Arcseconds, of stamps with no WCS")
+        ->default_str("")
+        ->needs(radius);
   }
 
   /// Parses the arguments after the first, and throws CLI11's errors for `guarded_main`.
@@ -115,10 +141,8 @@ class CommandLine {
 inline int guarded_main(const char* program, const std::function<void()>& body) noexcept {
   // A file-size quota should fail the write, which can be cleaned up after, not end the process.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
-  const auto report = [program](std::string message, int status) {
-    std::ranges::replace_if(
-        message, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    std::cerr << program << ": " << message << (status == 2 ? " (see --help)\n" : "\n");
+  const auto report = [program](const std::string& message, int status) {
+    std::cerr << program << ": " << one_line(message) << (status == 2 ? " (see --help)\n" : "\n");
     return status;
   };
   try {

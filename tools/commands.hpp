@@ -30,6 +30,8 @@ struct TrainOptions {
   TrainConfig training;
   bool fit_batch = false;  ///< Shrink the batch if there are too few galaxies for it.
   bool profile = false;
+  bool resume = false;
+  double checkpoint_seconds = 10;
   Index sample = 0;  ///< The most galaxies to train on; 0 for what fits in half the memory.
 };
 
@@ -45,6 +47,7 @@ struct HclusterOptions {
   Index clusters = 0;
   double threshold = kUnevenThreshold;
   io::Path labels;
+  std::string labels_id;
   io::Sources images;
 };
 

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <utility>
@@ -25,17 +26,23 @@ std::size_t terminal_width() {
 
 }  // namespace
 
+std::string one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return text;
+}
+
 void Console::note(std::string_view message) const {
   if (!quiet) {
-    std::cerr << message << '\n';
+    std::cerr << one_line(std::string(message)) << '\n';
   }
 }
 
-Progress::Progress(const Console& console, std::string task, Index total)
+Progress::Progress(const Console& console, std::string task, Index total, Index earlier)
     : quiet_(console.quiet),
       terminal_(isatty(STDERR_FILENO) != 0),
       task_(std::move(task)),
-      total_(total) {}
+      total_(total),
+      earlier_(earlier) {}
 
 Progress::~Progress() {
   if (shown_ && terminal_) {
@@ -45,7 +52,7 @@ Progress::~Progress() {
 
 void Progress::update(Index done, std::string_view detail) {
   const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
-  if (quiet_ || done == 0 || elapsed < next_report_) {
+  if (quiet_ || done == earlier_ || elapsed < next_report_) {
     return;
   }
   next_report_ = elapsed + (terminal_ ? 0.1 : 20);
@@ -53,7 +60,8 @@ void Progress::update(Index done, std::string_view detail) {
   std::string line = fmt::format("{} {}", task_, done);
   if (total_ > 0) {
     constexpr Index kWidth = 14;
-    const double left = elapsed * static_cast<double>(total_ - done) / static_cast<double>(done);
+    const double left =
+        elapsed * static_cast<double>(total_ - done) / static_cast<double>(done - earlier_);
     line =
         fmt::format("{} [{:.<{}}] {}/{}  {} left", task_, std::string(kWidth * done / total_, '#'),
                     kWidth, done, total_, clock_time(left));

@@ -8,6 +8,9 @@
 
 namespace vqmorph {
 
+/// Without control characters, which a name or an id could otherwise send to the terminal.
+std::string one_line(std::string text);
+
 /// Messages, on standard error.
 struct Console {
   bool quiet = false;
@@ -19,8 +22,8 @@ struct Console {
 /// second shows nothing.
 class Progress {
  public:
-  /// `total` is 0 if unknown.
-  Progress(const Console& console, std::string task, Index total);
+  /// `total` is 0 if unknown. `earlier` of it was done before this process began.
+  Progress(const Console& console, std::string task, Index total, Index earlier = 0);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -35,6 +38,7 @@ class Progress {
   bool shown_ = false;
   std::string task_;
   Index total_;
+  Index earlier_;
   Clock::time_point start_ = Clock::now();
   double next_report_ = 1;
 };

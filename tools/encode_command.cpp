@@ -1,153 +1,157 @@
 #include "tools/encode_command.hpp"
 
-#include <fmt/format.h>
-
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "io/stamp_shards.hpp"
+#include "tools/codes_builder.hpp"
 #include "tools/device.hpp"
-#include "tools/sharded_job.hpp"
+#include "tools/skipping.hpp"
 #include "vq/self_check.hpp"
 
 namespace vqmorph {
 namespace {
 
 /// One rank's means of encoding any shard of the input.
-class Encoding {
- public:
-  Encoding(const CommonOptions& common, const EncodeOptions& options, const ShardedJob& job)
-      : options_(options),
-        console_(job.console()),
-        model_(load_model(options.model)),
-        files_(io::list_image_files(options.sources.inputs)),
-        device_(common, job.local_rank()),
-        type_(device_.type_for(options.precision.empty() ? model_.settings.precision
-                                                         : options.precision)),
-        seed_(common.seed.value_or(model_.settings.training.seed)) {
-    if (!model_.settings.network.quantised()) {
-      fail("{}: a convolutional autoencoder has no codes", options.model.string());
-    }
-    shards_ = io::divide_stamps(files_, options.sources.options);
+struct Encoding {
+  SavedModel model;
+  io::StampReader reader;
+  std::shared_ptr<const ChosenDevice> device;
+  Dtype type;
+  std::uint64_t seed;
+  /// Called only if there turns out to be a shard to make.
+  std::function<void(const Encoding&)> start = [](const Encoding&) {};
+  std::unique_ptr<CodesBuilder> builder{};
+
+  [[nodiscard]] io::Provenance provenance() const {
+    const Json options{{"model", as_json(model.settings)},
+                       {"reading", io::as_json(reader.sources().options)},
+                       {"device", device->backend().name()},
+                       {"precision", name_of(type)}};
+    return {as_ascii(options), seed, model.checksum};
   }
 
-  [[nodiscard]] std::vector<io::Path> inputs() const {
-    std::vector<io::Path> all = files_;
-    all.push_back(options_.model);
+  [[nodiscard]] std::vector<std::uint64_t> keys(const std::vector<io::StampShard>& shards) const {
+    std::uint64_t common = mix(mix(mix(seed, io::creator()), model.checksum), provenance().options);
+    const auto mix_files = [&](std::uint64_t key, Range files) {
+      for (Index file = files.first; file < files.last; ++file) {
+        key = mix_file(key, reader.files()[file]);
+      }
+      return key;
+    };
+    if (const io::Path& catalogue = reader.sources().catalogue; !catalogue.empty()) {
+      common = mix_files(mix_file(common, catalogue),
+                         {0, reader.cuts_out() ? std::ssize(reader.files()) : 0});
+    }
+    std::vector<std::uint64_t> all;
+    all.reserve(shards.size());
+    for (const auto& [files, rows] : shards) {
+      all.push_back(mix_files(mix(mix(common, rows.first), rows.last), files));
+    }
     return all;
   }
 
-  [[nodiscard]] std::vector<std::uint64_t> keys() const {
-    const io::ReadOptions& read = options_.sources.options;
-    const std::uint64_t settings =
-        mix(seed_, fmt::format("{}|{}|{}|{}|{}|{}|{}|{}", io::creator(), model_.checksum,
-                               device_.backend().name(), name_of(type_), read.hdu, read.band,
-                               read.dataset, read.stack));
-    std::vector<std::uint64_t> keys;
-    for (const auto& [files, rows] : shards_) {
-      keys.push_back(mix(mix(settings, rows.first), rows.last));
-      for (Index file = files.first; file < files.last; ++file) {
-        keys.back() = mix_file(keys.back(), files_[file]);
-      }
+  std::vector<io::Skipped> make(io::StampShard shard, const io::Path& path) {
+    if (!builder) {
+      start(*this);
+      builder = std::make_unique<CodesBuilder>(device->backend(), model, type, provenance());
     }
-    return keys;
-  }
-
-  void make(Index shard, const io::Path& path) {
-    const auto& [files, rows] = shards_[shard];
-    const io::Sources part{{files_.begin() + files.first, files_.begin() + files.last},
-                           options_.sources.options};
-    builder().add(part, rows, [](Index) {});
-    if (const io::CodesFile codes = builder().take(); codes.ids.empty()) {
+    std::vector<io::Skipped> skipped;
+    if (const io::CodesFile codes = builder->build(reader, shard, skipped); codes.ids.empty()) {
       io::write_file(path, "");
     } else {
       io::write_codes(path, codes, ".");
     }
+    return skipped;
   }
-
- private:
-  CodesBuilder& builder() {
-    if (!builder_) {
-      device_.announce(console_);
-      if (device_.is_gpu()) {
-        check_against_cpu(device_.backend(), model_.settings.network, {.batch = Encoder::kBatch},
-                          type_);
-      }
-      builder_.emplace(device_.backend(), model_, type_, seed_);
-    }
-    return *builder_;
-  }
-
-  EncodeOptions options_;
-  Console console_;
-  SavedModel model_;
-  std::vector<io::Path> files_;
-  ChosenDevice device_;
-  Dtype type_;
-  std::uint64_t seed_;
-  std::vector<io::StampShard> shards_;
-  std::optional<CodesBuilder> builder_;
 };
+
+ShardedJob::Plan plan_of(Encoding given, const io::Path& output, const io::Path& skipped) {
+  const auto encoding = std::make_shared<Encoding>(std::move(given));
+  const std::vector<io::StampShard> shards = encoding->reader.divide();
+  const auto join = [=](const std::vector<io::Path>& parts, io::IdKind ids, const io::Path& path) {
+    io::CodesWriter writer(path, io::read_codes(parts.front()), ids);
+    for (const io::Path& part : std::span(parts).subspan(1)) {
+      writer.append(io::read_codes(part));
+    }
+    writer.close(encoding->reader.sources(), std::filesystem::absolute(output).parent_path());
+  };
+  return {"encoding",
+          encoding->reader.all_files(),
+          encoding->keys(shards),
+          [=](Index shard, const io::Path& path) { return encoding->make(shards[shard], path); },
+          join,
+          [=](const std::string& id) { encoding->reader.refuse_duplicate(id); },
+          skipped};
+}
+
+/// The band and the box are the model's unless the user gives others, as another survey may need.
+io::Sources read_as_in_training(io::Sources sources, const io::ReadOptions& trained,
+                                const Console& console) {
+  io::ReadOptions& options = sources.options;
+  options.usual_band = trained.band;
+  if (!options.radius_column.empty()) {
+    options.box_radii = options.box_radii > 0 ? options.box_radii : trained.box_radii;
+  } else if (options.box == 0 && trained.box_radii > 0) {
+    fail(
+        "the model's stamps were sized by their radii; give --catalogue and --radius-column, or "
+        "--box");
+  } else if (options.box == 0) {
+    options.box = trained.box;
+  }
+  io::ReadOptions now = lasting(options);
+  now.band = now.band.empty() ? trained.band : now.band;
+  if (now != trained) {
+    console.note(fmt::format("the model was trained with {}",
+                             differences(io::as_json(trained), io::as_json(now))));
+  }
+  return sources;
+}
 
 }  // namespace
 
-CodesBuilder::CodesBuilder(Backend& backend, const SavedModel& model, Dtype type,
-                           std::uint64_t seed)
-    : encoder_(backend, model.settings.network, model.weights, type),
-      preprocessing_(model.settings.preprocessing),
-      seed_(mix(seed, "rotation")) {
-  file_.codebook = model.settings.network.codebook;
-  file_.model_checksum = model.checksum;
-}
-
-void CodesBuilder::add(const io::Sources& sources, Range rows,
-                       const std::function<void(Index)>& observe) {
-  const auto consume = [&](const Galaxies& chunk) {
-    file_.ids.insert(file_.ids.end(), chunk.ids.begin(), chunk.ids.end());
-    outlines_.insert(outlines_.end(), chunk.outlines.begin(), chunk.outlines.end());
-    encoder_.encode(chunk.stamps, file_.codes);
-    encoder_.encode(chunk.turned, file_.rotated);
-    observe(std::ssize(file_.ids));
+ShardedJob::Result encode_run(CommonOptions common, const SavedModel& model,
+                              const io::StampReader& reader, const ChosenDevice& device) {
+  const io::Path skipped = common.output / "skipped.csv";
+  common.output /= "codes.fits";
+  const auto plan = [&] {
+    return plan_of({model, reader, std::shared_ptr<const ChosenDevice>(&device, [](auto*) {}),
+                    device.type_for(model.settings.precision), model.settings.training.seed},
+                   common.output, skipped);
   };
-  stream_galaxies(sources, preprocessing_, {.consume = consume, .rows = rows, .turn_seed = seed_});
-}
-
-io::CodesFile CodesBuilder::take() {
-  const std::vector<Outline> outlines = std::exchange(outlines_, {});
-  if (preprocessing_.recipe != kPaperRecipe) {
-    const auto& [size, axis_ratio, angle] = io::kMeasurements;
-    file_.measurements = {io::column_of<io::Reals>(size, outlines, &Outline::radius),
-                          io::column_of<io::Reals>(axis_ratio, outlines, &Outline::axis_ratio),
-                          io::column_of<io::Reals>(angle, outlines, [](const Outline& outline) {
-                            return outline.angle * 180 / std::numbers::pi;
-                          })};
-  }
-  return std::exchange(file_, {{}, {}, {}, file_.codebook, file_.model_checksum, {}});
+  return ShardedJob(common, true).run(plan).value_or(ShardedJob::Result());
 }
 
 void run_encode(const CommonOptions& common, const EncodeOptions& options) {
-  const auto join = [&](const std::vector<io::Path>& shards, io::IdKind ids, const io::Path& path) {
-    io::CodesWriter writer(path, io::CodesReader(shards.front()).read({}), ids);
-    for (const io::Path& shard : std::span(shards).subspan(1)) {
-      writer.append(io::CodesReader(shard).read({}));
-    }
-    writer.close(options.sources, std::filesystem::absolute(common.output).parent_path());
-  };
-  const auto refuse = [&](const std::string& id) {
-    io::refuse_duplicate(options.sources.inputs, options.sources.options, id);
-  };
   ShardedJob job(common);
-  const std::optional<Index> rows = job.run([&]() -> ShardedJob::Plan {
-    const auto encoding = std::make_shared<Encoding>(common, options, job);
-    return {"encoding",
-            encoding->inputs(),
-            encoding->keys(),
-            [=](Index shard, const io::Path& path) { encoding->make(shard, path); },
-            join,
-            refuse};
+  const Console& console = job.console();
+  const io::Path skipped = io::skipped_table_of(common.output);
+  const auto start = [&](const Encoding& encoding) {
+    encoding.device->announce(console);
+    if (encoding.device->is_gpu()) {
+      check_against_cpu(encoding.device->backend(), encoding.model.settings.network,
+                        {.batch = Encoder::kBatch}, encoding.type);
+    }
+  };
+  const auto result = job.run([&] {
+    const SavedModel model = load_model(options.model);
+    const ModelSettings& settings = model.settings;
+    if (!settings.network.quantised()) {
+      fail("{}: a convolutional autoencoder has no codes", options.model.string());
+    }
+    io::StampReader reader(read_as_in_training(options.sources, settings.reading, console));
+    const auto device = std::make_shared<ChosenDevice>(common, job.local_rank());
+    const Dtype type =
+        device->type_for(options.precision.empty() ? settings.precision : options.precision);
+    ShardedJob::Plan plan = plan_of({model, std::move(reader), device, type,
+                                     common.seed.value_or(settings.training.seed), start},
+                                    common.output, skipped);
+    plan.inputs.push_back(options.model);
+    return plan;
   });
-  if (rows) {
-    job.console().note(
-        fmt::format("wrote the codes of {} galaxies to {}", *rows, common.output.string()));
+  if (result) {
+    name_skipped(console, result->first_skipped);
+    count_skipped(console, result->skipped, skipped);
+    console.note(
+        fmt::format("wrote the codes of {} galaxies to {}", result->rows, common.output.string()));
   }
 }
 

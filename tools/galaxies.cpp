@@ -7,6 +7,8 @@
 #include "base/memory.hpp"
 #include "base/random.hpp"
 #include "base/read_ahead.hpp"
+#include "tools/saved_model.hpp"
+#include "tools/skipping.hpp"
 
 namespace vqmorph {
 namespace {
@@ -14,35 +16,84 @@ namespace {
 /// A multiple of the encoder's batch.
 constexpr Index kChunk = 256;
 
-Galaxies prepare_chunk(std::vector<io::Stamp> chunk, const Preprocessing& preprocessing,
-                       std::optional<std::uint64_t> turn_seed) {
-  const Index count = std::ssize(chunk);
-  Galaxies galaxies{{},
-                    std::vector<float>(count * kStampPixels),
-                    std::vector<float>(turn_seed ? count * kStampPixels : 0),
-                    std::vector<Outline>(count)};
-  std::vector<std::string> faults(count);  // An exception must not leave an OpenMP region.
-#pragma omp parallel for schedule(dynamic, 8)
+/// Of large images fewer are taken, so that a chunk stays within 128 MiB.
+constexpr Index kChunkPixels = Index{32} << 20;
+
+/// Stamps that were prepared in one way must not pass for those of another. The paper's are only
+/// clipped, and so can serve the contrast recipe as images.
+void require_prepared_alike(const io::Stamp& stamp, const Preprocessing& wanted) {
+  if (stamp.prepared_by.empty() ||
+      (stamp.recipe == kPaperRecipe && wanted.recipe == kContrastRecipe)) {
+    return;
+  }
+  const Json stored = Json::parse(stamp.prepared_by, nullptr, false);
+  const std::string changes = differences(
+      stored.is_object() ? stored.value("preprocessing", Json()) : Json(), as_json(wanted));
+  if (!changes.empty()) {
+    fail("{}: was prepared with other options ({}); give the original images", stamp.file, changes);
+  }
+}
+
+Chunk prepare_chunk(std::vector<io::Stamp> stamps, const Preprocessing& preprocessing,
+                    std::optional<std::uint64_t> turn_seed) {
+  const Index count = std::ssize(stamps);
+  Chunk chunk;
+  chunk.stamps.resize(count * kStampPixels);
+  chunk.turned.resize(turn_seed ? count * kStampPixels : 0);
+  std::vector<Outline> outlines(count);
+  const auto slot = [](std::vector<float>& all, Index i) {
+    return std::span(all).subspan(i * kStampPixels, kStampPixels);
+  };
+  std::exception_ptr fatal;  // An exception must not leave an OpenMP region.
+#pragma omp parallel for schedule(dynamic, 4)
   for (Index i = 0; i < count; ++i) {
+    io::Stamp& stamp = stamps[i];
+    if (!stamp.fault.empty()) {
+      continue;
+    }
     try {
-      auto& [id, file, image, recipe] = chunk[i];
-      const auto stamp = std::span(galaxies.stamps).subspan(i * kStampPixels, kStampPixels);
-      galaxies.outlines[i] = prepare_stamp(image, recipe, preprocessing, stamp);
+      const Prepared prepared = prepare_stamp(std::move(stamp.image), stamp.recipe, preprocessing,
+                                              slot(chunk.stamps, i), stamp.boxed);
+      stamp.flags = stamp.prepared_by.empty() ? prepared.flags : stamp.flags;
+      outlines[i] = prepared.outline;
+      outlines[i].radius *= prepared.scale;
       if (turn_seed) {
-        prepare_turned(std::move(image), recipe, preprocessing, Random(mix(*turn_seed, id)).angle(),
-                       stamp, std::span(galaxies.turned).subspan(i * kStampPixels, kStampPixels));
+        prepare_turned(prepared.view, stamp.recipe, preprocessing,
+                       Random(mix(*turn_seed, stamp.id)).angle(), slot(chunk.stamps, i),
+                       slot(chunk.turned, i));
       }
-    } catch (const std::exception& error) {
-      faults[i] = error.what();
+    } catch (const std::runtime_error& error) {
+      stamp.fault = error.what();
+    } catch (...) {
+#pragma omp critical
+      fatal = std::current_exception();
     }
+  }
+  if (fatal) {
+    std::rethrow_exception(fatal);
   }
   for (Index i = 0; i < count; ++i) {
-    if (!faults[i].empty()) {
-      fail("{}: galaxy {} cannot be used: {}", chunk[i].file, chunk[i].id, faults[i]);
+    io::Stamp& stamp = stamps[i];
+    if (!stamp.fault.empty()) {
+      chunk.skipped.push_back({stamp.id, stamp.file, stamp.fault});
+      continue;
     }
-    galaxies.ids.push_back(chunk[i].id);
+    if (!stamp.prepared_by.empty() && stamp.prepared_by != chunk.prepared_by) {
+      require_prepared_alike(stamp, preprocessing);
+      chunk.prepared_by = stamp.prepared_by;
+    }
+    for (std::vector<float>* all : {&chunk.stamps, &chunk.turned}) {
+      if (!all->empty() && chunk.size() < i) {
+        std::ranges::copy(slot(*all, i), slot(*all, chunk.size()).begin());
+      }
+    }
+    chunk.ids.push_back(std::move(stamp.id));
+    chunk.flags.push_back(stamp.flags);
+    chunk.outlines.push_back(outlines[i]);
   }
-  return galaxies;
+  chunk.stamps.resize(chunk.size() * kStampPixels);
+  chunk.turned.resize(turn_seed ? chunk.stamps.size() : 0);
+  return chunk;
 }
 
 class Reservoir {
@@ -76,47 +127,50 @@ void require_room_for_stamps(Index count) {
                  fmt::format("the stamps of {} galaxies", count));
 }
 
-void stream_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
+void stream_galaxies(const io::StampReader& reader, const Preprocessing& preprocessing,
                      const GalaxySink& sink) {
-  using Chunk = std::vector<io::Stamp>;
-  const auto read = [&](const std::function<void(Chunk)>& hand_over) {
-    Chunk chunk;
+  using Stamps = std::vector<io::Stamp>;
+  const auto read = [&](const std::function<void(Stamps)>& hand_over) {
+    Stamps stamps;
+    Index pixels = 0;
     const auto collect = [&](io::Stamp stamp) {
-      if (stamp.id.empty()) {
-        fail("{}: a galaxy's id is empty", stamp.file);
-      }
-      chunk.push_back(std::move(stamp));
-      if (std::ssize(chunk) == kChunk) {
-        hand_over(std::exchange(chunk, {}));
+      pixels += std::ssize(stamp.image.pixels);
+      stamps.push_back(std::move(stamp));
+      if (std::ssize(stamps) == kChunk || pixels >= kChunkPixels) {
+        hand_over(std::exchange(stamps, {}));
+        pixels = 0;
       }
     };
-    io::read_stamps(sources.inputs, sources.options,
-                    {collect, sink.wanted, sink.expect, sink.rows});
-    if (!chunk.empty()) {
-      hand_over(std::move(chunk));
+    reader.read({collect, sink.wanted, sink.expect}, sink.shard);
+    if (!stamps.empty()) {
+      hand_over(std::move(stamps));
     }
   };
-  read_ahead<Chunk>(read, [&](Chunk chunk) {
-    sink.consume(prepare_chunk(std::move(chunk), preprocessing, sink.turn_seed));
+  read_ahead<Stamps>(read, [&](Stamps stamps) {
+    sink.consume(prepare_chunk(std::move(stamps), preprocessing, sink.turn_seed));
   });
 }
 
-Sample load_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
+Sample load_galaxies(const io::StampReader& reader, const Preprocessing& preprocessing,
                      const Console& console, Sampling sampling) {
   Sample all;
   Progress progress(console, "reading", 0);
-  // One galaxy a file, until a file says otherwise.
-  std::atomic<Index> least = std::ssize(io::list_image_files(sources.inputs));
+  std::atomic<Index> least = reader.expected();
   const auto expect = [&](Index count) {
-    require_room_for_stamps(std::min(count, sampling.size));
     least += count - 1;
     require_room_for_stamps(std::min(least.load(), sampling.size));
   };
-  // The reader runs ahead, so it has a reservoir of its own, which makes the same choices.
+  expect(1);
+  // The reader runs ahead, with a reservoir of its own to spare it most of the pixels.
   Reservoir ahead(sampling);
+  Index offered = 0;
+  const auto wanted = [&](const std::string& id) {
+    ++offered;
+    return ahead.offer(id).has_value();
+  };
   Reservoir reservoir(sampling);
   Index read = 0;
-  const auto keep = [&](const Galaxies& chunk) {
+  const auto keep = [&](const Chunk& chunk) {
     if (all.stamps.capacity() < all.stamps.size() + chunk.stamps.size()) {
       // Growing needs the old and the new memory at once, so a large sample gets it all early.
       const Index known = least;
@@ -127,23 +181,25 @@ Sample load_galaxies(const io::Sources& sources, const Preprocessing& preprocess
     for (Index i = 0; i < chunk.size(); ++i) {
       if (const std::optional<Index> place = reservoir.offer(chunk.ids[i])) {
         all.ids.resize(std::max(all.size(), *place + 1));
+        all.flags.resize(all.size());
         all.stamps.resize(all.size() * kStampPixels);
         all.ids[*place] = chunk.ids[i];
+        all.flags[*place] = chunk.flags[i];
         std::ranges::copy(chunk.stamp(i), &all.stamps[*place * kStampPixels]);
       }
     }
+    all.skipped.insert(all.skipped.end(), chunk.skipped.begin(), chunk.skipped.end());
+    all.prepared_by = chunk.prepared_by.empty() ? all.prepared_by : chunk.prepared_by;
     progress.update(read += chunk.size());
   };
-  stream_galaxies(
-      sources, preprocessing,
-      {keep, [&](const std::string& id) { return ahead.offer(id).has_value(); }, expect});
+  stream_galaxies(reader, preprocessing, {keep, wanted, expect});
   if (all.size() == 0) {
-    fail("{}: holds no galaxies", sources.inputs.front().string());
+    refuse_all_skipped(all.skipped, std::ssize(all.skipped));
   }
   if (const auto duplicate = io::find_duplicate(all.ids)) {
-    io::refuse_duplicate(sources.inputs, sources.options, *duplicate);
+    reader.refuse_duplicate(*duplicate);
   }
-  all.out_of = least;
+  all.out_of = offered - std::ssize(all.skipped);
   return all;
 }
 

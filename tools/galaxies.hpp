@@ -5,7 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "io/codes_file.hpp"
+#include "io/ids.hpp"
+#include "io/skipped.hpp"
+#include "io/stamp_reader.hpp"
 #include "prep/prepare.hpp"
 #include "tools/console.hpp"
 
@@ -15,33 +17,34 @@ namespace vqmorph {
 struct Galaxies {
   io::Ids ids;
   std::vector<float> stamps;
-  std::vector<float> turned{};  ///< These two only in a stream, and this only if it was asked for.
-  std::vector<Outline> outlines{};
+  std::vector<Flags> flags{};
+  std::vector<io::Skipped> skipped{};
+  std::string prepared_by{};  ///< The options of `vqtrain prepare`, if any of them came from it.
 
   [[nodiscard]] Index size() const { return std::ssize(ids); }
   [[nodiscard]] std::span<const float> stamp(Index i) const {
     return std::span(stamps).subspan(i * kStampPixels, kStampPixels);
   }
+};
 
-  void append(const Galaxies& more) {
-    ids.insert(ids.end(), more.ids.begin(), more.ids.end());
-    stamps.insert(stamps.end(), more.stamps.begin(), more.stamps.end());
-  }
+/// Some galaxies of a stream.
+struct Chunk : Galaxies {
+  std::vector<Outline> outlines;  ///< In the pixels of the images.
+  std::vector<float> turned;      ///< If that was asked for.
 };
 
 /// All but `consume` is as in StampSink, and is called on the thread that reads.
 struct GalaxySink {
-  std::function<void(const Galaxies&)> consume;  ///< Gets a few hundred at a time, in order.
+  std::function<void(const Chunk&)> consume;  ///< Gets a few hundred at a time, in order.
   decltype(io::StampSink::wanted) wanted = io::StampSink().wanted;
   decltype(io::StampSink::expect) expect = io::StampSink().expect;
-  Range rows{};
+  io::StampShard shard{};
   /// Asks for a copy of each galaxy, turned by an angle that depends on this and its id alone.
   std::optional<std::uint64_t> turn_seed{};
 };
 
-/// Reads the galaxies of `sources` on another thread, and prepares them. Throws, naming the file,
-/// if one cannot be used.
-void stream_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
+/// Reads galaxies on another thread, and prepares them. Those that cannot be used are skipped.
+void stream_galaxies(const io::StampReader& reader, const Preprocessing& preprocessing,
                      const GalaxySink& sink);
 
 /// At most `size` galaxies: those whose ids hash lowest, wherever in the input they are.
@@ -51,11 +54,11 @@ struct Sampling {
 };
 
 struct Sample : Galaxies {
-  Index out_of = 0;
+  Index out_of = 0;  ///< Not counting those known to be unusable.
 };
 
 /// Throws if an id occurs twice among those kept, or if there is none.
-Sample load_galaxies(const io::Sources& sources, const Preprocessing& preprocessing,
+Sample load_galaxies(const io::StampReader& reader, const Preprocessing& preprocessing,
                      const Console& console, Sampling sampling = {});
 
 /// Throws unless this many stamps fit in memory.

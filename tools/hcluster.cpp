@@ -23,12 +23,17 @@ void cluster(int count, const char* const* arguments) {
       ->default_str("");
   const CLI::Option* threshold = line.number("--threshold", options.threshold, 0, 1,
                                              "uneven: the drop in d_rot that a split must exceed");
-  line.app.add_option("--labels", options.labels, "A table of known types, to score the classes")
-      ->type_name("TABLE");
+  CLI::Option* labels =
+      line.app
+          .add_option("--labels", options.labels, "A table of known types, to score the classes")
+          ->type_name("TABLE");
+  line.app.add_option("--labels-id", options.labels_id, "Its column of ids, if not id, objid, ...")
+      ->type_name("NAME")
+      ->needs(labels);
   line.app
       .add_option("--images", options.images.inputs, "For the montages; by default, as encoded")
       ->type_name("INPUT");
-  line.add_read_options(options.images.options);
+  line.add_read_options(options.images);
   line.parse(count, arguments);
 
   if (!threshold->empty() && method->empty()) {

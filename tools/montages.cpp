@@ -11,7 +11,7 @@
 
 namespace vqmorph {
 
-Montages::Montages(const io::Sources& sources, const io::Ids& ids, const Classes& classes,
+Montages::Montages(const io::StampReader& reader, const io::Ids& ids, const Classes& classes,
                    std::uint64_t seed)
     : tiles_(std::min(classes.count, kMostClusters)) {
   std::vector<std::vector<std::pair<std::uint64_t, Index>>> chosen(tiles_.size());
@@ -28,14 +28,18 @@ Montages::Montages(const io::Sources& sources, const io::Ids& ids, const Classes
       place[ids[row]] = -1;
     }
   }
-  stream_galaxies(sources, Preprocessing(),
-                  {[&](const Galaxies& chunk) { shown_.append(chunk); },
+  stream_galaxies(reader, Preprocessing(),
+                  {[&](const Galaxies& chunk) {
+                     shown_.ids.insert(shown_.ids.end(), chunk.ids.begin(), chunk.ids.end());
+                     shown_.stamps.insert(shown_.stamps.end(), chunk.stamps.begin(),
+                                          chunk.stamps.end());
+                   },
                    [&](const std::string& id) { return place.contains(id); }});
   if (shown_.size() == 0) {
-    fail("{}: holds none of the galaxies needed", sources.inputs.front().string());
+    fail("{}: holds none of the galaxies needed", reader.sources().inputs.front().string());
   }
   if (const auto duplicate = io::find_duplicate(shown_.ids)) {
-    io::refuse_duplicate(sources.inputs, sources.options, *duplicate);
+    reader.refuse_duplicate(*duplicate);
   }
   for (Index i = 0; i < shown_.size(); ++i) {
     place[shown_.ids[i]] = i;

@@ -15,7 +15,7 @@ class Montages {
   /// No one looks through more pictures than this; later clusters get none.
   static constexpr Index kMostClusters = 500;
 
-  Montages(const io::Sources& sources, const io::Ids& ids, const Classes& classes,
+  Montages(const io::StampReader& reader, const io::Ids& ids, const Classes& classes,
            std::uint64_t seed);
   Montages(const Montages&) = delete;
   Montages& operator=(const Montages&) = delete;

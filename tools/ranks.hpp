@@ -15,6 +15,7 @@ struct AnotherRankFailed : std::exception {};
 /// The processes that mpirun or srun started to write one output, or else this process alone.
 class Ranks {
  public:
+  Ranks() = default;
   explicit Ranks(const io::Path& output);
 
   [[nodiscard]] int rank() const { return rank_; }

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "nn/weights.hpp"
+
 namespace vqmorph {
 
 io::Table history_table(const std::vector<HistoryRow>& history, const NetworkConfig& network) {
@@ -45,6 +47,56 @@ io::Table profile_table(std::vector<LayerTime> layers) {
           io::column_of<io::Reals>("percent", layers, [&](const LayerTime& layer) {
             return 100 * layer.total() / all.total();
           })};
+}
+
+Json run_summary(const RunIdentity& run, const TrainResult& result, const RunCounts& counts,
+                 const Backend& backend, Dtype type, const std::string& model_checksum) {
+  const TrainConfig& config = run.settings.training;
+  const auto if_quantised = [&](auto value) {
+    return run.settings.network.quantised() ? Json(value) : Json();
+  };
+  return {{"creator", io::creator()},
+          {"steps", config.steps},
+          {"device", backend.name()},
+          {"hardware", backend.description()},
+          {"threads", run.threads},
+          {"precision", name_of(type)},
+          {"ms_per_step", result.ms_per_step},
+          {"ms_per_pixel_per_epoch",
+           result.ms_per_step / static_cast<double>(config.batch * kStampPixels)},
+          {"mse", result.validation.mse},
+          {"perplexity", if_quantised(result.validation.codes.perplexity)},
+          {"silhouette", if_quantised(result.selected.silhouette)},
+          {"codes_used", if_quantised(counts.codes.used)},
+          {"selected_step", result.selected.step},
+          {"input_galaxies", counts.input},
+          {"skipped_galaxies", counts.skipped},
+          {"training_galaxies", counts.training},
+          {"validation_galaxies", counts.validation},
+          {"parameters", count_parameters(result.weights)},
+          {"seed", config.seed},
+          {"model_checksum", model_checksum},
+          {"stamps_checksum", run.stamps_checksum},
+          {"settings", as_json(run.settings)}};
+}
+
+io::Texts describe_model(const NetworkConfig& network, const TrainResult& result, CodeUse codes) {
+  io::Texts lines{fmt::format("kept the model of step {}: validation mse {:.2e}",
+                              result.selected.step, result.validation.mse)};
+  if (!network.quantised()) {
+    return lines;
+  }
+  lines.front() += fmt::format(", silhouette {:.2f}, {} of {} codes in use",
+                               result.selected.silhouette, codes.used, network.codebook);
+  if (2 * codes.used <= network.codebook) {
+    lines.push_back(
+        fmt::format("the codebook has collapsed: {} of its {} codes are never chosen; try more "
+                    "--steps, a smaller "
+                    "--codebook{}",
+                    network.codebook - codes.used, network.codebook,
+                    network.contrastive() ? "" : " or the default recipe, which revives them"));
+  }
+  return lines;
 }
 
 }  // namespace vqmorph

@@ -1,9 +1,10 @@
-// The tables that a training run leaves.
+// What a training run reports.
 #pragma once
 
 #include <vector>
 
 #include "io/table.hpp"
+#include "tools/checkpoint.hpp"
 #include "vq/profile.hpp"
 #include "vq/trainer.hpp"
 
@@ -14,5 +15,19 @@ io::Table history_table(const std::vector<HistoryRow>& history, const NetworkCon
 
 /// With a last row of totals.
 io::Table profile_table(std::vector<LayerTime> layers);
+
+struct RunCounts {
+  Index input = 0;  ///< That could be used.
+  Index skipped = 0;
+  Index training = 0;
+  Index validation = 0;
+  CodeUse codes{};  ///< In the encoded input.
+};
+
+Json run_summary(const RunIdentity& run, const TrainResult& result, const RunCounts& counts,
+                 const Backend& backend, Dtype type, const std::string& model_checksum);
+
+/// Lines for the user, with a warning if the codebook has collapsed.
+io::Texts describe_model(const NetworkConfig& network, const TrainResult& result, CodeUse codes);
 
 }  // namespace vqmorph

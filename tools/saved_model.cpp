@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "io/catalogue.hpp"
 #include "kernels/operations.hpp"
 #include "vq/architecture.hpp"
 
@@ -38,22 +39,44 @@ bool within_limits(const NetworkConfig& network) {
 
 }  // namespace
 
-Json as_json(const ModelSettings& settings) { return nlohmann::json(settings); }
+io::ReadOptions lasting(const io::ReadOptions& options) {
+  const double radii = options.box_radii > 0 ? options.box_radii : io::Catalogue::kUsualBoxRadii;
+  return {.hdu = options.hdu,
+          .band = options.band,
+          .dataset = options.dataset,
+          .box = options.box,
+          .box_radii = options.radius_column.empty() ? 0 : radii};
+}
 
-SavedModel load_model(const io::Path& path) {
-  const io::ModelFile file = io::read_model(path);
-  SavedModel model{{}, {}, file.checksum()};
+Json as_json(const Preprocessing& preprocessing) { return nlohmann::json(preprocessing); }
+
+Json as_json(const ModelSettings& settings) {
+  nlohmann::json json = settings;
+  json["reading"] = io::as_json(settings.reading);
+  return json;
+}
+
+ModelSettings settings_from(const Json& json, const io::Path& path) {
+  ModelSettings settings;
   try {
-    model.settings = nlohmann::json::parse(file.settings);
+    settings = nlohmann::json(json);
+    settings.reading = io::read_options_from(json.at("reading"));
   } catch (const nlohmann::json::exception& error) {
     fail("{}: the model's settings cannot be read: {}", path.string(), error.what());
   }
-  const NetworkConfig& network = model.settings.network;
-  if (model.settings.preprocessing.recipe !=
-          (network.contrastive() ? kContrastRecipe : kPaperRecipe) ||
+  const NetworkConfig& network = settings.network;
+  if (settings.preprocessing.recipe != (network.contrastive() ? kContrastRecipe : kPaperRecipe) ||
       !within_limits(network)) {
     fail("{}: this program does not have the model's recipe or network", path.string());
   }
+  return settings;
+}
+
+SavedModel load_model(const io::Path& path) {
+  const io::ModelFile file = io::read_model(path);
+  SavedModel model{
+      settings_from(Json::parse(file.settings, nullptr, false), path), {}, file.checksum()};
+  const NetworkConfig& network = model.settings.network;
   model.weights = initial_weights(network, 0);
   for (NamedArray& array : model.weights) {
     const auto stored = std::ranges::find(file.weights, array.name, &NamedArray::name);

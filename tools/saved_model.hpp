@@ -3,6 +3,7 @@
 #include <string>
 
 #include "io/model_file.hpp"
+#include "io/sources.hpp"
 #include "prep/prepare.hpp"
 #include "tools/json.hpp"
 #include "vq/config.hpp"
@@ -14,10 +15,18 @@ struct ModelSettings {
   Preprocessing preprocessing;
   NetworkConfig network;
   TrainConfig training;
-  std::string precision;  ///< As asked for: auto or fp32.
+  std::string precision;      ///< As asked for: auto or fp32.
+  io::ReadOptions reading{};  ///< Those that `lasting` keeps.
 };
 
+/// The options that decide what a stamp shows, and not merely where it is.
+io::ReadOptions lasting(const io::ReadOptions& options);
+
+Json as_json(const Preprocessing& preprocessing);
 Json as_json(const ModelSettings& settings);
+
+/// Throws, naming the file, unless they describe a network that this program has.
+ModelSettings settings_from(const Json& json, const io::Path& path);
 
 struct SavedModel {
   ModelSettings settings;

@@ -10,6 +10,7 @@
 #include "base/random.hpp"
 #include "io/fits_table.hpp"
 #include "io/id_spool.hpp"
+#include "tools/skipping.hpp"
 
 namespace vqmorph {
 
@@ -18,15 +19,17 @@ namespace fs = std::filesystem;
 constexpr std::string_view kPrefix = "vqmorph-shard-";
 
 std::uint64_t mix_file(std::uint64_t seed, const io::Path& file) {
-  return mix(mix(mix(seed, fs::absolute(file).lexically_normal().string()), fs::file_size(file)),
-             fs::last_write_time(file).time_since_epoch().count());
+  std::error_code absent;
+  return mix(
+      mix(mix(seed, fs::absolute(file).lexically_normal().string()), fs::file_size(file, absent)),
+      fs::last_write_time(file, absent).time_since_epoch().count());
 }
 
-ShardedJob::ShardedJob(const CommonOptions& common)
+ShardedJob::ShardedJob(const CommonOptions& common, bool alone)
     : output_(common.output),
       folder_(common.output.string() + ".parts"),
       force_(common.force),
-      ranks_(common.output),
+      ranks_(alone ? Ranks() : Ranks(common.output)),
       console_{common.console.quiet || ranks_.rank() > 0} {
   if (common.threads == 0 && ranks_.local_size() > 1) {
     const auto share = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)) / ranks_.local_size();
@@ -43,13 +46,13 @@ Index ShardedJob::count_finished(const Plan& plan) const {
                                [&](std::uint64_t key) { return fs::exists(file_of(key)); });
 }
 
-std::optional<Index> ShardedJob::run(const std::function<Plan()>& make_plan) {
+std::optional<ShardedJob::Result> ShardedJob::run(const std::function<Plan()>& make_plan) {
   Plan plan;
   std::unique_ptr<io::Outputs> outputs;
   ranks_.together([&] {
     plan = make_plan();
     outputs = std::make_unique<io::Outputs>(
-        io::Outputs::one_file(output_, std::move(plan.inputs), force_));
+        io::Outputs::one_file(output_, std::move(plan.inputs), force_, plan.companion));
   });
   const std::uint64_t whole =
       std::accumulate(plan.keys.begin(), plan.keys.end(), std::uint64_t{0},
@@ -65,7 +68,7 @@ std::optional<Index> ShardedJob::run(const std::function<Plan()>& make_plan) {
     }
   });
 
-  Index rows = 0;
+  Result result;
   try {
     ranks_.together([&] { make_shards(plan); });
     ranks_.part();
@@ -73,7 +76,7 @@ std::optional<Index> ShardedJob::run(const std::function<Plan()>& make_plan) {
       return std::nullopt;
     }
     outputs->write(
-        [&](const io::Path& folder) { rows = join_shards(plan, folder / output_.filename()); });
+        [&](const io::Path& folder) { result = join_shards(plan, folder / output_.filename()); });
   } catch (const std::runtime_error& error) {
     const Index finished = count_finished(plan);
     // A few shards are made again in seconds, and are not worth leaving about.
@@ -84,7 +87,7 @@ std::optional<Index> ShardedJob::run(const std::function<Plan()>& make_plan) {
     throw;
   }
   remove_shards();
-  return rows;
+  return result;
 }
 
 void ShardedJob::make_shards(const Plan& plan) const {
@@ -102,40 +105,52 @@ void ShardedJob::make_shards(const Plan& plan) const {
       folder_ / fmt::format("{}{:08x}.tmp", kPrefix, std::random_device()());
   Progress progress(console_, plan.task + " shard", std::ssize(own));
   for (Index done = 0; const Index shard : own) {
-    plan.make(shard, unfinished);
+    const std::vector<io::Skipped> skipped = plan.make(shard, unfinished);
+    const io::Path table = io::skipped_table_of(file_of(plan.keys[shard]));
+    fs::remove(table);
+    if (!skipped.empty()) {
+      io::append_skipped(table, skipped);
+      io::flush_to_disk(table);
+    }
     io::flush_to_disk(unfinished);
     fs::rename(unfinished, file_of(plan.keys[shard]));
     progress.update(++done);
   }
 }
 
-Index ShardedJob::join_shards(const Plan& plan, const io::Path& file) const {
+ShardedJob::Result ShardedJob::join_shards(const Plan& plan, const io::Path& file) const {
   std::vector<io::Path> shards;
   io::IdKind kind;
-  Index rows = 0;
+  Result result;
   const io::IdSpool spool(file.string() + ".ids");
   for (const std::uint64_t key : plan.keys) {
     const io::Path path = file_of(key);
     if (!fs::exists(path)) {
       fail("{} is missing; every rank must see the same folder", path.string());
     }
+    const std::vector<io::Skipped> skipped = io::read_skipped(io::skipped_table_of(path));
+    io::append_skipped(file.parent_path() / plan.companion.filename(), skipped);
+    if (result.skipped < kMostNamed) {
+      result.first_skipped.insert(result.first_skipped.end(), skipped.begin(), skipped.end());
+    }
+    result.skipped += std::ssize(skipped);
     if (!fs::is_empty(path)) {
       const io::FitsFile shard = io::FitsFile::open(shards.emplace_back(path));
       std::ignore = shard.move_to(1);
       const io::Ids ids = io::TableReader(shard).ids().value_or(io::Ids());
       kind.include(ids);
       spool.add(ids);
-      rows += std::ssize(ids);
+      result.rows += std::ssize(ids);
     }
   }
-  if (rows == 0) {
-    fail("the input holds no galaxies");
+  if (result.rows == 0) {
+    refuse_all_skipped(result.first_skipped, result.skipped);
   }
   if (const auto duplicate = spool.find_duplicate()) {
     plan.refuse_duplicate(*duplicate);
   }
   plan.join(shards, kind, file);
-  return rows;
+  return result;
 }
 
 void ShardedJob::remove_shards() const {

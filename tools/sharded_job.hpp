@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/outputs.hpp"
+#include "io/skipped.hpp"
 #include "io/table.hpp"
 #include "tools/commands.hpp"
 #include "tools/ranks.hpp"
@@ -21,30 +22,41 @@ class ShardedJob {
     std::vector<io::Path> inputs;
     /// For each shard, a hash of all that its rows depend on. It names the shard's file.
     std::vector<std::uint64_t> keys;
-    /// Writes a shard: a FITS table with ids, or an empty file if it has no rows.
-    std::function<void(Index shard, const io::Path& file)> make;
+    /// Writes a shard: a FITS table with ids, or an empty file if it has no rows. Gives the
+    /// galaxies that it left out.
+    std::function<std::vector<io::Skipped>(Index shard, const io::Path& file)> make;
     /// Writes the output from the shards that have rows.
     std::function<void(const std::vector<io::Path>& shards, io::IdKind ids, const io::Path& file)>
         join;
     /// Throws the error for an id that occurs twice.
     std::function<void(const std::string& id)> refuse_duplicate;
+    /// A file beside the output: the table of those left out, or one that `join` writes.
+    io::Path companion{};
   };
 
-  /// Divides this machine's cores among its ranks, unless --threads is given.
-  explicit ShardedJob(const CommonOptions& common);
+  struct Result {
+    Index rows = 0;
+    Index skipped = 0;
+    std::vector<io::Skipped> first_skipped{};
+  };
 
+  /// Divides this machine's cores among its ranks, unless --threads is given. With `alone` it has
+  /// no other ranks, however it was started.
+  explicit ShardedJob(const CommonOptions& common, bool alone = false);
+
+  [[nodiscard]] bool is_first() const { return ranks_.rank() == 0; }
   [[nodiscard]] int local_rank() const { return ranks_.local_rank(); }
   /// Quiet on all ranks but the first.
   [[nodiscard]] const Console& console() const { return console_; }
 
-  /// Gives the number of rows, on the rank that wrote them.
-  std::optional<Index> run(const std::function<Plan()>& make_plan);
+  /// Gives a result on the rank that wrote the output.
+  std::optional<Result> run(const std::function<Plan()>& make_plan);
 
  private:
   [[nodiscard]] io::Path file_of(std::uint64_t key) const;
   [[nodiscard]] Index count_finished(const Plan& plan) const;
   void make_shards(const Plan& plan) const;
-  [[nodiscard]] Index join_shards(const Plan& plan, const io::Path& file) const;
+  [[nodiscard]] Result join_shards(const Plan& plan, const io::Path& file) const;
   void remove_shards() const;
 
   io::Path output_;

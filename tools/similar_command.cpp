@@ -9,6 +9,7 @@ namespace vqmorph {
 
 void run_similar(const io::Path& codes, const std::string& id, Index count) {
   const io::CodesReader reader(codes);
+  reader.verify();
   const auto for_each_galaxy = [&](auto visit) {
     constexpr Index kBlock = 16384;
     for (Index first = 0; first < reader.rows(); first += kBlock) {

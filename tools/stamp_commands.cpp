@@ -9,6 +9,8 @@
 #include "sim/observe.hpp"
 #include "tools/commands.hpp"
 #include "tools/galaxies.hpp"
+#include "tools/saved_model.hpp"
+#include "tools/skipping.hpp"
 
 namespace vqmorph {
 namespace {
@@ -56,14 +58,23 @@ io::Table truth_table(const io::Ids& ids, const std::vector<Truth>& truths) {
 
 void run_prepare(const CommonOptions& common, const io::Sources& sources,
                  const Preprocessing& preprocessing) {
+  const io::StampReader reader(sources);
+  const io::Path skipped = io::skipped_table_of(common.output);
   const io::Outputs outputs =
-      io::Outputs::one_file(common.output, io::list_image_files(sources.inputs), common.force);
-  const Galaxies galaxies = load_galaxies(sources, preprocessing, common.console);
+      io::Outputs::one_file(common.output, reader.all_files(), common.force, skipped);
+  const Galaxies galaxies = load_galaxies(reader, preprocessing, common.console);
+  const Json options{{"preprocessing", as_json(preprocessing)},
+                     {"reading", io::as_json(sources.options)}};
   outputs.write([&](const io::Path& folder) {
     io::Hdf5File file = write_stack(folder / common.output.filename(), galaxies);
+    file.write({"flags", galaxies.flags});
     file.set_attribute(io::kPreparedAttribute, preprocessing.recipe);
+    file.record({as_ascii(options), common.seed.value_or(0)});
     file.close();
+    io::append_skipped(folder / skipped.filename(), galaxies.skipped);
   });
+  name_skipped(common.console, galaxies.skipped);
+  count_skipped(common.console, std::ssize(galaxies.skipped), skipped);
   common.console.note(
       fmt::format("wrote {} stamps to {}", galaxies.size(), common.output.string()));
 }
@@ -75,7 +86,7 @@ void run_simulate(const CommonOptions& common, Index count) {
          common.output.string());
   }
   const io::Outputs outputs({.folder = common.output.parent_path(),
-                             .names = {common.output.filename(), types.filename()},
+                             .names = {types.filename(), common.output.filename()},
                              .force = common.force});
   require_room_for_stamps(count);
   const std::uint64_t seed = common.seed.value_or(0);
@@ -99,7 +110,9 @@ void run_simulate(const CommonOptions& common, Index count) {
     }
   }
   outputs.write([&](const io::Path& folder) {
-    write_stack(folder / common.output.filename(), galaxies).close();
+    io::Hdf5File file = write_stack(folder / common.output.filename(), galaxies);
+    file.record({as_ascii({{"galaxies", count}}), seed});
+    file.close();
     io::write_csv(folder / types.filename(), truth_table(galaxies.ids, truths));
   });
   common.console.note(fmt::format("wrote {} galaxies to {}, and their types to {}", count,

@@ -6,167 +6,232 @@
 #include "base/error.hpp"
 #include "base/memory.hpp"
 #include "base/random.hpp"
+#include "io/checksum.hpp"
 #include "io/csv.hpp"
 #include "io/outputs.hpp"
 #include "io/text_table.hpp"
-#include "nn/weights.hpp"
 #include "tools/device.hpp"
 #include "tools/encode_command.hpp"
+#include "tools/galaxies.hpp"
 #include "tools/run_report.hpp"
+#include "tools/skipping.hpp"
+#include "tools/train_session.hpp"
 #include "vq/self_check.hpp"
-#include "vq/trainer.hpp"
 
 namespace vqmorph {
 namespace {
 
-TrainResult train(Backend& backend, const Galaxies& galaxies, const TrainOptions& options,
-                  Dtype type, const Console& console) {
-  Trainer trainer(backend, galaxies.stamps, options.network, options.training, type);
-  Progress progress(console, "training", options.training.steps);
-  return trainer.run([&](std::span<const HistoryRow> history) {
-    const HistoryRow& last = history.back();
-    const std::string codes =
-        options.network.quantised()
-            ? fmt::format("  codes {}/{}", last.record.codes_used, options.network.codebook)
-            : "";
-    progress.update(std::ssize(history),
-                    fmt::format("loss {:.4f}{}  mse {:.2e}", last.loss, codes, last.record.error));
-  });
-}
-
-io::CodesFile encode_all(CodesBuilder builder, const io::Sources& sources, Index count,
-                         const Console& console) {
-  Progress progress(console, "encoding", count);
-  builder.add(sources, {}, [&](Index done) { progress.update(done); });
-  return builder.take();
-}
+namespace fs = std::filesystem;
 
 /// The stamps stay in the memory of the host and of the device, and may take half of either.
-Sampling sampling_for(const TrainOptions& options, const Backend& backend) {
-  const double fit =
-      std::min(memory_limit(), backend.memory()) / 2 / (kStampPixels * sizeof(float));
-  return {options.sample > 0 ? options.sample : static_cast<Index>(fit),
-          mix(options.training.seed, "sample")};
+Index sample_that_fits(const Backend& backend) {
+  return static_cast<Index>(std::min(memory_limit(), backend.memory()) / 2 /
+                            (kStampPixels * sizeof(float)));
 }
 
-/// For when the model is on disk: gives why the codes are not, or nothing.
-std::string encode_beyond_sample(CommonOptions common, const TrainOptions& options) {
-  const io::Path model = common.output / "model.h5";
-  common.output /= "codes.fits";
+std::string checksum_of(const Galaxies& galaxies) {
+  io::Checksum sum;
+  for (const std::string& id : galaxies.ids) {
+    sum.add(id);
+  }
+  return sum.add(galaxies.stamps).text();
+}
+
+/// Stamps from `vqtrain prepare` pass on the band and the box that they were made with.
+io::ReadOptions reading_of(const Galaxies& galaxies, const io::ReadOptions& given) {
   try {
-    run_encode(common, {model, options.sources, ""});
-    return "";
-  } catch (const std::runtime_error& error) {
-    return error.what();
+    return galaxies.prepared_by.empty()
+               ? lasting(given)
+               : lasting(io::read_options_from(Json::parse(galaxies.prepared_by).at("reading")));
+  } catch (const Json::exception&) {
+    fail("the prepared stamps' record of their options is damaged");
   }
 }
+
+/// How the run differs from one with these settings and stamps; empty if it does not.
+std::string change_from(const Json& settings, const std::string& stamps, const RunIdentity& run) {
+  if (const std::string changes = differences(settings, as_json(run.settings)); !changes.empty()) {
+    return "it has " + changes;
+  }
+  return stamps == run.stamps_checksum ? "" : "it was trained on other images";
+}
+
+/// Whether the folder holds this very run, finished. Throws if it holds another, unless forced.
+bool already_finished(const CommonOptions& common, const RunIdentity& run) {
+  const io::Path path = common.output / "summary.json";
+  const Json summary = fs::exists(path) ? Json::parse(io::read_file(path), nullptr, false) : Json();
+  const std::string change = summary.is_object()
+                                 ? change_from(summary.value("settings", Json()),
+                                               summary.value("stamps_checksum", ""), run)
+                                 : "it has no checkpoint";
+  if (!change.empty() && !common.force) {
+    fail("the run in {} cannot be resumed: {}; --force replaces it", common.output.string(),
+         change);
+  }
+  return change.empty();
+}
+
+void require_resumable(const CommonOptions& common, const Checkpoint& earlier,
+                       const RunIdentity& run) {
+  const std::string change =
+      change_from(as_json(earlier.run.settings), earlier.run.stamps_checksum, run);
+  if (!change.empty()) {
+    fail("the run in {} cannot be resumed: {}; --force without --resume starts again",
+         common.output.string(), change);
+  }
+  common.console.note(fmt::format("resuming after step {}", earlier.snapshot.state.step));
+  if (earlier.run.hardware != run.hardware || earlier.run.threads != run.threads) {
+    common.console.note(fmt::format("it began on {} with {} threads, so its rounding may change",
+                                    earlier.run.hardware, earlier.run.threads));
+  }
+}
+
+/// Each stage's results are whole before the next begins, and summary.json marks the end.
+class Run {
+ public:
+  Run(const CommonOptions& common, TrainOptions options)
+      : common_(common), options_(std::move(options)), reader_(options_.sources), device_(common) {}
+
+  void carry_out() {
+    const fs::path& folder = common_.output;
+    if (fs::exists(folder / "tree.h5")) {
+      fail("{} holds results of hcluster; choose another folder", folder.string());
+    }
+    if (fs::exists(folder / kCheckpointName) && !options_.resume && !common_.force) {
+      fail("{} holds an unfinished run; --resume continues it, and --force starts again",
+           folder.string());
+    }
+    std::optional<Checkpoint> earlier = options_.resume ? read_checkpoint(folder) : std::nullopt;
+    const bool has_model = fs::exists(folder / "model.h5");
+    const io::Outputs outputs(
+        {.folder = folder,
+         .names = {"model.h5", "codes.fits", "skipped.csv", "history.csv", "profile.csv",
+                   "summary.json"},
+         .inputs = reader_.all_files(),
+         .force = common_.force || earlier || (options_.resume && has_model)});
+    load(earlier ? &earlier->run : nullptr);
+    if (earlier) {
+      require_resumable(common_, *earlier, run_);
+    } else if (options_.resume && has_model && already_finished(common_, run_)) {
+      common_.console.note(fmt::format("the run in {} is already finished", folder.string()));
+      return;
+    } else if (options_.resume) {
+      common_.console.note("there is no checkpoint yet, so this is the first step");
+    }
+    const TrainResult result =
+        train(earlier ? std::optional(std::move(earlier->snapshot)) : std::nullopt);
+    finish(outputs, result);
+    fs::remove(folder / kCheckpointName);
+    common_.console.note(fmt::format("{:.3g} ms a step; the results are in {}", result.ms_per_step,
+                                     folder.string()));
+  }
+
+ private:
+  /// A resumed run takes the sample and the threads that it began with, whatever this machine has.
+  void load(const RunIdentity* earlier) {
+    TrainConfig& config = options_.training;
+    const Index fallback =
+        earlier != nullptr ? earlier->sample : sample_that_fits(device_.backend());
+    const Index sample = options_.sample > 0 ? options_.sample : fallback;
+    galaxies_ = load_galaxies(reader_, options_.preprocessing, common_.console,
+                              {sample, mix(config.seed, "sample")});
+    name_skipped(common_.console, galaxies_.skipped);
+    if (options_.fit_batch) {
+      config.batch = batch_that_fits(galaxies_.size(), config);
+    }
+    if (earlier != nullptr && common_.threads == 0) {
+      omp_set_num_threads(std::clamp(earlier->threads, 1, 1024));
+    }
+    split_ = split_galaxies(galaxies_.size(), config);
+    run_ = {{options_.preprocessing, options_.network, config, options_.precision,
+             reading_of(galaxies_, options_.sources.options)},
+            sample,
+            checksum_of(galaxies_),
+            fmt::format("{}, in {}", device_.backend().description(), name_of(type())),
+            omp_get_max_threads()};
+  }
+
+  [[nodiscard]] Dtype type() const { return device_.type_for(options_.precision); }
+
+  TrainResult train(std::optional<Snapshot> earlier) {
+    const Console& console = common_.console;
+    Backend& backend = device_.backend();
+    device_.announce(console);
+    if (device_.is_gpu()) {
+      check_against_cpu(backend, options_.network, options_.training, type());
+    }
+    if (galaxies_.size() < galaxies_.out_of) {
+      console.note(fmt::format(
+          "taking a random sample of {} of the {} galaxies, {}", galaxies_.size(), galaxies_.out_of,
+          options_.sample > 0 ? "as --sample asks" : "which fills half the memory"));
+    }
+    if (options_.profile) {
+      profile_ = profile_table(
+          profile_step(backend, galaxies_.stamps, options_.network, options_.training, type()));
+      std::cout << (console.quiet ? "" : io::format_table(profile_, 3)) << std::flush;
+    }
+    console.note(fmt::format("training in {} on {} galaxies, with {} more for validation",
+                             name_of(type()), split_.training.size(), split_.validation.size()));
+    Trainer trainer(backend, galaxies_.stamps, options_.network, options_.training, type());
+    return train_with_checkpoints(trainer, run_, std::move(earlier), common_,
+                                  options_.checkpoint_seconds);
+  }
+
+  void finish(const io::Outputs& outputs, const TrainResult& result) {
+    const fs::path& folder = common_.output;
+    const io::ModelFile model{as_json(run_.settings).dump(), result.weights};
+    const bool quantised = options_.network.quantised();
+    galaxies_.stamps = std::vector<float>();
+    RunCounts counts{galaxies_.out_of, std::ssize(galaxies_.skipped), std::ssize(split_.training),
+                     std::ssize(split_.validation)};
+    try {
+      outputs.write([&](const io::Path& staging) {
+        io::write_model(staging / "model.h5", model);
+        io::write_csv(staging / "history.csv", history_table(result.history, options_.network));
+        if (options_.profile) {
+          io::write_csv(staging / "profile.csv", profile_);
+        }
+        if (!quantised) {
+          io::append_skipped(staging / "skipped.csv", galaxies_.skipped);
+        }
+      });
+      if (quantised) {
+        const ShardedJob::Result encoded = encode_run(
+            common_, {run_.settings, result.weights, model.checksum()}, reader_, device_);
+        counts.input = encoded.rows;
+        counts.skipped = encoded.skipped;
+        counts.codes =
+            code_use(io::CodesReader(folder / "codes.fits").read({0, 65536}).codes.values);
+      }
+      const Json summary =
+          run_summary(run_, result, counts, device_.backend(), type(), model.checksum());
+      io::Outputs::one_file(folder / "summary.json", {}, true).write([&](const io::Path& staging) {
+        write_json(staging / "summary.json", summary);
+      });
+    } catch (const std::runtime_error& error) {
+      fail("{}; the training is kept in {}, and --resume finishes the run", error.what(),
+           folder.string());
+    }
+    count_skipped(common_.console, counts.skipped, folder / "skipped.csv");
+    for (const std::string& line : describe_model(run_.settings.network, result, counts.codes)) {
+      common_.console.note(line);
+    }
+  }
+
+  CommonOptions common_;
+  TrainOptions options_;
+  io::StampReader reader_;
+  ChosenDevice device_;
+  Sample galaxies_;
+  Split split_;
+  RunIdentity run_;
+  io::Table profile_;
+};
 
 }  // namespace
 
 void run_train(const CommonOptions& common, TrainOptions options) {
-  const Console& console = common.console;
-  const TrainConfig& config = options.training;
-  if (std::filesystem::exists(common.output / "tree.h5")) {
-    fail("{} holds results of hcluster; choose another folder", common.output.string());
-  }
-  const io::Outputs outputs(
-      {.folder = common.output,
-       .names = {"model.h5", "codes.fits", "history.csv", "summary.json", "profile.csv"},
-       .inputs = io::list_image_files(options.sources.inputs),
-       .force = common.force});
-  const ChosenDevice device(common);
-  Backend& backend = device.backend();
-  const Dtype type = device.type_for(options.precision);
-  const Sample galaxies = load_galaxies(options.sources, options.preprocessing, console,
-                                        sampling_for(options, backend));
-  const bool sampled = galaxies.size() < galaxies.out_of;
-  if (options.fit_batch) {
-    options.training.batch = batch_that_fits(galaxies.size(), config);
-  }
-  const Split split = split_galaxies(galaxies.size(), config);
-  device.announce(console);
-  if (device.is_gpu()) {
-    check_against_cpu(backend, options.network, config, type);
-  }
-  if (sampled) {
-    console.note(fmt::format(
-        "taking a random sample of {} of the {} galaxies, {}", galaxies.size(), galaxies.out_of,
-        options.sample > 0 ? "as --sample asks" : "which fills half the memory"));
-  }
-  console.note(fmt::format("training in {} on {} galaxies, with {} more for validation",
-                           name_of(type), split.training.size(), split.validation.size()));
-
-  io::Table profile;
-  if (options.profile) {
-    profile = profile_table(profile_step(backend, galaxies.stamps, options.network, config, type));
-    std::cout << (console.quiet ? "" : io::format_table(profile, 3)) << std::flush;
-  }
-  const TrainResult result = train(backend, galaxies, options, type, console);
-  const ModelSettings settings{options.preprocessing, options.network, config, options.precision};
-  const io::ModelFile model{as_json(settings).dump(), result.weights};
-  const bool quantised = options.network.quantised();
-  std::optional<io::CodesFile> codes;
-  // The input is read again, and may have gone. That must not lose the model.
-  std::string unencoded;
-  if (quantised && !sampled) {
-    try {
-      codes = encode_all({backend, {settings, result.weights, model.checksum()}, type, config.seed},
-                         options.sources, galaxies.size(), console);
-      codes->sources = options.sources;
-    } catch (const std::runtime_error& error) {
-      unencoded = error.what();
-    }
-  }
-  const Index codes_used = (codes ? code_use(codes->codes.values) : result.validation.codes).used;
-  const auto if_quantised = [&](auto value) { return quantised ? Json(value) : Json(); };
-
-  const Json summary{{"creator", io::creator()},
-                     {"steps", config.steps},
-                     {"device", backend.name()},
-                     {"hardware", backend.description()},
-                     {"threads", omp_get_max_threads()},
-                     {"precision", name_of(type)},
-                     {"ms_per_step", result.ms_per_step},
-                     {"ms_per_pixel_per_epoch",
-                      result.ms_per_step / static_cast<double>(config.batch * kStampPixels)},
-                     {"mse", result.validation.mse},
-                     {"perplexity", if_quantised(result.validation.codes.perplexity)},
-                     {"silhouette", if_quantised(result.selected.silhouette)},
-                     {"codes_used", if_quantised(codes_used)},
-                     {"selected_step", result.selected.step},
-                     {"input_galaxies", galaxies.out_of},
-                     {"training_galaxies", split.training.size()},
-                     {"validation_galaxies", split.validation.size()},
-                     {"parameters", count_parameters(result.weights)},
-                     {"model_checksum", model.checksum()},
-                     {"settings", as_json(settings)}};
-  outputs.write([&](const io::Path& folder) {
-    io::write_model(folder / "model.h5", model);
-    if (codes) {
-      io::write_codes(folder / "codes.fits", *codes, outputs.folder());
-    }
-    if (options.profile) {
-      io::write_csv(folder / "profile.csv", profile);
-    }
-    io::write_csv(folder / "history.csv", history_table(result.history, options.network));
-    write_json(folder / "summary.json", summary);
-  });
-  std::string kept = fmt::format("kept the model of step {}: validation mse {:.2e}",
-                                 result.selected.step, result.validation.mse);
-  if (quantised) {
-    kept += fmt::format(", silhouette {:.2f}, {} of {} codes in use", result.selected.silhouette,
-                        codes_used, options.network.codebook);
-  }
-  console.note(kept);
-  if (quantised && sampled) {
-    unencoded = encode_beyond_sample(common, options);
-  }
-  if (!unencoded.empty()) {
-    fail("{}; the model is in {}, for vqtrain encode", unencoded,
-         (common.output / "model.h5").string());
-  }
-  console.note(fmt::format("{:.3g} ms a step; the results are in {}", result.ms_per_step,
-                           common.output.string()));
+  Run(common, std::move(options)).carry_out();
 }
 
 }  // namespace vqmorph

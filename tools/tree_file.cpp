@@ -1,7 +1,9 @@
 #include "tools/tree_file.hpp"
 
 #include "base/error.hpp"
+#include "io/checksum.hpp"
 #include "io/hdf5_file.hpp"
+#include "io/text.hpp"
 
 namespace vqmorph {
 namespace {
@@ -12,6 +14,16 @@ constexpr const char* kShares = "centres/shares";
 constexpr const char* kQuantiles = "centres/quantiles";
 constexpr const char* kDivided = "splits/node";
 constexpr const char* kVotes = "splits/votes";
+
+/// Of all that decides where `assign` puts a galaxy.
+std::string checksum_of(const Centres& centres, const Hierarchy& hierarchy) {
+  io::Checksum sum;
+  return sum.add(centres.shares)
+      .add(centres.quantiles)
+      .add(hierarchy.divided)
+      .add(hierarchy.votes)
+      .text();
+}
 
 void write_hierarchy(io::Hdf5File& file, const Hierarchy& hierarchy) {
   const Index splits = std::ssize(hierarchy.divided);
@@ -49,13 +61,14 @@ Hierarchy read_hierarchy(const io::Hdf5File& file, const Centres& centres) {
 }  // namespace
 
 void write_tree(const io::Path& path, const std::string& method, const Classes& classes,
-                const io::Table& members, const std::string& model_checksum,
+                const io::Table& members, const io::Provenance& provenance,
                 const std::optional<Centres>& centres) {
   io::Hdf5File file = io::Hdf5File::create(path);
   file.set_format(kKind, kFormat);
   file.set_attribute("method", method);
-  file.set_attribute("model_checksum", model_checksum);
+  file.record(provenance);
   if (centres) {
+    file.set_attribute("checksum", checksum_of(*centres, classes.hierarchy));
     file.write(kShares, {centres->positions, centres->alphabet, centres->classes}, centres->shares);
     file.write(kQuantiles, {centres->classes, Centres::kQuantiles}, centres->quantiles);
   }
@@ -101,11 +114,18 @@ SavedClasses read_classes(const io::Path& path) {
       file.shape(kQuantiles) != io::Shape{shape[2], Centres::kQuantiles}) {
     fail("{}: the tree is damaged: its centres are misshapen", file.name());
   }
-  SavedClasses saved{{shape[2], shape[0], shape[1], file.read_floats(kShares, {0, 0, 0}, shape),
-                      file.read_floats(kQuantiles, {0, 0}, {shape[2], Centres::kQuantiles})},
-                     file.attribute("model_checksum").value_or("")};
+  SavedClasses saved{
+      {shape[2], shape[0], shape[1], file.read_floats(kShares, {0, 0, 0}, shape),
+       file.read_floats(kQuantiles, {0, 0}, {shape[2], Centres::kQuantiles})},
+      {file.attribute("options").value_or("{}"),
+       io::parse_number<std::uint64_t>(file.attribute("seed").value_or("")).value_or(0),
+       file.attribute("model_checksum").value_or("")}};
   if (file.attribute("method") == "divisive") {
     saved.hierarchy = read_hierarchy(file, saved.centres);
+  }
+  if (file.attribute("checksum") !=
+      checksum_of(saved.centres, saved.hierarchy.value_or(Hierarchy()))) {
+    fail("{}: the tree is damaged: its checksum does not match", file.name());
   }
   return saved;
 }

@@ -6,18 +6,19 @@
 #include "cluster/centres.hpp"
 #include "cluster/classify.hpp"
 #include "io/files.hpp"
+#include "io/provenance.hpp"
 #include "io/table.hpp"
 
 namespace vqmorph {
 
 void write_tree(const io::Path& path, const std::string& method, const Classes& classes,
-                const io::Table& members, const std::string& model_checksum,
+                const io::Table& members, const io::Provenance& provenance,
                 const std::optional<Centres>& centres);
 
 /// What `assign` needs of a tree.h5.
 struct SavedClasses {
   Centres centres;
-  std::string model_checksum;
+  io::Provenance provenance;
   std::optional<Hierarchy> hierarchy{};  ///< Of the divisive method.
 
   [[nodiscard]] std::vector<Assignment> assign(const CodeMatrix& codes) const {

@@ -2,16 +2,17 @@
 
 #include "kernels/operations.hpp"
 #include "tools/ablation.hpp"
+#include "tools/checkpoint.hpp"
 #include "tools/command_line.hpp"
-#include "vq/trainer.hpp"
 
 namespace vqmorph {
 namespace {
 
 void add_inputs(CommandLine& line, io::Sources& sources) {
-  line.require(
-      line.app.add_option("INPUT", sources.inputs, "FITS or HDF5 files, or folders of them")
-          ->type_name(""));
+  line.require(line.app
+                   .add_option("INPUT", sources.inputs,
+                               "FITS, HDF5, PNG or JPEG files, folders of them, or @LIST of paths")
+                   ->type_name(""));
 }
 
 void add_recipe(CommandLine& line, Preprocessing& preprocessing) {
@@ -81,9 +82,6 @@ void choose_cae(const CommandLine& line, TrainOptions& options) {
   options.preprocessing.recipe = kPaperRecipe;
   options.network.model = ModelKind::kCae;
   options.training.lambda = 0;
-  if (line.app.count("--learning-rate") == 0) {
-    options.training.learning_rate = kCaeLearningRate;
-  }
 }
 
 void choose_contrast(const CommandLine& line, const std::vector<std::string>& without,
@@ -122,6 +120,10 @@ void train(int count, const char* const* arguments) {
   line.choice("--precision", options.precision, {"auto", "fp32"},
               "auto: 16-bit activations where they are faster");
   line.app.add_flag("--profile", options.profile, "Also time each layer of a step");
+  line.app.add_flag("--resume", options.resume,
+                    "Go on from the folder's checkpoint, if it has one");
+  line.number("--checkpoint-every", options.checkpoint_seconds, 0, 1e9,
+              "Seconds between checkpoints");
   add_network(line, options.network);
   add_training(line, options.training);
   line.number("--sample", options.sample, 1, INT32_MAX,
@@ -133,14 +135,30 @@ void train(int count, const char* const* arguments) {
       ->allow_extra_args(false)
       ->type_name("");
   add_paper_options(line, options);
-  line.add_read_options(options.sources.options);
+  line.add_read_options(options.sources);
   line.parse(count, arguments);
-  if (options.preprocessing.recipe == kPaperRecipe || model == "cae") {
-    refuse(line, {"--without"}, "belongs to the contrast recipe");
+  // With --force, a finished run is no guide: it is there to be replaced.
+  const bool guided =
+      options.resume &&
+      (!line.common.force || std::filesystem::exists(line.common.output / kCheckpointName));
+  const auto earlier = guided ? settings_of_run(line.common.output) : std::nullopt;
+  if (earlier) {
+    // The same options again, over those that the run began with.
+    options.preprocessing = earlier->preprocessing;
+    options.network = earlier->network;
+    options.training = earlier->training;
+    options.precision = earlier->precision;
+    model = earlier->network.quantised() ? "vqvae" : "cae";
+    line.parse(count, arguments);
+  } else if (options.preprocessing.recipe == kPaperRecipe || model == "cae") {
     // The same options again, over the other recipe's defaults.
     options.network = {};
-    options.training = {};
+    options.training = {.learning_rate =
+                            model == "cae" ? kCaeLearningRate : TrainConfig().learning_rate};
     line.parse(count, arguments);
+  }
+  if (options.preprocessing.recipe == kPaperRecipe || model == "cae") {
+    refuse(line, {"--without"}, "belongs to the contrast recipe");
   } else {
     choose_contrast(line, without, options);
   }
@@ -150,7 +168,7 @@ void train(int count, const char* const* arguments) {
   if (model == "cae") {
     choose_cae(line, options);
   }
-  options.training.seed = line.common.seed.value_or(0);
+  options.training.seed = line.common.seed.value_or(options.training.seed);
   run_train(line.common, options);
 }
 
@@ -162,7 +180,7 @@ void encode(int count, const char* const* arguments) {
   add_inputs(line, options.sources);
   line.choice("--precision", options.precision, {"auto", "fp32"}, "By default, as in training");
   line.app.get_option("--seed")->default_str("the model's");
-  line.add_read_options(options.sources.options);
+  line.add_read_options(options.sources);
   line.parse(count, arguments);
   run_encode(line.common, options);
 }
@@ -175,7 +193,7 @@ void prepare(int count, const char* const* arguments) {
   add_inputs(line, sources);
   add_recipe(line, preprocessing);
   add_clip(line, preprocessing);
-  line.add_read_options(sources.options);
+  line.add_read_options(sources);
   line.parse(count, arguments);
   if (preprocessing.recipe != kPaperRecipe) {
     refuse(line, {"--clip-sigma"}, "needs --recipe paper");

@@ -83,7 +83,11 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
     if (network.contrastive()) {
       end.pair_losses = add_pair_loss(*this, network, training, quantiser->output());
     }
-    quantiser->add_backward(backward, training, network.contrastive(), state);
+    View<float> ema_counts;
+    if (training.ema) {
+      ema_counts = running.emplace_back(arena.zeros<float>(network.codebook));
+    }
+    quantiser->add_backward(backward, training, network.contrastive(), state, ema_counts);
     quantiser->report_to(end);
   }
   encoder.add_backward(backward);
@@ -91,6 +95,7 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   Adam adam = parameters.make_adam(static_cast<float>(training.learning_rate), state);
   adam.anneal_steps = network.contrastive() ? static_cast<std::int32_t>(training.steps) : 0;
   update.add("adam/update", adam);
+  running.insert(running.end(), {adam.mean, adam.variance});
   end.entropies = entropies;
   end.image_errors = image_errors;
   end.pixels = images.size;

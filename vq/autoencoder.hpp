@@ -28,6 +28,8 @@ class Autoencoder {
   View<float> image_errors;
   View<TrainState> state;
   View<StepRecord> history;
+  /// What else a step leaves for the next: Adam's moments and the codebook's running counts.
+  std::vector<View<float>> running;
 
   Program encode;    ///< Images to latents.
   Program decode;    ///< Latents to codes, reconstruction and errors.

@@ -27,6 +27,7 @@ class ModelSelection {
   bool offer(const Candidate& candidate);
 
   [[nodiscard]] const Candidate& best() const { return best_; }
+  void restore(const Candidate& best) { best_ = best; }
 
  private:
   [[nodiscard]] bool in_last_sixth(Index step) const { return 6 * step > 5 * config_.steps; }

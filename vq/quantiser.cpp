@@ -22,7 +22,7 @@ void Quantiser::add_forward(Program& program) const {
 }
 
 void Quantiser::add_backward(Program& program, const TrainConfig& config, bool revive,
-                             View<TrainState> state) const {
+                             View<TrainState> state, View<float> ema_counts) const {
   const Index dim = latents_.shape.channels;
   const Index batch = latents_.batch();
   const View<float> slope = arena_->zeros<float>(batch * batch);
@@ -39,11 +39,9 @@ void Quantiser::add_backward(Program& program, const TrainConfig& config, bool r
                     static_cast<std::int32_t>(config.silhouette_start), state, latents_.gradient});
   }
   // Last, because with EMA it moves the vectors that the gradients above refer to.
-  program.add(
-      "quantiser/weight_gradient",
-      LearnCodebook{latents_.value, codebook_, dim, codes_, state, codebook_gradient_, counts_,
-                    config.ema ? arena_->zeros<float>(counts_.size) : View<float>{},
-                    static_cast<float>(config.ema_decay), revive});
+  program.add("quantiser/weight_gradient",
+              LearnCodebook{latents_.value, codebook_, dim, codes_, state, codebook_gradient_,
+                            counts_, ema_counts, static_cast<float>(config.ema_decay), revive});
 }
 
 void Quantiser::report_to(EndStep& end) const {

@@ -16,7 +16,7 @@ class Quantiser {
   void add_forward(Program& program) const;
   /// Scores the batch's silhouette and gives the gradients of the latents and the codebook.
   void add_backward(Program& program, const TrainConfig& config, bool revive,
-                    View<TrainState> state) const;
+                    View<TrainState> state, View<float> ema_counts) const;
   /// Says where its measurements are.
   void report_to(EndStep& end) const;
 

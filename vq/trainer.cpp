@@ -73,43 +73,80 @@ void Trainer::advance(const Operation& step, Index count, std::vector<HistoryRow
   }
 }
 
+Snapshot Trainer::snapshot() const {
+  Backend& backend = model_.arena.backend();
+  Snapshot snapshot{result_, model_.parameters.weights(), {}, backend.download(model_.state)[0]};
+  for (const View<float> array : model_.running) {
+    snapshot.running.push_back(backend.download(array));
+  }
+  return snapshot;
+}
+
+void Trainer::restore(Snapshot snapshot) {
+  const auto same_shapes = [own = model_.parameters.weights()](const Weights& other) {
+    return std::ranges::equal(own, other, [](const NamedArray& a, const NamedArray& b) {
+      return a.name == b.name && a.shape == b.shape;
+    });
+  };
+  TrainResult& so_far = snapshot.so_far;
+  if (snapshot.state.step != std::ssize(so_far.history) || snapshot.state.step > config_.steps ||
+      !same_shapes(snapshot.weights) ||
+      (so_far.selected.step > 0 && !same_shapes(so_far.weights)) ||
+      !std::ranges::equal(model_.running, snapshot.running, [](View<float> own, const auto& other) {
+        return own.size == std::ssize(other);
+      })) {
+    fail("the checkpoint does not fit this network");
+  }
+  Backend& backend = model_.arena.backend();
+  model_.parameters.set_weights(snapshot.weights);
+  for (std::size_t i = 0; i < snapshot.running.size(); ++i) {
+    backend.upload(model_.running[i], snapshot.running[i]);
+  }
+  backend.upload(model_.state, std::span(&snapshot.state, 1));
+  for (Index step = 0; HistoryRow& row : so_far.history) {
+    row.loss = loss_of(row.record, step++, config_, variance_);
+  }
+  result_ = std::move(so_far);
+}
+
 TrainResult Trainer::run(const Observer& observe) {
   const Operation step = model_.arena.backend().record(step_);
   const auto check_rows =
       std::span(split_.validation).first(std::min(kCheckGalaxies, std::ssize(split_.validation)));
   ModelSelection selection(config_, network_.contrastive());
-  TrainResult result;
+  TrainResult& result = result_;
+  selection.restore(result.selected);
   std::vector<HistoryRow>& history = result.history;
-  double timed_ms = 0;
+  const Index first = std::ssize(history);
+  Index timed_steps = std::max<Index>(first - kWarmUpSteps, 0);
+  double timed_ms = result.ms_per_step * static_cast<double>(timed_steps);
   Index burst = 1;
-
-  for (Index done = 0; done < config_.steps;) {
+  for (Index done = first; done < config_.steps;) {
     const Index check = selection.next_check(done);
     const Index count = std::min(burst, check - done);
     const auto start = Clock::now();
     advance(step, count, history);
     const double ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
     done += count;
-    if (done <= kWarmUpSteps) {
-      result.ms_per_step = ms;
-    } else {
+    if (done > first + kWarmUpSteps) {
       timed_ms += ms;
-      result.ms_per_step = timed_ms / static_cast<double>(done - kWarmUpSteps);
-      burst = static_cast<Index>(std::ceil(kMsBetweenReports / result.ms_per_step));
+      timed_steps += count;
+      // From the latest steps alone: the run may have moved to a slower machine.
+      burst = static_cast<Index>(std::ceil(kMsBetweenReports * static_cast<double>(count) / ms));
     }
-
+    result.ms_per_step = timed_steps > 0 ? timed_ms / static_cast<double>(timed_steps) : ms;
     if (done == check) {
       const double mse = validate(model_, stamps_, check_rows).mse;
       require_finite(mse, done);
-      history.back().validation_mse = mse;
+      history.back().validation_mse = static_cast<float>(mse);
       if (selection.offer({done, mse, smoothed_silhouette(history)})) {
+        result.selected = selection.best();
         result.weights = model_.parameters.weights();
       }
     }
     observe(history);
   }
 
-  result.selected = selection.best();
   model_.parameters.set_weights(result.weights);
   result.validation = validate(model_, stamps_, split_.validation);
   if (network_.contrastive()) {
@@ -117,7 +154,7 @@ TrainResult Trainer::run(const Observer& observe) {
         model_.arena.backend(), network_, result.weights, model_.latents.type, stamps_,
         std::span(split_.training).first(std::min(kCentringGalaxies, std::ssize(split_.training))));
   }
-  return result;
+  return std::move(result);
 }
 
 }  // namespace vqmorph

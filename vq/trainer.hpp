@@ -18,7 +18,7 @@ inline constexpr Index kMaxDraws = Index{1} << 28;
 struct HistoryRow {
   StepRecord record;
   double loss = 0;
-  std::optional<double> validation_mse;
+  std::optional<float> validation_mse;
 };
 
 struct TrainResult {
@@ -29,10 +29,19 @@ struct TrainResult {
   double ms_per_step = 0;
 };
 
+/// All that a run needs to go on as if it had never stopped.
+struct Snapshot {
+  TrainResult so_far;  ///< With no validation, and no weights until a model has been selected.
+  Weights weights;
+  std::vector<std::vector<float>> running;
+  TrainState state;
+};
+
 /// Trains on prepared stamps, which must outlive it.
 class Trainer {
  public:
-  /// Called a few times a second with the steps so far.
+  /// Called a few times a second with the steps so far, and after the last. It may take a
+  /// snapshot, and throw to stop the run.
   using Observer = std::function<void(std::span<const HistoryRow>)>;
 
   Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
@@ -43,6 +52,10 @@ class Trainer {
   [[nodiscard]] double variance() const { return variance_; }
   /// One whole step, from drawing the batch to Adam.
   [[nodiscard]] const Program& step() const { return step_; }
+
+  [[nodiscard]] Snapshot snapshot() const;
+  /// Before `run`. Throws if the snapshot is not of this network and number of steps.
+  void restore(Snapshot snapshot);
 
   /// Throws if the loss stops being finite. Call it once.
   TrainResult run(const Observer& observe);
@@ -58,6 +71,7 @@ class Trainer {
   double variance_;
   Autoencoder model_;
   Program step_;
+  TrainResult result_;
 };
 
 }  // namespace vqmorph

@@ -14,7 +14,8 @@ class Assign : public Programs {
   }
 
   static void write(const io::Path& path, io::Ids ids, CodeMatrix codes, std::string model = "m1") {
-    io::write_codes(path, {std::move(ids), std::move(codes), {}, 16, std::move(model), {}}, ".");
+    io::write_codes(
+        path, {std::move(ids), std::move(codes), {}, 16, {"{}", 0, std::move(model)}, {}}, ".");
   }
 };
 

@@ -34,7 +34,7 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesOutlinesAndConfidences) {
   }
   EXPECT_TRUE(first_line("run/history.csv").ends_with("contrastive_loss"));
   EXPECT_EQ(io::read_codes("run/codes.fits").codes.positions, 64);
-  EXPECT_EQ(first_line("out/clusters.csv"), "id,cluster,confidence,size,axis_ratio,angle");
+  EXPECT_EQ(first_line("out/clusters.csv"), "id,cluster,confidence,flags,size,axis_ratio,angle");
   EXPECT_EQ(first_line("out/classes.csv"), "cluster,size,path");
   EXPECT_EQ(summary("out")["method"], "divisive");
 }
@@ -70,8 +70,12 @@ TEST_F(DefaultRecipe, AnInputThatGoesDuringTrainingDoesNotLoseTheModel) {
   const Outcome outcome =
       run("vqtrain sim.h5 -o run --steps 150 2>&1 | while read -r line; do "
           "case $line in 'training in'*) rm sim.h5;; esac; echo \"$line\"; done");
-  EXPECT_TRUE(contains(outcome.out, "the model is in run/model.h5")) << outcome.out;
-  EXPECT_EQ(names_in("run"), (Names{"history.csv", "model.h5", "summary.json"}));
+  EXPECT_TRUE(contains(outcome.out, "--resume finishes the run")) << outcome.out;
+  EXPECT_EQ(names_in("run"), (Names{"checkpoint.h5", "history.csv", "model.h5"}));
+  const Outcome again =
+      run("vqtrain simulate -n 64 -o sim.h5 --force && vqtrain sim.h5 -o run --resume");
+  EXPECT_TRUE(contains(again.err, "resuming after step 150"));
+  EXPECT_EQ(io::read_codes("run/codes.fits").ids.size(), 64U);
 }
 
 TEST_F(DefaultRecipe, EachAblationChangesTheWeights) {

@@ -86,12 +86,14 @@ TEST_F(Survey, AKilledJobKeepsItsFinishedShards) {
 }
 
 TEST_F(Survey, MendingABadFileRedoesItsShardAloneAndAnotherSeedRedoesAll) {
-  const std::string command = kEncode + std::string("new.fits --device cpu");
+  const std::string command =
+      "vqtrain encode run/model.h5 many.h5 last.fits.gz -o new.fits --device cpu";
   std::filesystem::rename("last.fits", "good");
-  write_image("last.fits", {64, 64}, std::vector<float>(kStampPixels));
+  write_image("last.fits", {8, 8, 2}, ramp(128));  // Bands or galaxies? It is unpacked last.
+  ASSERT_TRUE(succeeds("gzip last.fits"));
   EXPECT_TRUE(contains(run(command + " --seed 1").err, "11 finished shards are kept"));
   EXPECT_FALSE(contains(run(command).err, "already finished"));
-  std::filesystem::rename("good", "last.fits");
+  ASSERT_TRUE(succeeds("gzip <good >last.fits.gz"));
   io::write_file("new.fits.parts/notes.txt", "mine");
   EXPECT_TRUE(contains(run(command).err, "11 of 12 shards are already finished"));
   EXPECT_EQ(names_in("new.fits.parts"), Names{"notes.txt"});

@@ -59,7 +59,7 @@ TEST_F(Vqtrain, EncodeRepeatsTrainingsCodesFromTheModelAlone) {
   const io::CodesFile again = io::read_codes("again.fits");
   EXPECT_EQ(again.codes, first.codes);
   EXPECT_EQ(again.rotated, first.rotated);
-  EXPECT_EQ(again.model_checksum, summary("run")["model_checksum"].get<std::string>());
+  EXPECT_EQ(again.provenance.model_checksum, summary("run")["model_checksum"].get<std::string>());
   EXPECT_TRUE(contains(io::read_file("again.fits"), "'64I "));
 }
 
@@ -129,9 +129,8 @@ TEST_F(Vqtrain, WrongUsageExitsWithTwo) {
 TEST_F(Vqtrain, BadInputGetsOneLineAndLeavesNothing) {
   write_image("flat.fits", {64, 64}, std::vector<float>(kStampPixels, 3));
   EXPECT_TRUE(refuses("vqtrain absent.h5 -o run", 1, "absent.h5: No such file"));
-  EXPECT_TRUE(refuses("vqtrain sim.csv -o run", 1, "sim.csv: neither"));
-  EXPECT_TRUE(
-      refuses("vqtrain sim.h5 flat.fits -o run", 1, "flat.fits: galaxy flat cannot be used"));
+  EXPECT_TRUE(refuses("vqtrain sim.csv -o run", 1, "sim.csv: not a FITS"));
+  EXPECT_TRUE(refuses("vqtrain flat.fits -o run", 1, "flat.fits: it is blank"));
   EXPECT_TRUE(
       refuses("vqtrain sim.h5 sim.h5 -o run", 1, "sim.h5: the id sim0_000000 occurs twice"));
   EXPECT_TRUE(refuses("vqtrain sim.h5 -o run --batch 64", 1, "too few galaxies: 64"));

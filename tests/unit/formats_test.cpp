@@ -40,7 +40,7 @@ TEST_F(Formats, CodesAndIdsSurviveExactly) {
                                   random_codes(2, 64, codebook, random),
                                   random_codes(2, 64, codebook, random),
                                   codebook,
-                                  "0123abcd",
+                                  {"{}", 7, "0123abcd"},
                                   {}};
       fs::remove("codes.fits");
       io::write_codes("codes.fits", written, ".");
@@ -48,7 +48,7 @@ TEST_F(Formats, CodesAndIdsSurviveExactly) {
       EXPECT_EQ(found.ids, ids);
       EXPECT_EQ(found.codes, written.codes);
       EXPECT_EQ(found.rotated, written.rotated);
-      EXPECT_EQ(found.model_checksum, "0123abcd");
+      EXPECT_EQ(found.provenance.model_checksum, "0123abcd");
     }
   }
 }
@@ -57,7 +57,7 @@ TEST_F(Formats, TheImagesAreFoundWhetherOrNotTheyMovedWithTheRun) {
   fs::create_directories("old/run");
   fs::create_directories("old/données");
   io::write_codes("old/run/codes.fits",
-                  {{"a"}, {1, {0}}, {}, 16, "", {{"old/données"}, {.band = "r"}}}, "old/run");
+                  {{"a"}, {1, {0}}, {}, 16, {}, {{"old/données"}, {.band = "r"}}}, "old/run");
   fs::copy("old/run/codes.fits", "alone.fits");
   EXPECT_TRUE(fs::equivalent(io::read_codes("alone.fits").sources.inputs.at(0), "old/données"));
   fs::rename("old", "new");
@@ -88,7 +88,7 @@ TEST_F(Formats, BadCodesAreRefused) {
   EXPECT_TRUE(refused({{"id", io::Integers{5, 5}}, {"f0", io::Integers{1, 2}}}, "5 occurs twice"));
   EXPECT_TRUE(refused({{"id", io::Reals{1.2e18}}, {"f0", io::Integers{1}}}, "floating point"));
 
-  io::write_codes("new.fits", {{"a"}, {1, {0}}, {}, 16, "", {}}, ".");
+  io::write_codes("new.fits", {{"a"}, {1, {0}}, {}, 16, {}, {}}, ".");
   std::string bytes = io::read_file("new.fits");
   bytes[bytes.find('1', bytes.find("VQFORMAT"))] = '9';
   io::write_file("new.fits", bytes);

@@ -22,8 +22,8 @@ class Results : public InFolder {
 
   static void write(const io::Outputs& outputs, const Names& names, const std::string& text) {
     outputs.write([&](const io::Path& folder) {
-      fs::create_directory(folder / "more");
       for (const std::string& name : names) {
+        fs::create_directories((folder / name).parent_path());
         io::write_file(folder / name, text);
       }
     });
@@ -59,7 +59,7 @@ TEST_F(Results, OfTwoRunsIntoOneFolderAreBothKept) {
   write(plan(false), {"a"}, "first");
   EXPECT_TRUE(fails_with("the new results are kept in", [&] { write(slow, {"a"}, "second"); }));
   EXPECT_EQ(io::read_file("deep/out/a"), "first");
-  EXPECT_EQ(io::read_file("deep/out/" + *names_in("deep/out").begin() + "/a"), "second");
+  EXPECT_EQ(io::read_file("deep/out/" + *names_in("deep/out").rbegin() + "/a"), "second");
 }
 
 TEST_F(Results, NeverReplaceAnInputOrAFolder) {
@@ -69,6 +69,23 @@ TEST_F(Results, NeverReplaceAnInputOrAFolder) {
   EXPECT_TRUE(fails_with("in the way", [] { io::Outputs::one_file("folder", {}, true); }));
   EXPECT_TRUE(fails_with("names a folder", [] { io::Outputs::one_file("new/", {}, true); }));
   EXPECT_TRUE(fails_with("cannot write to x/y", [] { io::Outputs::one_file("x/y/z", {}, true); }));
+}
+
+TEST_F(Results, ThatAKillLeftUnfinishedAreHiddenAndClearedByTheNextRun) {
+  const auto killed = [](const io::Path& folder) {
+    io::write_file(folder / "a", "half");
+    std::ignore = std::raise(SIGKILL);
+  };
+  EXPECT_EXIT(plan(false).write(killed), testing::KilledBySignal(SIGKILL), "");
+  ASSERT_EQ(names_in(".").size(), 1U);
+  EXPECT_TRUE(names_in(".").begin()->starts_with(".vqmorph-unfinished-"));
+  plan(false).write([](const io::Path& folder) {
+    io::write_file(folder / "a", "whole");
+    plan(false);  // Another process must leave a live folder alone.
+  });
+  EXPECT_EQ(names_in("."), Names{"deep"});
+  EXPECT_EQ(io::read_file("deep/out/a"), "whole");
+  EXPECT_EQ(fs::status("deep/out").permissions(), fs::status("deep").permissions());
 }
 
 TEST_F(Results, AreFinishedBeforeAnInterruptEndsTheProcess) {

@@ -1,5 +1,6 @@
 #include "io/stamps.hpp"
 
+#include <bzlib.h>
 #include <gtest/gtest.h>
 #include <zlib.h>
 
@@ -9,9 +10,7 @@
 
 #include "io/fits_table.hpp"
 #include "io/hdf5_file.hpp"
-#include "tests/support/errors.hpp"
-#include "tests/support/fits.hpp"
-#include "tests/support/folder.hpp"
+#include "tests/support/reading.hpp"
 
 namespace vqmorph::test {
 namespace {
@@ -21,41 +20,7 @@ using io::FitsFile;
 using io::Hdf5File;
 using io::Ids;
 
-class Stamps : public InFolder {
- protected:
-  static std::vector<io::Stamp> read(const io::Path& input, const io::ReadOptions& options = {}) {
-    std::vector<io::Stamp> stamps;
-    io::read_stamps({input}, options,
-                    {[&](io::Stamp stamp) { stamps.push_back(std::move(stamp)); }});
-    return stamps;
-  }
-
-  /// Each galaxy's id and first pixel.
-  using Heads = std::vector<std::pair<std::string, float>>;
-  static Heads heads(const io::Path& input, const io::ReadOptions& options = {}) {
-    Heads found;
-    for (const io::Stamp& stamp : read(input, options)) {
-      found.emplace_back(stamp.id, stamp.image.at(0, 0));
-    }
-    return found;
-  }
-
-  static testing::AssertionResult refused(const io::Path& input, std::string_view reason,
-                                          const io::ReadOptions& options = {}) {
-    return fails_with(reason, [&] { read(input, options); });
-  }
-
-  static void write_stack(const io::Path& path, const io::Shape& shape, const Ids& ids = {},
-                          const std::string& name = "images") {
-    Hdf5File file = Hdf5File::create(path);
-    file.write(name, shape,
-               ramp(std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies())));
-    if (!ids.empty()) {
-      file.write(io::id_column(ids));
-    }
-    file.close();
-  }
-};
+using Stamps = Reading;
 
 TEST_F(Stamps, AFolderIsReadByNameWhateverItIsCalled) {
   const io::Path folder = "~my [r] J12+34.Z (copy)";
@@ -67,19 +32,37 @@ TEST_F(Stamps, AFolderIsReadByNameWhateverItIsCalled) {
   gzwrite(zipped, bytes.data(), static_cast<unsigned>(bytes.size()));
   gzclose(zipped);
   io::write_file(folder / "d.fits", bytes.substr(0, 2 * 2880 + 72 * 4));  // With no padding.
+  BZFILE* packed = BZ2_bzopen((folder / "e.fits.bz2").c_str(), "wb");
+  BZ2_bzwrite(packed, std::string(bytes).data(), static_cast<int>(bytes.size()));
+  BZ2_bzclose(packed);
   io::write_file(folder / "._a.fits", "resource fork");
   io::write_file(folder / "README.txt", "text");
-  EXPECT_EQ(heads(folder), (Heads{{"a", 1}, {"b_1.5+2", 2}, {"c", 1}, {"d", 1}}));
+  EXPECT_EQ(heads(folder), (Heads{{"a", 1}, {"b_1.5+2", 2}, {"c", 1}, {"d", 1}, {"e", 1}}));
   EXPECT_EQ(read(folder)[3].image.pixels, ramp(72, 1));
 }
 
 TEST_F(Stamps, OnlyTheCentreOfALargeImageIsRead) {
-  write_image("big.fits", {301, 100, 1, 1}, ramp(30100));
-  write_stack("big.h5", {1, 100, 301});
+  write_image("big.fits", {1101, 100, 1, 1}, ramp(110100));
+  write_stack("big.h5", {1, 100, 1101});
   for (const char* name : {"big.fits", "big.h5"}) {
     const Image image = read(name)[0].image;
-    EXPECT_EQ(std::tuple(image.height, image.width), std::tuple(100, io::kWindow));
-    EXPECT_EQ(image.at(1, (io::kWindow - 64) / 2), 301 + (301 - 64) / 2);
+    EXPECT_EQ(std::tuple(image.height, image.width), std::tuple(100, kWidestView));
+    EXPECT_EQ(image.at(1, (kWidestView - 64) / 2), 1101 + (1101 - 64) / 2);
+    const Image boxed = read(name, {.box = 120})[0].image;
+    EXPECT_EQ(std::tuple(boxed.height, boxed.width), std::tuple(120, 120));
+    EXPECT_TRUE(std::isnan(boxed.at(9, 0)));
+    EXPECT_EQ(boxed.at(10, 0), (1101 - 120) / 2);
+  }
+}
+
+TEST_F(Stamps, EveryBitpixGivesTheSamePixels) {
+  for (const int bitpix : {BYTE_IMG, SBYTE_IMG, SHORT_IMG, USHORT_IMG, LONG_IMG, ULONG_IMG,
+                           LONGLONG_IMG, FLOAT_IMG, DOUBLE_IMG}) {
+    const std::string name = std::to_string(bitpix) + ".fits";
+    FitsFile file = FitsFile::create(name);
+    add_image(file, {8, 8}, ramp(64), "", bitpix);
+    file.close();
+    EXPECT_EQ(read(name)[0].image.pixels, ramp(64)) << bitpix;
   }
 }
 
@@ -115,12 +98,15 @@ TEST_F(Stamps, TheScienceImageIsFoundOrAskedFor) {
   write("a.fits", {"ERR", "OTHER", "SCI"});
   write("b.fits", {"", "WGT"});
   write("c.fits", {"", ""});
+  write("e.fits", {"HSC-G", "HSC-R", "IVAR_R"});
   write("d.fits", {"1237648720693755905", "1237648720693755907"});
   EXPECT_EQ(heads("a.fits"), (Heads{{"a", 3}}));
   EXPECT_EQ(heads("a.fits", {.hdu = "other"}), (Heads{{"a", 2}}));
   EXPECT_EQ(heads("b.fits"), (Heads{{"b", 1}}));
+  EXPECT_EQ(heads("e.fits"), (Heads{{"e", 2}}));
+  EXPECT_EQ(heads("e.fits", {.band = "g"}), (Heads{{"e", 1}}));
   EXPECT_TRUE(refused("c.fits", "--hdu"));
-  EXPECT_TRUE(refused("c.fits", "no image in HDU 7", {.hdu = "7"}));
+  EXPECT_TRUE(skipped("c.fits", "no image in HDU 7", {.hdu = "7"}));
   EXPECT_EQ(heads("c.fits", {.hdu = "2"}), (Heads{{"c", 2}}));
   EXPECT_EQ(heads("c.fits", {.stack = true}), (Heads{{"c:0", 1}, {"c:1", 2}}));
   EXPECT_EQ(heads("d.fits"), (Heads{{"1237648720693755905", 1}, {"1237648720693755907", 2}}));
@@ -145,6 +131,16 @@ TEST_F(Stamps, ACubeIsBandsOrGalaxiesAndNeverAGuess) {
   EXPECT_EQ(heads("bands.fits", {.band = "G"}), (Heads{{"bands", 0}}));
   EXPECT_TRUE(refused("bands.fits", "no band z", {.band = "z"}));
   EXPECT_EQ(heads("ids.fits"), (Heads{{"x", 0}, {"y", 64}}));
+  EXPECT_EQ(heads("ids.fits", {.band = "r"}), (Heads{{"x", 0}, {"y", 64}}));
+  EXPECT_EQ(heads("bands.fits", {.usual_band = "g"}), (Heads{{"bands", 0}}));
+
+  FitsFile both = FitsFile::create("both.fits");
+  add_image(both, {8, 8, 3, 2}, ramp(384));
+  both.call(fits_write_key_str, "FILTERS", "g, r, z", nullptr);
+  both.close();
+  EXPECT_EQ(heads("both.fits"), (Heads{{"both:0", 64}, {"both:1", 256}}));
+  write_image("deep.fits", {8, 8, 65}, ramp(4160));
+  EXPECT_EQ(read("deep.fits").size(), 65U);
 }
 
 TEST_F(Stamps, Hdf5LayoutsGiveTheSameGalaxies) {
@@ -207,7 +203,7 @@ TEST_F(Stamps, AnAmbiguousStackIsRefusedWithTheOptionThatSettlesIt) {
   write_stack("either.h5", {16, 16, 9});
   EXPECT_TRUE(refused("either.h5", "first or last"));
   write_stack("short.h5", {3, 8, 8}, {"a", "b"});
-  EXPECT_TRUE(refused("short.h5", "3 images but 2 ids"));
+  EXPECT_TRUE(skipped("short.h5", "3 images but 2 ids"));
   Hdf5File file = Hdf5File::create("two.h5");
   file.write("flux", {1, 8, 8}, ramp(64, 1));
   file.write("ivar", {1, 8, 8}, ramp(64, 2));
@@ -216,7 +212,7 @@ TEST_F(Stamps, AnAmbiguousStackIsRefusedWithTheOptionThatSettlesIt) {
   EXPECT_EQ(heads("two.h5", {.dataset = "/flux"}), (Heads{{"two:0", 1}}));
 }
 
-TEST_F(Stamps, BadFilesAreRefusedByName) {
+TEST_F(Stamps, BadFilesAreSkippedByName) {
   write_image("good.fits", {64, 64}, ramp(4096));
   write_stack("good.h5", {4, 64, 64});
   std::string fits = io::read_file("good.fits");
@@ -227,14 +223,42 @@ TEST_F(Stamps, BadFilesAreRefusedByName) {
   io::write_file("page.fits", "<html>404</html>");
   FitsFile::create("bare.fits").close();
   fs::create_directory("nothing");
-  EXPECT_TRUE(refused("short.fits", "short.fits: cut short"));
-  EXPECT_TRUE(refused("huge.fits", "huge.fits: cut short"));
-  EXPECT_TRUE(refused("short.h5", "short.h5: truncated"));
-  EXPECT_TRUE(refused("empty.fits", "empty.fits: the file is empty"));
-  EXPECT_TRUE(refused("page.fits", "page.fits: neither"));
-  EXPECT_TRUE(refused("bare.fits", "bare.fits: holds no image"));
-  EXPECT_TRUE(refused("nothing", "nothing: no FITS or HDF5"));
+  EXPECT_TRUE(skipped("short.fits", "short.fits: cut short"));
+  EXPECT_TRUE(skipped("huge.fits", "huge.fits: cut short"));
+  EXPECT_TRUE(skipped("short.h5", "short.h5: damaged or unsupported HDF5 (truncated"));
+  EXPECT_TRUE(skipped("empty.fits", "empty.fits: the file is empty"));
+  EXPECT_TRUE(skipped("page.fits", "page.fits: not a FITS, HDF5, PNG or JPEG"));
+  EXPECT_TRUE(skipped("bare.fits", "bare.fits: holds no image"));
+  EXPECT_TRUE(refused("nothing", "nothing: no FITS, HDF5"));
   EXPECT_TRUE(refused("absent.fits", "absent.fits: No such file"));
+}
+
+TEST_F(Stamps, AListOfPathsIsReadInItsOrderFromItsFolderOrOurs) {
+  fs::create_directories("data/more");
+  write_image("data/a.fits", {8, 8}, ramp(64, 1));
+  write_image("data/b c.fits", {8, 8}, ramp(64, 2));
+  write_image("data/more/d.fits", {8, 8}, ramp(64, 3));
+  io::write_file("data/list.txt",
+                 "\xEF\xBB\xBF# mine\r\n\"b c.fits\"\r\n\r\n data/a.fits \r\ngone.fits\nmore");
+  const Heads expected{{"b c", 2}, {"a", 1}, {"No such file or directory", 0}, {"d", 3}};
+  EXPECT_EQ(heads("data/list.txt"), expected);
+  fs::rename("data/list.txt", "data/paths");
+  EXPECT_EQ(heads("@data/paths"), expected);
+  write_image("b c.fits", {8, 8}, ramp(64, 4));
+  EXPECT_TRUE(refused("@data/paths", "both beside the list and in the working folder"));
+  io::write_file("notes.txt", "r-band cutouts\n");
+  EXPECT_TRUE(refused("notes.txt", "names no file that exists"));
+}
+
+TEST_F(Stamps, SubfoldersAreSearchedOnlyWhereThereAreNoImages) {
+  for (const char* folder : {"top/healpix=2/old", "top/healpix=1", "top/run"}) {
+    fs::create_directories(folder);
+    write_image(io::Path(folder) / "a.fits", {8, 8}, ramp(64));
+  }
+  write_image("top/healpix=2/b.fits", {8, 8}, ramp(64, 1));
+  io::write_file("top/run/model.h5", "a model");
+  fs::create_directory_symlink(".", "top/loop");
+  EXPECT_EQ(heads("top"), (Heads{{"a", 0}, {"b", 1}}));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ struct Prepared {
 Prepared prepare(const Image& image, Preprocessing settings = {}) {
   settings.recipe = kContrastRecipe;
   std::vector<float> stamp(kStampPixels);
-  const Outline outline = prepare_stamp(image, "", settings, stamp);
+  const Outline outline = prepare_stamp(image, "", settings, stamp).outline;
   return {{stamp.begin(), stamp.end()}, outline};
 }
 

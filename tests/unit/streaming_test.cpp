@@ -6,7 +6,7 @@
 #include "base/read_ahead.hpp"
 #include "io/hdf5_file.hpp"
 #include "io/id_spool.hpp"
-#include "io/stamp_shards.hpp"
+#include "io/input_files.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/folder.hpp"
@@ -53,12 +53,12 @@ TEST_F(Streaming, ShardsHoldEveryGalaxyOnceAndInOrder) {
     return [&](const io::Stamp& stamp) { seen.emplace_back(stamp.id, stamp.image.pixels[28]); };
   };
   Seen whole;
-  io::read_stamps(files, {}, {collect(whole)});
+  const io::StampReader reader({files});
+  reader.read({collect(whole)});
   Seen joined;
-  const std::vector<io::StampShard> shards = io::divide_stamps(files, {});
-  for (const auto& [part, rows] : shards) {
-    io::read_stamps({files.begin() + part.first, files.begin() + part.last}, {},
-                    {.consume = collect(joined), .rows = rows});
+  const std::vector<io::StampShard> shards = reader.divide();
+  for (const io::StampShard& shard : shards) {
+    reader.read({collect(joined)}, shard);
   }
   EXPECT_EQ(shards.size(), 1 + 3 + 2 + 2U);
   EXPECT_EQ(whole.size(), 1159U);
@@ -69,7 +69,8 @@ TEST_F(Streaming, ASampleDependsOnTheSeedAndIdsAloneAndKeepsItsOwnStamps) {
   write_stack("a.h5", 900, false);
   write_stack("b.h5", 300, false);
   const auto sample = [](std::vector<io::Path> files, std::uint64_t seed) {
-    const Sample found = load_galaxies({std::move(files), {}}, {}, {.quiet = true}, {400, seed});
+    const Sample found =
+        load_galaxies(io::StampReader({std::move(files)}), {}, {.quiet = true}, {400, seed});
     EXPECT_EQ(found.out_of, 1200);
     for (Index i = 0; i < found.size(); ++i) {
       EXPECT_EQ(1024 * found.stamp(i)[31 * 64 + 32], std::stof(found.ids[i].substr(2)));

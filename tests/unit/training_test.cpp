@@ -93,7 +93,8 @@ TEST(Training, BeatsTheMeanPixelAndReturnsTheSelectedModel) {
     EXPECT_LT(result.validation.mse,
               0.5 * pixel_variance(stamps, split_galaxies(60, config).validation));
     EXPECT_GT(result.selected.step, 250);
-    EXPECT_EQ(result.validation.mse, result.history[result.selected.step - 1].validation_mse);
+    EXPECT_EQ(static_cast<float>(result.validation.mse),
+              result.history[result.selected.step - 1].validation_mse);
   }
 }
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace vqmorph {
+
+/// Reasons to doubt a galaxy's results, one bit each. docs/files.md defines them for users.
+using Flags = std::int64_t;
+
+inline constexpr Flags kMasked = 1;
+inline constexpr Flags kOffEdge = 2;
+inline constexpr Flags kBrighterNeighbour = 4;
+
+}  // namespace vqmorph

@@ -1,0 +1,43 @@
+// Finding a FITS file's science images, and reading parts of them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/image.hpp"
+#include "io/fits_file.hpp"
+#include "io/sources.hpp"
+#include "io/table.hpp"
+
+namespace vqmorph::io {
+
+struct ImageHdu {
+  int number = 0;
+  std::string name;
+  std::string kind;    ///< What a card other than EXTNAME says that it holds.
+  std::string filter;  ///< Its own, or else the primary header's.
+  int bitpix = 0;
+  std::vector<long> axes;  ///< x first.
+  /// The lengths of the axes after x and y that are longer than 1.
+  std::vector<Index> depths{};
+
+  [[nodiscard]] Index width() const { return axes[0]; }
+  [[nodiscard]] Index height() const { return axes[1]; }
+  [[nodiscard]] Index planes() const { return depths.empty() ? 1 : depths.front(); }
+};
+
+struct FitsContents {
+  std::vector<ImageHdu> images;  ///< Without weights, errors and masks; at least one.
+  std::vector<int> tables;
+};
+
+FitsContents find_science(const FitsFile& file, const ReadOptions& options);
+
+/// The bands of an image's planes, if its header names every one.
+Texts band_names(const FitsFile& file, const ImageHdu& hdu);
+
+/// Planes are counted through all axes after x and y. What lies outside the image is missing.
+Image read_window(const FitsFile& file, const ImageHdu& hdu, Index plane, Range rows,
+                  Range columns);
+
+}  // namespace vqmorph::io

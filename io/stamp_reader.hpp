@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/stamp_shards.hpp"
+#include "io/stamps.hpp"
+
+namespace vqmorph::io {
+
+/// All the galaxies of a command's input. Folders and the catalogue are read once, when it is made.
+class StampReader {
+ public:
+  explicit StampReader(Sources sources);
+
+  [[nodiscard]] const Sources& sources() const { return sources_; }
+  [[nodiscard]] const std::vector<Path>& files() const { return files_; }
+  /// The images, lists and catalogue: what an output must not replace.
+  [[nodiscard]] std::vector<Path> all_files() const;
+  /// Whether the galaxies are a catalogue's rows, cut out of frames.
+  [[nodiscard]] bool cuts_out() const;
+  /// One a file, until a file says otherwise.
+  [[nodiscard]] Index expected() const;
+
+  /// Streams the galaxies in order. `sink.rows` is the shard's to set.
+  void read(StampSink sink, StampShard shard = {}) const;
+
+  [[nodiscard]] std::vector<StampShard> divide() const;
+
+  /// Throws the error for an id that occurs twice, after looking for the files that hold it.
+  [[noreturn]] void refuse_duplicate(const std::string& id) const;
+
+ private:
+  struct Catalogued;
+
+  void put_in_box(Stamp& stamp) const;
+
+  Sources sources_;
+  std::vector<Path> files_;
+  std::shared_ptr<const Catalogued> catalogued_;
+};
+
+}  // namespace vqmorph::io

@@ -1,0 +1,195 @@
+#include "prep/missing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/error.hpp"
+#include "prep/filters.hpp"
+
+namespace vqmorph {
+namespace {
+
+bool is_valid(float pixel) { return std::isfinite(pixel); }
+
+Box bounds_of(const Image& image, auto test) {
+  Box box;
+  for (Index y = 0; y < image.height; ++y) {
+    Index left = 0;
+    Index right = image.width - 1;
+    while (left <= right && !test(image.at(y, left))) {
+      ++left;
+    }
+    while (left <= right && !test(image.at(y, right))) {
+      --right;
+    }
+    if (left <= right) {
+      box = {std::min(box.top, y), std::min(box.left, left), y, std::max(box.right, right)};
+    }
+  }
+  return box;
+}
+
+bool holds_data(float pixel) { return pixel != 0 && is_valid(pixel); }
+
+/// Whether the pixel is in some 2x2 block that holds no data. Outside the image there is none.
+bool in_blank_block(const Image& image, Index y, Index x) {
+  const auto blank = [&](Index row, Index column) {
+    return !image.contains(row, column) || !holds_data(image.at(row, column));
+  };
+  for (const Index row : {y - 1, y + 1}) {
+    for (const Index column : {x - 1, x + 1}) {
+      if (blank(row, x) && blank(y, column) && blank(row, column)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// Filling comes in solid blocks, and cuts off the data along the box that holds them. A sky of
+/// true zeros is speckled, or else surrounds a galaxy that touches its box at four points.
+bool zeros_are_filling(const Image& image, const Box& data) {
+  Index solid = 0;
+  Index stray = 0;
+  Index lit = 0;
+  Index on_sides = 0;
+  for (Index y = data.top; y <= data.bottom; ++y) {
+    for (Index x = data.left; x <= data.right; ++x) {
+      if (image.at(y, x) == 0) {
+        ++(in_blank_block(image, y, x) ? solid : stray);
+      } else if (is_valid(image.at(y, x))) {
+        ++lit;
+        on_sides += y == data.top || y == data.bottom || x == data.left || x == data.right ? 1 : 0;
+      }
+    }
+  }
+  const Index half_perimeter = data.bottom - data.top + data.right - data.left;
+  return lit >= 64 && 200 * stray <= solid && on_sides >= half_perimeter;
+}
+
+Flags flag_where(const Image& image, Box region, auto inside) {
+  const Box valid = valid_box(image);
+  Flags flags = 0;
+  for (Index y = region.top; y <= region.bottom; ++y) {
+    for (Index x = region.left; x <= region.right; ++x) {
+      if (!valid.holds(y, x)) {
+        flags |= inside(y, x) ? kOffEdge : 0;
+      } else if (!is_valid(image.at(y, x))) {
+        flags |= inside(y, x) ? kMasked : 0;
+      }
+    }
+  }
+  return flags;
+}
+
+}  // namespace
+
+Box valid_box(const Image& image) {
+  const Box box = bounds_of(image, is_valid);
+  if (box.bottom < 0) {
+    fail("no pixel is a finite number");
+  }
+  return box;
+}
+
+void mask_zero_padding(Image& image) {
+  if (std::ranges::count(image.pixels, 0.F) == 0) {
+    return;
+  }
+  const Box data = bounds_of(image, holds_data);
+  Index zeros = 0;
+  Index area = 0;
+  for (Index y = data.top; y <= data.bottom; ++y) {
+    for (Index x = data.left; x <= data.right; ++x) {
+      zeros += static_cast<Index>(image.at(y, x) == 0);
+      ++area;
+    }
+  }
+  const bool all = zeros > 0 && zeros_are_filling(image, data);
+  // A galaxy on a sky of true zeros leaves the corners of its box empty, or its box is tiny.
+  if (!all && (20 * zeros >= area || area < 64)) {
+    return;
+  }
+  for (Index y = 0; y < image.height; ++y) {
+    for (Index x = 0; x < image.width; ++x) {
+      if (!data.holds(y, x) || (all && image.at(y, x) == 0)) {
+        image.at(y, x) = NAN;
+      }
+    }
+  }
+}
+
+void require_centre(const Image& image) {
+  const Box valid = valid_box(image);
+  const Index side =
+      std::clamp<Index>(std::min(valid.bottom - valid.top, valid.right - valid.left) / 4, 4, 16);
+  const Index top = (image.height - side) / 2;
+  const Index left = (image.width - side) / 2;
+  Index count = 0;
+  for (Index y = top; y < top + side; ++y) {
+    count += std::count_if(&image.pixels[y * image.width + left],
+                           &image.pixels[y * image.width + left + side], is_valid);
+  }
+  if (10 * count <= side * side) {
+    fail("its centre is masked, or has no data");
+  }
+}
+
+Image without_margins(Image image, Index least) {
+  const Box valid = valid_box(image);
+  const Index rows =
+      std::min({valid.top, image.height - 1 - valid.bottom, (image.height - least) / 2});
+  const Index columns =
+      std::min({valid.left, image.width - 1 - valid.right, (image.width - least) / 2});
+  const Index height = image.height - 2 * rows;
+  const Index width = image.width - 2 * columns;
+  return crop(std::move(image), rows, columns, height, width);
+}
+
+void fill_holes(Image& image) {
+  constexpr int kDepth = 6;
+  const Box valid = valid_box(image);
+  struct Hole {
+    Index y;
+    Index x;
+    float value;
+  };
+  std::vector<Hole> holes;
+  for (Index y = valid.top; y <= valid.bottom; ++y) {
+    for (Index x = valid.left; x <= valid.right; ++x) {
+      if (!is_valid(image.at(y, x))) {
+        holes.push_back({y, x, NAN});
+      }
+    }
+  }
+  for (int layer = 0; layer < kDepth; ++layer) {
+    for (Hole& hole : holes) {
+      hole.value = static_cast<float>(pixel_or_neighbours(image, hole.y, hole.x, NAN));
+    }
+    for (const Hole& hole : holes) {
+      image.at(hole.y, hole.x) = hole.value;
+    }
+    std::erase_if(holes, [](const Hole& hole) { return is_valid(hole.value); });
+  }
+}
+
+Flags flag_missing(const Image& image, Box region) {
+  return flag_where(image, region, [](Index, Index) { return true; });
+}
+
+Flags flag_missing(const Image& image, const Outline& outline, double radii) {
+  const double major = radii * outline.radius;
+  const Box region{std::llround(outline.y - major), std::llround(outline.x - major),
+                   std::llround(outline.y + major), std::llround(outline.x + major)};
+  const double cosine = std::cos(outline.angle);
+  const double sine = std::sin(outline.angle);
+  return flag_where(image, region, [&](Index y, Index x) {
+    const double dx = static_cast<double>(x) - outline.x;
+    const double dy = static_cast<double>(y) - outline.y;
+    return std::hypot(cosine * dx + sine * dy, (cosine * dy - sine * dx) / outline.axis_ratio) <
+           major;
+  });
+}
+
+}  // namespace vqmorph

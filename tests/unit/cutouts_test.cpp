@@ -1,0 +1,162 @@
+// Cutouts by a catalogue, and boxes by its radii.
+#include <cmath>
+
+#include "io/fits_table.hpp"
+#include "tests/support/reading.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+/// Frames of 400x300 pixels of an arcsecond on the equator, east to the left. Each pixel holds its
+/// own number.
+class Cutouts : public Reading {
+ protected:
+  void SetUp() override {
+    Reading::SetUp();
+    std::filesystem::create_directory("frames");
+  }
+
+  /// The pixel (200, 100), from 0, is at `ra`.
+  static void write_frame(const std::string& name, double ra, const io::Texts& cards = {},
+                          float first = 0, bool compress = false) {
+    io::FitsFile file = io::FitsFile::create("frames/" + name);
+    if (compress) {
+      file.call(fits_set_compression_type, RICE_1);
+    }
+    add_image(file, {400, 300}, ramp(120000, first), "", LONG_IMG);
+    file.call(fits_write_key_str, "CTYPE1", "RA---TAN", nullptr);
+    file.call(fits_write_key_str, "CTYPE2", "DEC--TAN", nullptr);
+    for (const auto& [key, value] :
+         {std::pair("CRVAL1", ra), std::pair("CRVAL2", 0.0), std::pair("CRPIX1", 201.0),
+          std::pair("CRPIX2", 101.0), std::pair("CD1_1", -1 / 3600.0),
+          std::pair("CD2_2", 1 / 3600.0)}) {
+      file.call(fits_write_key_dbl, key, value, 15, nullptr);
+    }
+    for (const std::string& card : cards) {
+      file.call(fits_update_card, card.substr(0, card.find_first_of(" =")).c_str(), card.c_str());
+    }
+    file.close();
+  }
+
+  static std::vector<io::Stamp> cut(const std::string& table,
+                                    const io::ReadOptions& options = {.box = 9}) {
+    io::write_file("cat.csv", table);
+    return read("frames", options, "cat.csv");
+  }
+
+  static float centre(const io::Stamp& stamp) {
+    return stamp.fault.empty() ? stamp.image.at(stamp.image.height / 2, stamp.image.width / 2) : -1;
+  }
+
+  static constexpr float pixel(float x, float y) { return 400 * y + x; }
+};
+
+TEST_F(Cutouts, ComeInTheCataloguesOrderFromTheFrameWithMostRoom) {
+  write_frame("a.fits", 0);
+  write_frame("b.fits.fz", 0.05, {}, 1e6, true);  // 180 pixels to the east.
+  const std::vector<io::Stamp> stamps =
+      cut("objID,RA,Dec\n18446744073709551615,0.04,0.01\nwest,359.99,0\nfar,180,0\n"
+          "edge,359.945,0\nodd,12h,x\nclock,00:00:00.2,-00:00:30\n");
+  ASSERT_EQ(stamps.size(), 6U);
+  EXPECT_EQ(stamps[0].id, "18446744073709551615");
+  EXPECT_EQ(stamps[0].file, "frames/b.fits.fz");
+  EXPECT_EQ(centre(stamps[0]), 1e6 + pixel(236, 136));
+  EXPECT_EQ(centre(stamps[1]), pixel(236, 100));
+  EXPECT_EQ(stamps[2].fault, "its position, 180.00000 +0.00000, is on no frame");
+  EXPECT_EQ(stamps[3].image.at(4, 5), pixel(399, 100));
+  EXPECT_TRUE(std::isnan(stamps[3].image.at(4, 6)));
+  EXPECT_EQ(stamps[4].fault, "its Dec is 'x', which is not a declination");
+  EXPECT_EQ(centre(stamps[5]), pixel(197, 70));
+  EXPECT_EQ(cut("ra dec\n0 0\n", {}).at(0).id, "cat:0");
+  EXPECT_EQ(cut("ra dec\n0 0\n", {}).at(0).image.width, kUsualView);
+}
+
+TEST_F(Cutouts, ShardsOfTheCatalogueHoldEachRowOnce) {
+  write_frame("a.fits", 10);
+  io::write_file("frames/broken.fits", "");
+  std::string table = "id,ra,dec\n";
+  for (int i = 0; i < 600; ++i) {
+    table += fmt::format("{},10,{}\n", i, (i % 200) / 3600.0);
+  }
+  io::write_file("cat.csv", table);
+  const io::StampReader reader({{"frames"}, {.box = 9}, "cat.csv"});
+  std::vector<float> seen;
+  for (const io::StampShard& shard : reader.divide()) {
+    reader.read({[&](const io::Stamp& stamp) { seen.push_back(centre(stamp)); }}, shard);
+  }
+  ASSERT_EQ(seen.size(), 601U);
+  EXPECT_EQ(seen[0], -1);
+  EXPECT_EQ(seen[600], pixel(200, 299));
+}
+
+TEST_F(Cutouts, FollowDistortionsAndExchangedAxes) {
+  write_frame("sip.fits", 10,
+              {"CTYPE1  = 'RA---TAN-SIP'", "CTYPE2  = 'DEC--TAN-SIP'", "A_ORDER = 2", "B_ORDER = 2",
+               "A_2_0   = 0.002"});
+  write_frame("swapped.fits", 0, {"CTYPE1  = 'DEC--TAN'", "CTYPE2  = 'RA---TAN'", "CRVAL2  = 50"});
+  // u + 0.002 u^2 = 120 where u = 100.
+  const auto stamps = cut(fmt::format("id,ra,dec\na,{},0\nb,50.01,0.02\n", 10 - 120 / 3600.0));
+  EXPECT_EQ(centre(stamps.at(0)), pixel(300, 100));
+  EXPECT_EQ(centre(stamps.at(1)), pixel(128, 136));
+}
+
+TEST_F(Cutouts, AreNeverTakenFromTheWrongBandOrSystem) {
+  const std::string table = "id,ra,dec\na,10,0\n";
+  write_frame("old.fits", 10, {"EQUINOX = 1950.0"});
+  EXPECT_TRUE(fails_with("not of the equinox J2000", [&] { cut(table); }));
+  write_frame("plane.fits", 10, {"CTYPE1  = 'GLON-TAN'", "CTYPE2  = 'GLAT-TAN'"});
+  write_frame("g.fits", 10, {"FILTER  = 'g DECam'"}, 1);
+  write_frame("r.fits", 10, {"FILTER  = 'r DECam'"}, 2);
+  EXPECT_TRUE(contains(cut(table).at(1).fault, "not RA and Dec"));
+  EXPECT_EQ(centre(cut(table).back()), 2 + pixel(200, 100));
+  EXPECT_EQ(centre(cut(table, {.band = "g", .box = 9}).back()), 1 + pixel(200, 100));
+  EXPECT_TRUE(fails_with("none is z; give --band", [&] { cut(table, {.band = "z"}); }));
+  write_frame("r.weight.fits", 10);
+  EXPECT_TRUE(fails_with("cover the same sky", [&] { cut(table); }));
+}
+
+TEST_F(Cutouts, RadiiSizeTheBoxesInAUnitThatIsNeverGuessed) {
+  write_frame("a.fits", 10, {"CD1_1   = -1.388888889E-4", "CD2_2   = 1.388888889E-4"});
+  const std::string rows = "id ra dec r50\na 10 0 3\nb 10 0 -9999\nc 10 0 900\n";
+  EXPECT_TRUE(fails_with("--radius-unit", [&] { cut(rows, {.radius_column = "R50"}); }));
+  EXPECT_EQ(
+      cut(rows, {.radius_column = "r50", .radius_unit = "pixel", .box_radii = 4})[0].image.width,
+      12);
+  const auto stamps = cut("# %ECSV 1.0\n# - {name: r50, unit: arcsec, datatype: float64}\n" + rows,
+                          {.radius_column = "r50"});
+  EXPECT_EQ(stamps.at(0).image.width, 48);
+  EXPECT_TRUE(stamps[0].boxed);
+  EXPECT_EQ(stamps.at(1).fault, "its r50 is '-9999', which is not a radius");
+  EXPECT_TRUE(contains(stamps.at(2).fault, "14400 pixels is over the limit"));
+}
+
+TEST_F(Cutouts, StampsWithNoWcsFindTheirRadiiById) {
+  write_stack("frames/s.h5", {2, 40, 40}, {"7", "8"});
+  const std::string table = "ID;RA;DEC;r\n8;1,5;2,5;2,5\n";
+  const auto stamps = cut(table, {.radius_column = "r", .radius_unit = "pixel"});
+  EXPECT_EQ(stamps.at(0).fault, "cat.csv has no row with its id");
+  EXPECT_EQ(stamps.at(1).image.width, 20);
+  EXPECT_EQ(stamps[1].image.at(0, 0), 1600 + 10 * 40 + 10);
+  io::ReadOptions angles{.radius_column = "r", .radius_unit = "arcsec"};
+  EXPECT_TRUE(fails_with("--pixel-scale", [&] { cut(table, angles); }));
+  angles.pixel_scale = 0.25;
+  EXPECT_EQ(cut(table, angles).at(1).image.width, 80);
+  EXPECT_TRUE(fails_with("no input is a frame", [&] { cut(table); }));
+}
+
+TEST_F(Cutouts, ABadCatalogueIsRefusedWithTheCause) {
+  write_frame("a.fits", 10);
+  const auto refuses = [](const std::string& table, std::string_view cause,
+                          const io::ReadOptions& options = {}) {
+    return fails_with(cause, [&] { cut(table, options); });
+  };
+  EXPECT_TRUE(refuses("id,x,y\n1,2,3\n", "--ra-column"));
+  EXPECT_TRUE(refuses("id,ra,dec\n", "has no rows"));
+  EXPECT_TRUE(refuses("id,ra,dec\n1,10,0\n1,10,0\n", "the id 1 occurs twice"));
+  EXPECT_TRUE(refuses("id,ra,dec\n1.23765E+18,10,0\n", "has lost digits"));
+  EXPECT_TRUE(refuses("id,ra,dec\n1,10,0\n", "has no column pgc", {.id_column = "pgc"}));
+  EXPECT_EQ(cut("id,ra,dec\n1,10,5,0,2\n").at(0).fault, "its row's cells do not match the header");
+}
+
+}  // namespace
+}  // namespace vqmorph::test

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/codes_file.hpp"
+#include "tools/galaxies.hpp"
+#include "tools/saved_model.hpp"
+#include "vq/encoder.hpp"
+
+namespace vqmorph {
+
+/// Makes the rows of a codes file: each galaxy's code, flags and outline, and a turned copy's code.
+class CodesBuilder {
+ public:
+  CodesBuilder(Backend& backend, const SavedModel& model, Dtype type, io::Provenance provenance);
+
+  /// Adds to `skipped` the galaxies that get no row.
+  io::CodesFile build(const io::StampReader& reader, io::StampShard shard,
+                      std::vector<io::Skipped>& skipped);
+
+ private:
+  Encoder encoder_;
+  Preprocessing preprocessing_;
+  Index codebook_;
+  io::Provenance provenance_;
+};
+
+}  // namespace vqmorph
