@@ -10,5 +10,7 @@ using Flags = std::int64_t;
 inline constexpr Flags kMasked = 1;
 inline constexpr Flags kOffEdge = 2;
 inline constexpr Flags kBrighterNeighbour = 4;
+inline constexpr Flags kNotLinear = 8;
+inline constexpr Flags kUnreliableStructure = 16;
 
 }  // namespace vqmorph

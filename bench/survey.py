@@ -12,14 +12,16 @@ from pathlib import Path
 from typing import TypeAlias
 
 import fastcluster
+import h5py
 import numpy as np
+from astropy.io import fits
 from astropy.table import Table
 from numpy.typing import NDArray
 from programs import BIN, print_table, run
 from scipy.spatial.distance import pdist
 
 Codes: TypeAlias = NDArray[np.uint8]
-PARTS = ("peer", "scale", "assign", "encode")
+PARTS = ("peer", "scale", "assign", "encode", "report")
 
 
 def read_codes(path: Path) -> Codes:
@@ -109,10 +111,43 @@ class Survey:
             run("vqtrain", "simulate", "-n", n, "-o", stamps)
             if not model.exists():
                 run("vqtrain", stamps, "-o", model.parent, "--steps", 1, "--sample", 64)
-            found[n] = self.measure(
-                "vqtrain", "encode", model, stamps, "--device", self.options.device, output="e.fits"
-            )
+            command = ("vqtrain", "encode", model, stamps, "--device", self.options.device)
+            found[n] = self.measure(*command, "--no-measure", output="e.fits")
         print_rates("encoded", found)
+        print_rates("encoded and measured", {n: self.measure(*command, output="e.fits")})
+
+    def report(self) -> None:
+        """With all that a report can have: images, a model, measurements and 13 columns of labels."""
+        few, trained, count = self.folder / "few.h5", self.folder / "few", self.options.sizes[-1]
+        run("vqtrain", "simulate", "-n", 2000, "-o", few)
+        run("vqtrain", few, "-o", trained, "--steps", 200)
+        rows = np.arange(count) % 2000
+        with h5py.File(self.folder / "many.h5", "w") as file, h5py.File(few) as source:
+            file["id"] = np.arange(count)
+            stamps = source["images"][:].clip(0, 65535).astype(np.uint16)
+            images = file.create_dataset("images", (count, 64, 64), np.uint16)
+            for first in range(0, count, 2000):
+                images[first : first + 2000] = stamps[: count - first]
+        codes, labels = (
+            Table.read(trained / "codes.fits")[rows],
+            Table.read(few.with_suffix(".csv")),
+        )
+        labels = labels[rows]
+        codes["id"] = labels["id"] = np.arange(count)
+        random = np.random.default_rng(0)
+        swapped = random.random(codes["code"].shape) < self.options.swap
+        codes["code"][swapped] = random.integers(16, size=swapped.sum())
+        fits.table_to_hdu(codes).writeto(trained / "many.fits")
+        labels.write(self.folder / "labels.csv")
+        given = ("--labels", self.folder / "labels.csv", "--images", self.folder / "many.h5")
+        results = []
+        for clusters in (27, 1000):
+            command = ("hcluster", trained / "many.fits", "--clusters", clusters)
+            bare = self.measure(*command, "--no-report", output="out")
+            full = self.measure(*command, *given, output="out")
+            size = (self.folder / "out" / "report.html").stat().st_size / 1e6
+            results.append([count, clusters, *(f"{x:.1f}" for x in (bare[0], full[0], size))])
+        print_table(["galaxies", "classes", "s, classes alone", "s, with report", "MB"], results)
 
 
 def print_rates(title: str, found: dict[int, tuple[float, float]]) -> None:

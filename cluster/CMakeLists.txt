@@ -1,6 +1,7 @@
 add_library(vqmorph_cluster
   bisect.cpp
   centres.cpp
+  class_tree.cpp
   classify.cpp
   distance_matrix.cpp
   divisive.cpp
@@ -16,6 +17,7 @@ add_library(vqmorph_cluster
   sparse/neighbours.cpp
   sparse/pair_finder.cpp
   sparse/scan.cpp
+  stability.cpp
   tree.cpp
   uneven.cpp)
 target_link_libraries(vqmorph_cluster PUBLIC vqmorph_kernels PRIVATE ZLIB::ZLIB)

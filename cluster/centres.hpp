@@ -38,6 +38,15 @@ struct Centres {
   static std::optional<Centres> of(const CodeMatrix& codes, std::span<const Index> cluster,
                                    Index count);
 
+  /// The mean number of positions at which a galaxy's code is that of a class's members.
+  [[nodiscard]] float agreement(std::span<const Code> code, Index cluster) const {
+    float sum = 0;
+    for (Index p = 0; p < positions; ++p) {
+      sum += code[p] < alphabet ? shares[(p * alphabet + code[p]) * classes + cluster - 1] : 0;
+    }
+    return sum;
+  }
+
   /// Galaxies that a hierarchy has `placed` keep those classes, and are only measured.
   [[nodiscard]] std::vector<Assignment> assign(const CodeMatrix& codes,
                                                std::span<const Placement> placed = {}) const;

@@ -18,18 +18,8 @@ namespace {
 constexpr Index kMostClasses = 50;
 constexpr Index kSmallestClass = 10;
 constexpr Index kSmallestShare = 200;  ///< One in this many.
-constexpr double kLeastGain = 0.003;
 
 constexpr Index kWhole = -1;
-
-/// For each node, the split that divides it.
-std::vector<Index> splits_of(const Hierarchy& hierarchy) {
-  std::vector<Index> splits(2 * hierarchy.divided.size() + 1, kWhole);
-  for (Index split = 0; split < std::ssize(hierarchy.divided); ++split) {
-    splits[hierarchy.divided[split]] = split;
-  }
-  return splits;
-}
 
 /// The classes so far that can be bisected, best first: those whose sides are both large enough,
 /// then by gain, then by age.
@@ -62,6 +52,15 @@ class Candidates {
            queue_.begin()->second.gain > gain;
   }
 
+  /// For each of `nodes`, with gains as shares of `whole`.
+  [[nodiscard]] std::vector<NextSplit> waiting(Index nodes, double whole) const {
+    std::vector<NextSplit> next(nodes);
+    for (const auto& [key, split] : queue_) {
+      next[std::get<2>(key)] = {whole > 0 ? split.gain / whole : 0, std::get<0>(key) != 0};
+    }
+    return next;
+  }
+
   std::pair<Index, Bisection> take() {
     auto best = queue_.extract(queue_.begin());
     return {std::get<2>(best.key()), std::move(best.mapped())};
@@ -77,6 +76,14 @@ class Candidates {
 
 }  // namespace
 
+std::vector<Index> Hierarchy::splits() const {
+  std::vector<Index> found(2 * divided.size() + 1, kWhole);
+  for (Index split = 0; split < std::ssize(divided); ++split) {
+    found[divided[split]] = split;
+  }
+  return found;
+}
+
 bool Hierarchy::is_tree() const {
   std::vector<bool> whole(1, true);
   for (const Index node : divided) {
@@ -90,7 +97,7 @@ bool Hierarchy::is_tree() const {
 }
 
 std::vector<Index> Hierarchy::leaves() const {
-  const std::vector<Index> splits = splits_of(*this);
+  const std::vector<Index> splits = this->splits();
   std::vector<Index> found;
   for (std::vector<Index> pending{0}; !pending.empty();) {
     const Index node = pending.back();
@@ -125,7 +132,7 @@ std::vector<std::string> Hierarchy::paths() const {
 }
 
 std::vector<Placement> Hierarchy::place(const CodeMatrix& codes) const {
-  const std::vector<Index> splits = splits_of(*this);
+  const std::vector<Index> splits = this->splits();
   const std::vector<Index> clusters = numbers();
   const Index table = codes.positions * alphabet;
   std::vector<Placement> result(codes.rows());
@@ -169,10 +176,11 @@ DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
   const double whole = space.scatter(nodes[0]);
   Candidates candidates(space);
 
-  for (Index classes = 1, fresh = 0; classes < most; ++classes) {
+  for (Index classes = 1, fresh = 0;; ++classes) {
     candidates.add(fresh, std::span(nodes).subspan(fresh));
     fresh = std::ssize(nodes);
-    if (count == 0 && !candidates.best_is_worth_more_than(kLeastGain * whole)) {
+    if (classes == most ||
+        (count == 0 && !candidates.best_is_worth_more_than(kLeastGain * whole))) {
       break;
     }
     auto [node, split] = candidates.take();
@@ -189,6 +197,7 @@ DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
     nodes.push_back(std::move(split.first));
     nodes.push_back(std::move(split.second));
   }
+  hierarchy.next = candidates.waiting(std::ssize(nodes), whole);
   for (const Index leaf : hierarchy.leaves()) {
     result.clusters.push_back(std::move(nodes[leaf]));
   }

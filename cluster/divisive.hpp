@@ -14,6 +14,15 @@ struct Placement {
   double confidence = 1;  ///< The product of the supports of the splits on its way there.
 };
 
+/// When the method chooses the number of classes, a split must gain more than this.
+inline constexpr double kLeastGain = 0.003;
+
+/// The best bisection of a class, which was not made.
+struct NextSplit {
+  double gain = 0;
+  bool lopsided = false;  ///< One side would be too small a class.
+};
+
 /// Splits in the order in which they were made. Node 0 is all the galaxies, and split s makes nodes
 /// 2s + 1 and 2s + 2. The first K - 1 splits give the K classes that `--clusters K` does.
 struct Hierarchy {
@@ -23,7 +32,10 @@ struct Hierarchy {
   Index alphabet = 0;
   /// splits x positions x alphabet. Empty if that is over Centres::kMostShares.
   std::vector<float> votes{};
+  std::vector<NextSplit> next{};  ///< Of each node that is a class.
 
+  /// For each node, the split that divides it, or -1.
+  [[nodiscard]] std::vector<Index> splits() const;
   /// Whether each split divides a node that exists and is still whole.
   [[nodiscard]] bool is_tree() const;
 

@@ -99,6 +99,7 @@ std::vector<ClusterProfile> profile_clusters(std::span<const Index> cluster, Ind
     profile.late_fraction = here.late / (here.early + here.late);
     profile.mean_ttype = here.ttype_sum / here.typed;
     std::ranges::transform(here.types, all.types, profile.dominance.begin(), dominance);
+    profile.barred_fraction = here.barred / (here.barred + here.unbarred);
     profile.barred_dominance = dominance(here.barred, all.barred);
     profile.unbarred_dominance = dominance(here.unbarred, all.unbarred);
   }

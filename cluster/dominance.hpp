@@ -28,7 +28,8 @@ struct ClusterProfile {
   double late_fraction = 0;  ///< Of those known to be early or late.
   double mean_ttype = 0;
   std::array<double, kTypeNames.size()> dominance{};
-  double barred_dominance = 0;  ///< Only S0s and spirals count as barred or unbarred.
+  double barred_fraction = 0;  ///< Only S0s and spirals count as barred or unbarred.
+  double barred_dominance = 0;
   double unbarred_dominance = 0;
 
   /// The types whose dominance exceeds 1, such as "E/S0".

@@ -49,10 +49,11 @@ UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
     });
 
     Outcome outcome = Outcome::kFewSuggested;
+    double drop = NAN;
     if (suggested.size() > 2) {
       const Merge& top = tree.merge_at(branch.node);
-      const double lower = std::min(d_rot_of(top.left), d_rot_of(top.right));
-      outcome = d_rot - lower <= threshold ? Outcome::kSmallDrop : Outcome::kSplit;
+      drop = d_rot - std::min(d_rot_of(top.left), d_rot_of(top.right));
+      outcome = drop <= threshold ? Outcome::kSmallDrop : Outcome::kSplit;
       if (outcome == Outcome::kSplit) {
         pending.push_back({top.right, std::ssize(result.branches)});
         pending.push_back({top.left, std::ssize(result.branches)});
@@ -60,7 +61,7 @@ UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
     }
     const Index size = branch.node < tree.galaxies() ? 1 : tree.merge_at(branch.node).size;
     result.branches.push_back({branch.parent, size, d_rot, std::ssize(suggested), outcome,
-                               std::ssize(result.clusters) + 1});
+                               std::ssize(result.clusters) + 1, drop});
     if (outcome != Outcome::kSplit) {
       std::ranges::transform(suggested, std::back_inserter(result.clusters), members_of);
     }

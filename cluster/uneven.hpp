@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -26,6 +27,7 @@ struct Branch {
   Index suggested = 0;
   Outcome outcome = Outcome::kSplit;
   Index first_cluster = 0;  ///< The leftmost cluster under it, from 1.
+  double drop = NAN;        ///< In d_rot, to the lower of its children's, if that was looked at.
 };
 
 struct UnevenClusters {

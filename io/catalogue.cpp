@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/error.hpp"
+#include "base/memory.hpp"
 #include "io/cells.hpp"
 #include "io/input_files.hpp"
 #include "io/text.hpp"
@@ -100,9 +101,6 @@ void read_entries(const UserTable& table, const Columns& columns, Catalogue& cat
   const std::string stem = Path(stem_of(table.path)).stem();
   table.scan(columns.id, {ra, dec, radius}, [&](const UserTable::Row& row) {
     const Texts& cells = row.cells;
-    if (std::ssize(catalogue.entries) == Catalogue::kMostRows) {
-      fail("{}: has more than {} rows, the limit", table.path.string(), Catalogue::kMostRows);
-    }
     if (has_lost_digits(cells[0])) {
       fail("{}: the id {} has lost digits; save ids as integers or text", table.path.string(),
            cells[0]);
@@ -152,6 +150,11 @@ Catalogue read_catalogue(const Path& path, const ReadOptions& options) {
          path.string(), ra_names(options).front(), dec_names(options).front(),
          options.radius_column.empty() ? "" : ", or " + options.radius_column);
   }
+  if (table->rows > Catalogue::kMostRows) {
+    fail("{}: its {} rows are over the limit, {}", path.string(), table->rows,
+         Catalogue::kMostRows);
+  }
+  require_memory(3 * static_cast<double>(table->rows * sizeof(Catalogue::Entry)), path.string());
   const Columns columns = find_columns(*table, options);
   Catalogue catalogue{{}, columns.id.has_value(), columns.ra && columns.dec};
   if (columns.radius) {

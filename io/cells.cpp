@@ -70,9 +70,8 @@ std::string bare_id(const std::string& cell) {
       (cell.find_first_of("=+-@") == 1 || all_digits(std::string_view(cell).substr(1)))) {
     return cell.substr(1);
   }
-  // Up to 15 digits, a double has lost none.
   const std::string whole = cell.substr(0, cell.size() - 2);
-  return cell.ends_with(".0") && all_digits(whole) && whole.size() <= 15 ? whole : cell;
+  return cell.ends_with(".0") && all_digits(whole) ? whole : cell;
 }
 
 bool has_lost_digits(const std::string& id) {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "io/input_files.hpp"
+#include "io/text.hpp"
 
 namespace vqmorph::io {
 
@@ -89,6 +90,13 @@ CodesReader::CodesReader(const Path& path) : file_(open_at_table(path)), table_(
   }
   header_.codebook = file_.integer("CODEBOOK").value_or(0);
   header_.provenance = file_.provenance();
+  // In the authors' table, the other columns are not ours to pass on.
+  for (const std::string& name : table_.has("code") ? table_.names() : Texts()) {
+    if (name == lower(name) && !is_one_of(name, kIdNames) && !name.starts_with("code") &&
+        !is_one_of(name, std::array{"cluster", "confidence"}) && table_.has_numbers(name)) {
+      header_.measurements.push_back(table_.numbers(name, {0, 0}));
+    }
+  }
   header_.sources = read_sources(file_);
   std::ignore = file_.move_to(1);
 }
@@ -115,11 +123,6 @@ CodesFile CodesReader::read(Range rows) const {
   rows = rows.within(table_.rows());
   CodesFile result = header_;
   result.ids.reserve(rows.count());
-  for (const char* name : kMeasurements) {
-    if (table_.has_numbers(name)) {
-      result.measurements.push_back(table_.numbers(name, {0, 0}));
-    }
-  }
   for (Index first = rows.first; first < rows.last; first += table_.block()) {
     const Range block{first, std::min(first + table_.block(), rows.last)};
     append(result.codes,
@@ -139,6 +142,17 @@ CodesFile CodesReader::read(Range rows) const {
                       std::back_inserter(result.ids));
   }
   return result;
+}
+
+void CodesReader::verify() const {
+  // astropy and TOPCAT make a new primary HDU when they save a changed table, but astropy copies
+  // the table's old checksums.
+  std::ignore = file_.move_to(0);
+  const bool as_written = file_.text("CHECKSUM").has_value();
+  std::ignore = file_.move_to(1);
+  if (as_written) {
+    file_.verify();
+  }
 }
 
 CodesFile CodesReader::read_all() const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -13,9 +12,6 @@ namespace vqmorph::io {
 
 inline constexpr int kCodesFormat = 1;
 
-/// The columns of numbers that may travel with the codes.
-inline constexpr std::array kMeasurements{"flags", "size", "axis_ratio", "angle"};
-
 struct CodesFile {
   Ids ids;
   CodeMatrix codes;
@@ -23,7 +19,7 @@ struct CodesFile {
   Index codebook = 0;  ///< 0 if unknown.
   Provenance provenance;
   Sources sources;
-  Table measurements{};
+  Table measurements{};  ///< The flags, and any other columns of single numbers.
 };
 
 /// Writes a codes file a part at a time. All but the rows comes from the first part.
@@ -53,7 +49,7 @@ class CodesReader {
 
   [[nodiscard]] CodesFile read(Range rows) const;
   /// Reads the whole table, and throws if it has been damaged. `read` does not check.
-  void verify() const { file_.verify(); }
+  void verify() const;
   /// Throws if it is damaged, or if an id occurs twice.
   [[nodiscard]] CodesFile read_all() const;
 

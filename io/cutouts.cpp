@@ -72,6 +72,7 @@ void read_cutouts(const Frames& frames, const Path& path, const Catalogue& catal
     if (request.placement.frame >= 0) {
       const Frame& frame = frames.frames[request.placement.frame];
       stamp.file = frame.file;
+      stamp.flags = frame.hdu.flags();
       stamp.boxed = options.box > 0 || catalogue.box_radii > 0;
       stamp.fault = fault_of([&] {
         const Index fixed = options.box > 0 ? options.box : kUsualView;

@@ -142,9 +142,7 @@ void FitsFile::verify() const {
   int whole = 0;
   call(fits_verify_chksum, &data, &whole);
   if (data < 0 || whole < 0) {
-    bad_file(path_,
-             "is damaged: its checksum does not match (after an edit of your own, remove the cards "
-             "CHECKSUM and DATASUM)");
+    bad_file(path_, "is damaged: its checksum does not match");
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/flags.hpp"
 #include "base/image.hpp"
 #include "io/fits_file.hpp"
 #include "io/sources.hpp"
@@ -21,6 +22,8 @@ struct ImageHdu {
   /// The lengths of the axes after x and y that are longer than 1.
   std::vector<Index> depths{};
 
+  /// Eight bits cannot span a galaxy's range of flux, so they hold a picture of it.
+  [[nodiscard]] Flags flags() const { return bitpix == BYTE_IMG ? kNotLinear : 0; }
   [[nodiscard]] Index width() const { return axes[0]; }
   [[nodiscard]] Index height() const { return axes[1]; }
   [[nodiscard]] Index planes() const { return depths.empty() ? 1 : depths.front(); }

@@ -136,6 +136,7 @@ void read_fits_stamps(const Path& path, const ReadOptions& options, const StampS
     Stamp stamp{layout.ids ? (*layout.ids)[i - rows.first] : stem_of(path), file.name()};
     if (sink.wanted(stamp.id)) {
       stamp.fault = fault_of([&] { stamp.image = read_galaxy(file, layout, i, options); });
+      stamp.flags = layout.images[layout.cube ? 0 : i].flags();
       sink.consume(std::move(stamp));
     }
   }

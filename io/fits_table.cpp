@@ -84,7 +84,7 @@ bool TableReader::has_numbers(const std::string& name) const {
   if (!has(name)) {
     return false;
   }
-  const Format format = format_of(name);
+  const Format format = format_of(std::ranges::find(names_, name, lower) - names_.begin());
   return (format.type == TDOUBLE || format.type == TLONGLONG) && format.repeat == 1;
 }
 

@@ -95,9 +95,7 @@ Index find_band(const Hdf5File& file, const Hdf5Layout& layout, const Siblings& 
                 const ReadOptions& options) {
   const Index bands = layout.count[layout.band_axis];
   const Texts names = band_names(file, siblings, bands);
-  const bool colour =
-      names.empty() && bands == 3 &&
-      (file.holds_bytes(layout.images) || !siblings.find(std::array{"ans"}).empty());
+  const bool colour = names.empty() && bands == 3 && layout.pictures;
   return colour ? choose_colour(file.name(), options)
                 : choose_band(file.name(), names, bands, options);
 }
@@ -152,6 +150,7 @@ Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options) {
   layout.ids = siblings.find(kIdNames);
   layout.mask = siblings.find(std::array{"image_mask"});
   layout.flags = file.attribute(kPreparedAttribute) ? siblings.find(std::array{"flags"}) : "";
+  layout.pictures = file.holds_bytes(layout.images) || !siblings.find(std::array{"ans"}).empty();
   const Shape shape = file.shape(layout.images);
   layout.first = Shape(shape.size());
   layout.count = shape;

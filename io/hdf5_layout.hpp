@@ -11,8 +11,9 @@ namespace vqmorph::io {
 struct Hdf5Layout {
   std::string images;
   std::string ids;
-  std::string mask;   ///< True where a pixel is clean; with or without the axis of bands.
-  std::string flags;  ///< Of `vqtrain prepare`.
+  std::string mask;       ///< True where a pixel is clean; with or without the axis of bands.
+  std::string flags;      ///< Of `vqtrain prepare`.
+  bool pictures = false;  ///< Of eight bits, or in Galaxy10's layout.
   Index galaxies = 0;
   std::size_t galaxy_axis = 0;
   std::size_t band_axis = 0;  ///< 0 if there is none.

@@ -75,7 +75,7 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
   for (const Index i : wanted) {
     Stamp stamp = common;
     stamp.id = ids[i];
-    stamp.flags = flags[i] >= 0 && flags[i] < 0x1p24F ? static_cast<Flags>(flags[i]) : 0;
+    stamp.flags |= flags[i] >= 0 && flags[i] < 0x1p24F ? static_cast<Flags>(flags[i]) : 0;
     // One damaged chunk must not cost the galaxies of the others.
     stamp.fault = !lost_ids.empty() ? lost_ids : fault_of([&] {
       const Range own{part.first + i, part.first + i + 1};
@@ -101,6 +101,8 @@ void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampS
   if (lower(layout.images) == "img_1sigma") {
     common.recipe = "paper";
   }
+  common.top_down = layout.pictures;
+  common.flags = layout.pictures ? kNotLinear : 0;
   const Index block = block_length(layout, file.chunk_shape(layout.images)[layout.galaxy_axis]);
   sink.expect(layout.galaxies);
   const Range rows = sink.rows.within(layout.galaxies);

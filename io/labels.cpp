@@ -66,6 +66,9 @@ Label label_of(const UserTable& table, const Columns& columns, const UserTable::
           std::isnan(bar) ? std::nullopt : std::optional(bar >= 0.5)};
 }
 
+/// NaN for the numbers that catalogues write where they have none.
+double known(double value) { return value == -99 || value == -999 || value == -9999 ? NAN : value; }
+
 /// Keeps the columns whose every cell is a number or empty, and not all empty.
 Table numeric_columns(Table columns, const std::vector<bool>& has_text) {
   Table kept;
@@ -120,7 +123,7 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
       const std::optional<double> value = has_text[i] ? std::nullopt : parse_cell(row.cells[1 + i]);
       has_text[i] = !value;
       std::get<Reals>(numbers[i].values)[found->second] =
-          i == columns.ttype ? label.ttype.value_or(NAN) : value.value_or(NAN);
+          i == columns.ttype ? label.ttype.value_or(NAN) : known(value.value_or(NAN));
     }
   });
   if (std::ranges::none_of(labels, [](const auto& label) { return label.has_value(); })) {

@@ -24,7 +24,7 @@ void append_skipped(const Path& path, const std::vector<Skipped>& rows);
 /// None if there is no such file.
 std::vector<Skipped> read_skipped(const Path& path);
 
-/// The table that goes with a one-file output: NAME.skipped.csv for NAME.fits.
-inline Path skipped_table_of(Path output) { return output.replace_extension(".skipped.csv"); }
+/// The table that goes with a one-file output: its whole name, and then .skipped.csv.
+inline Path skipped_table_of(Path output) { return output += ".skipped.csv"; }
 
 }  // namespace vqmorph::io

@@ -8,7 +8,7 @@
 namespace vqmorph::io {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadOptions, hdu, band, dataset, stack, usual_band,
-                                                box, id_column, ra_column, dec_column,
+                                                box, stretched, id_column, ra_column, dec_column,
                                                 radius_column, radius_unit, box_radii, pixel_scale)
 
 namespace fs = std::filesystem;
@@ -52,6 +52,9 @@ std::string record_sources(const Sources& sources, const Path& home) {
   if (!sources.catalogue.empty()) {
     record["catalogue"] = both_ways(sources.catalogue);
   }
+  if (!sources.model.empty()) {
+    record["model"] = both_ways(sources.model);
+  }
   return record.dump(-1, ' ', true, json::error_handler_t::replace);
 }
 
@@ -67,6 +70,7 @@ Sources recall_sources(const std::string& record, const Path& file) {
     Sources sources{{},
                     read_options_from(parsed.at("options")),
                     parsed.contains("catalogue") ? find(parsed.at("catalogue")) : Path(),
+                    parsed.contains("model") ? find(parsed.at("model")) : Path(),
                     find(parsed.at("working_folder"))};
     for (const json& input : parsed.at("inputs")) {
       sources.inputs.emplace_back(

@@ -21,6 +21,7 @@ struct ReadOptions {
   /// Takes the place of r, or of green, where a file names its bands and `band` is unset.
   std::string usual_band{};
   Index box = 0;
+  bool stretched = false;  ///< The pixels are not linear in flux, though their type allows it.
 
   std::string id_column{};  ///< From here on, of the catalogue.
   std::string ra_column{};
@@ -38,6 +39,7 @@ struct Sources {
   std::vector<Path> inputs;
   ReadOptions options{};
   Path catalogue{};
+  Path model{};           ///< That encoded them, unless it is beside the codes.
   Path working_folder{};  ///< Of the command that first read them, if that was another.
 };
 

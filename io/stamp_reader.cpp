@@ -90,21 +90,26 @@ void StampReader::put_in_box(Stamp& stamp) const {
 
 void StampReader::read(StampSink sink, StampShard shard) const {
   sink.rows = shard.rows;
+  sink.consume = [this, consume = std::move(sink.consume)](Stamp stamp) {
+    if (stamp.id.empty() && stamp.fault.empty()) {
+      stamp.fault = "its id is empty";
+    }
+    stamp.flags |= sources_.options.stretched || !stamp.recipe.empty() ? kNotLinear : 0;
+    if (!cuts_out()) {
+      put_in_box(stamp);
+    }
+    consume(std::move(stamp));
+  };
   if (cuts_out()) {
     read_cutouts(catalogued_->frames, sources_.catalogue, catalogued_->catalogue, sources_.options,
                  sink);
     return;
   }
-  sink.consume = [this, consume = std::move(sink.consume)](Stamp stamp) {
-    if (stamp.id.empty() && stamp.fault.empty()) {
-      stamp.fault = "its id is empty";
-    }
-    put_in_box(stamp);
-    consume(std::move(stamp));
-  };
   const Range files = shard.files.within(std::ssize(files_));
   for (Index file = files.first; file < files.last; ++file) {
-    read_file_stamps(files_[file], sources_.options, sink);
+    if (sink.worth_opening(stem_of(files_[file]))) {
+      read_file_stamps(files_[file], sources_.options, sink);
+    }
   }
 }
 

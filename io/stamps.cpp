@@ -29,7 +29,7 @@ Image read_picture(const Path& path, ImageFormat format, const ReadOptions& opti
 void read_picture_stamp(const Path& path, ImageFormat format, const ReadOptions& options,
                         const StampSink& sink) {
   sink.expect(1);
-  Stamp stamp{stem_of(path), path};
+  Stamp stamp{.id = stem_of(path), .file = path, .flags = kNotLinear, .top_down = true};
   if (sink.rows.within(1).count() > 0 && sink.wanted(stamp.id)) {
     stamp.fault = fault_of([&] { stamp.image = read_picture(path, format, options); });
     sink.consume(std::move(stamp));

@@ -27,6 +27,7 @@ struct Stamp {
   std::string prepared_by{};  ///< The options, as JSON, if that was done by `vqtrain prepare`.
   bool boxed = false;         ///< The user chose the image's extent, and all of it is the stamp.
   Flags flags = 0;
+  bool top_down = false;  ///< Its first row is meant to be shown at the top.
 };
 
 struct StampSink {
@@ -38,6 +39,8 @@ struct StampSink {
   std::function<void(Index)> expect = [](Index) {};
   /// The galaxies of each file to look at.
   Range rows{};
+  /// Sees each file's stem, and spares opening those known to hold no wanted galaxy.
+  std::function<bool(const std::string&)> worth_opening = [](const std::string&) { return true; };
 };
 
 /// The central part of an axis, which is all that a stamp could need of it.

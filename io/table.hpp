@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -52,6 +53,22 @@ using Table = std::vector<Column>;
 inline Table side_by_side(Table left, const Table& right) {
   left.insert(left.end(), right.begin(), right.end());
   return left;
+}
+
+inline Table select_rows(const Table& table, std::span<const Index> rows) {
+  Table chosen;
+  for (const Column& column : table) {
+    std::visit(
+        [&]<class Cells>(const Cells& cells) {
+          Cells kept;
+          for (const Index row : rows) {
+            kept.push_back(cells[row]);
+          }
+          chosen.push_back({column.name, std::move(kept)});
+        },
+        column.values);
+  }
+  return chosen;
 }
 
 /// How ids are stored: as 64-bit integers if that loses nothing, and otherwise as text.

@@ -21,6 +21,7 @@ class FitsUserTable final : public UserTable {
  public:
   FitsUserTable(const Path& file, FitsFile opened)
       : UserTable(file), file_(std::move(opened)), reader_(file_) {
+    rows = reader_.rows();
     names = reader_.names();
     for (std::size_t i = 0; i < names.size(); ++i) {
       units.push_back(file_.text(fmt::format("TUNIT{}", i + 1)).value_or(""));

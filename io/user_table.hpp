@@ -45,6 +45,7 @@ class UserTable {
                     const std::function<void(const Row&)>& consume) const = 0;
 
   Path path;
+  Index rows = 0;  ///< Of a text table, its lines.
   Texts names;
   Texts units;  ///< Empty where the file gives none.
 };

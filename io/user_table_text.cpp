@@ -61,6 +61,7 @@ class TextUserTable final : public UserTable {
         names = cells_of(line.substr(0, kLongestHeader), separator);
         if (names.size() > 1 && is_header(names) && !is_title(is_header, separator, comment)) {
           separator_ = separator;
+          rows = std::max(std::ranges::count(body_, '\n'), std::ranges::count(body_, '\r'));
           for (const std::string& name : names) {
             units.push_back(ecsv_unit(text.substr(0, text.size() - body_.size()), name));
           }

@@ -71,8 +71,8 @@ if(VQMORPH_HAS_CUDA)
   list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
   set(VQMORPH_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
   target_sources(vqmorph_devices PRIVATE ${cuda_sources} cuda/vendor_load.cpp)
-  target_link_libraries(vqmorph_devices PRIVATE deps::cuda_headers CUDA::cudart_static
-    ${CMAKE_DL_LIBS})
+  target_link_libraries(vqmorph_devices PRIVATE $<BUILD_INTERFACE:deps::cuda_headers>
+    CUDA::cudart_static ${CMAKE_DL_LIBS})
   target_link_options(vqmorph_devices INTERFACE "LINKER:-rpath,${VQMORPH_CUDA_RPATH}")
 else()
   target_sources(vqmorph_devices PRIVATE cuda/absent.cpp)

@@ -12,10 +12,11 @@ namespace {
 /// one without the galaxy or with the lower peak ends. Until then it has had its peak to itself.
 class Flood {
  public:
-  Flood(const Image& smooth, Index centre, double noise)
+  Flood(const Image& smooth, Index centre, double noise, double ratio)
       : smooth_(&smooth),
         centre_(centre),
         noise_(noise),
+        ratio_(ratio),
         basin_(smooth.pixels.size(), kDry),
         island_(smooth.pixels.size()),
         foreign_(smooth.pixels.size()) {
@@ -53,8 +54,7 @@ class Flood {
   static constexpr double kFloor = 0.5;
 
   [[nodiscard]] bool stands_out(Index peak, double saddle) const {
-    constexpr double kLeastRatio = 1.15;
-    return smooth_->pixels[peak] > kLeastRatio * saddle + noise_;
+    return smooth_->pixels[peak] > ratio_ * saddle + noise_;
   }
 
   [[nodiscard]] Index top_of(Index peak) const {
@@ -94,6 +94,7 @@ class Flood {
   const Image* smooth_;
   Index centre_;
   double noise_;
+  double ratio_;
   std::vector<Index> basin_;   ///< The peak that each pixel slopes up to.
   std::vector<Index> island_;  ///< For a peak, the one that ended its island, or itself.
   std::vector<bool> foreign_;
@@ -101,8 +102,9 @@ class Flood {
 
 }  // namespace
 
-void remove_neighbours(Image& light, const Image& smooth, Index centre, double noise) {
-  const Flood flood(smooth, centre, noise);
+void remove_neighbours(Image& light, const Image& smooth, Index centre, double noise,
+                       double ratio) {
+  const Flood flood(smooth, centre, noise, ratio);
   const Image before = light;
   for (Index y = 0; y < light.height; ++y) {
     for (Index x = 0; x < light.width; ++x) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "prep/core.hpp"
 #include "prep/filters.hpp"
 #include "prep/neighbours.hpp"
 #include "prep/scene.hpp"
@@ -18,44 +19,12 @@ constexpr double kSofteningInNoise = 28;
 constexpr double kSofteningInPeaks = 0.05;
 /// In the galaxy's peaks.
 constexpr float kBrightest = 1.5;
+/// Of a peak to its saddle, for it to be taken out.
+constexpr double kNeighbourRatio = 1.15;
 /// A flatter galaxy is left partly flat, so that edge-on discs can still be told.
 constexpr double kLeastAxisRatio = 0.5;
 /// Damps the finest noise, which tells more of how an image was resampled than of its galaxy.
 constexpr std::array kDamping{0.17F, 0.66F, 0.17F};
-
-struct Pixel {
-  Index y;
-  Index x;
-};
-
-/// The brightest pixel within `reach` of the field's centre.
-Pixel brightest(const Image& smooth, double reach) {
-  const Field field(smooth);
-  Pixel best{smooth.height / 2, smooth.width / 2};
-  for (Index y = 0; y < smooth.height; ++y) {
-    for (Index x = 0; x < smooth.width; ++x) {
-      if (smooth.at(y, x) > smooth.at(best.y, best.x) && field.distance(y, x) < reach) {
-        best = {y, x};
-      }
-    }
-  }
-  return best;
-}
-
-/// The peak that a pixel slopes up to.
-Pixel climb(const Image& smooth, Pixel at) {
-  for (Pixel from{-1, -1}; from.y != at.y || from.x != at.x;) {
-    from = at;
-    for (Index y = from.y - 1; y <= from.y + 1; ++y) {
-      for (Index x = from.x - 1; x <= from.x + 1; ++x) {
-        if (smooth.contains(y, x) && smooth.at(y, x) > smooth.at(at.y, at.x)) {
-          at = {y, x};
-        }
-      }
-    }
-  }
-  return at;
-}
 
 /// Whether something within `reach` of the galaxy's core, and apart from it, is brighter.
 bool outshone(const Image& smooth, Pixel core, double reach) {
@@ -108,14 +77,7 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
   const Field field(image);
   auto [light, smooth, noise] = set_scene(image, sky_removed);
 
-  // A slope that leads to a peak nearby is a galaxy that is off centre; to one far off, a
-  // neighbour.
-  const double reach = std::clamp(field.radius / 6, 2.0, 8.0);
-  const Pixel central = brightest(smooth, reach);
-  const Pixel summit = climb(smooth, central);
-  const double offset = field.distance(summit.y, summit.x);
-  const bool off_centre = offset >= reach && offset < field.radius / 3;
-  const Pixel core = off_centre ? summit : central;
+  const Core core = find_core(smooth);
   // With nothing at the centre there is only the sky to show, on the scale of what else there is.
   const double highest = std::ranges::max(smooth.pixels);
   const double peak = smooth.at(core.y, core.x) > 0 ? smooth.at(core.y, core.x) : highest;
@@ -125,15 +87,17 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
   }
 
   if (settings.deblend) {
-    remove_neighbours(light, smooth, core.y * light.width + core.x, std::max(noise, 1e-3 * peak));
+    remove_neighbours(light, smooth, core.y * light.width + core.x, std::max(noise, 1e-3 * peak),
+                      kNeighbourRatio);
   }
   light = filtered(light, kDamping);
   stretch(light, peak,
           settings.stretch ? std::max(kSofteningInNoise * noise, kSofteningInPeaks * peak)
                            : 100 * peak);
-  const Outline outline = fit_outline(light, off_centre ? static_cast<double>(core.x) : field.x,
-                                      off_centre ? static_cast<double>(core.y) : field.y,
-                                      field.radius / 8, 0.48 * field.radius);
+  const Outline outline =
+      fit_outline(light, core.off_centre ? static_cast<double>(core.x) : field.x,
+                  core.off_centre ? static_cast<double>(core.y) : field.y, field.radius / 8,
+                  0.48 * field.radius);
   const double along = 2 * (settings.resize ? kExtent * outline.radius : field.radius) / kStampSize;
   const double squeeze = settings.round ? std::max(outline.axis_ratio, kLeastAxisRatio) : 1;
   resample(light, outline, along, along * squeeze, stamp);

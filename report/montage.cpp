@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <string>
+
+#include "report/portrait.hpp"
 
 namespace vqmorph {
 namespace {
@@ -11,9 +12,9 @@ namespace {
 constexpr Index kGap = 2;
 constexpr std::uint8_t kBackground = 48;
 
-Picture blank(Index rows, Index columns, Index tile) {
-  const Index height = rows * (tile + kGap) + kGap;
-  const Index width = columns * (tile + kGap) + kGap;
+Picture blank(Index rows, Index columns) {
+  const Index height = rows * (kPortraitSide + kGap) + kGap;
+  const Index width = columns * (kPortraitSide + kGap) + kGap;
   return {height, width, std::vector(height * width, kBackground)};
 }
 
@@ -23,17 +24,12 @@ void fill_square(Picture& picture, Index top, Index left, Index side, std::uint8
   }
 }
 
-void draw_tile(Picture& picture, Index row, Index column, Index zoom,
-               std::span<const float> stamp) {
-  constexpr double kSoftening = 20;
-  const Index top = kGap + row * (zoom * kStampSize + kGap);
-  const Index left = kGap + column * (zoom * kStampSize + kGap);
-  for (Index y = 0; y < kStampSize; ++y) {
-    for (Index x = 0; x < kStampSize; ++x) {
-      const double light = std::asinh(kSoftening * stamp[(kStampSize - 1 - y) * kStampSize + x]);
-      fill_square(picture, top + y * zoom, left + x * zoom, zoom,
-                  static_cast<std::uint8_t>(std::lround(255 * light / std::asinh(kSoftening))));
-    }
+void draw_tile(Picture& picture, Index row, Index column, const Picture& tile) {
+  const Index top = kGap + row * (kPortraitSide + kGap);
+  const Index left = kGap + column * (kPortraitSide + kGap);
+  for (Index y = 0; y < kPortraitSide; ++y) {
+    std::copy_n(&tile.pixels[y * kPortraitSide], kPortraitSide,
+                &picture.pixels[(top + y) * picture.width + left]);
   }
 }
 
@@ -43,8 +39,8 @@ void draw_number(Picture& picture, Index row, Index number) {
                                              074717, 074757, 071111, 075757, 075717};
   constexpr Index kDot = 4;
   const std::string digits = std::to_string(number);
-  const Index top = kGap + row * (kStampSize + kGap) + (kStampSize - 5 * kDot) / 2;
-  Index left = kGap + (kStampSize - std::ssize(digits) * 4 * kDot + kDot) / 2;
+  const Index top = kGap + row * (kPortraitSide + kGap) + (kPortraitSide - 5 * kDot) / 2;
+  Index left = kGap + (kPortraitSide - std::ssize(digits) * 4 * kDot + kDot) / 2;
   for (const char digit : digits) {
     for (Index dot = 0; dot < 15; ++dot) {
       if ((kDigits.at(digit - '0') >> (14 - dot) & 1U) != 0) {
@@ -58,23 +54,21 @@ void draw_number(Picture& picture, Index row, Index number) {
 }  // namespace
 
 Picture draw_montage(const Tiles& tiles) {
-  constexpr Index kZoom = 2;
   const Index count = std::min(std::ssize(tiles), kMontageTiles);
-  Picture picture =
-      blank(ceil_div(count, kMontageColumns), std::min(count, kMontageColumns), kZoom * kStampSize);
+  Picture picture = blank(ceil_div(count, kMontageColumns), std::min(count, kMontageColumns));
   for (Index i = 0; i < count; ++i) {
-    draw_tile(picture, i / kMontageColumns, i % kMontageColumns, kZoom, tiles[i]);
+    draw_tile(picture, i / kMontageColumns, i % kMontageColumns, *tiles[i]);
   }
   return picture;
 }
 
 Picture draw_overview(std::span<const Tiles> clusters) {
-  constexpr Index kShown = 14;
-  Picture picture = blank(std::ssize(clusters), 1 + kShown, kStampSize);
+  constexpr Index kShown = 12;
+  Picture picture = blank(std::ssize(clusters), 1 + kShown);
   for (Index row = 0; row < std::ssize(clusters); ++row) {
     draw_number(picture, row, row + 1);
     for (Index i = 0; i < std::min(std::ssize(clusters[row]), kShown); ++i) {
-      draw_tile(picture, row, 1 + i, 1, clusters[row][i]);
+      draw_tile(picture, row, 1 + i, *clusters[row][i]);
     }
   }
   return picture;

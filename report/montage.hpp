@@ -7,14 +7,13 @@
 
 namespace vqmorph {
 
-/// Prepared stamps of one cluster.
-using Tiles = std::vector<std::span<const float>>;
+/// Portraits of one cluster.
+using Tiles = std::vector<const Picture*>;
 
 inline constexpr Index kMontageColumns = 8;
 inline constexpr Index kMontageTiles = 4 * kMontageColumns;
 
-/// A grid of up to kMontageTiles stamps at twice their size, each with its first row at the bottom
-/// as FITS viewers draw it, under an asinh stretch.
+/// A grid of up to kMontageTiles.
 Picture draw_montage(const Tiles& tiles);
 
 /// One numbered row for each cluster, with its first stamps.

@@ -46,7 +46,7 @@ install_python_packages() {
 configure() {
   install_packages g++ cmake ninja-build libdnnl-dev ocl-icd-opencl-dev libcfitsio-dev \
     libhdf5-dev liblzf-dev libpng-dev zlib1g-dev libcsv-dev libfmt-dev libcli11-dev \
-    nlohmann-json3-dev wcslib-dev libturbojpeg0-dev libbz2-dev
+    nlohmann-json3-dev wcslib-dev libturbojpeg0-dev libbz2-dev libssl-dev libjs-vega
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$@" |
     sed -n 's/^-- \(vqmorph: .*\)/\1/p' >&2
 }
@@ -56,6 +56,10 @@ configure() {
 configure_all() {
   install_packages libgtest-dev libbenchmark-dev libboost-context-dev libopenmpi-dev openmpi-bin \
     fitsverify
+  # Elsewhere Chromium is not a package of this name, and the browser test is skipped without it.
+  if grep -qx ID=debian /etc/os-release; then
+    install_packages chromium chromium-driver python3-selenium fonts-dejavu-core
+  fi
   configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON} "$@"
 }
 

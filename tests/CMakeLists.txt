@@ -47,16 +47,19 @@ add_executable(unit_tests
   fuzz/parsers.cpp
   fuzz/parsers_test.cpp
   unit/centres_test.cpp
+  unit/class_tree_test.cpp
   unit/cutouts_test.cpp
   unit/divisive_test.cpp
   unit/evaluation_test.cpp
   unit/formats_test.cpp
   unit/layouts_test.cpp
   unit/linkage_test.cpp
+  unit/measure_test.cpp
   unit/missing_test.cpp
-  unit/montage_test.cpp
   unit/outputs_test.cpp
+  unit/pictures_test.cpp
   unit/prep_test.cpp
+  unit/report_test.cpp
   unit/sim_test.cpp
   unit/sparse_link_test.cpp
   unit/stamps_test.cpp
@@ -70,6 +73,20 @@ target_compile_definitions(unit_tests PRIVATE VQMORPH_BIN="$<TARGET_FILE_DIR:vqt
   VQMORPH_MPIEXEC="$<$<BOOL:${MPI_C_FOUND}>:${MPIEXEC_EXECUTABLE}>")
 add_dependencies(unit_tests vqtrain hcluster)
 vqmorph_add_tests(unit_tests)
+
+# Debian's own Python comes first, since that is the one with Selenium.
+find_program(VQMORPH_TEST_PYTHON python3 HINTS /usr/bin)
+if(VQMORPH_TEST_PYTHON)
+  add_test(NAME Report.InABrowser COMMAND ${VQMORPH_TEST_PYTHON} -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/browser/report_test.py $<TARGET_FILE_DIR:vqtrain>)
+  set_tests_properties(Report.InABrowser PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+endif()
+add_test(NAME Package.ServesTheExample COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/example_test
+  ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+# So that the example is linted with the rest.
+add_library(example OBJECT ${PROJECT_SOURCE_DIR}/examples/sort_by_gini/main.cpp)
+target_link_libraries(example PRIVATE vqmorph::io vqmorph::measure)
 
 if(VQMORPH_HAS_CUDA)
   target_sources(conformance_tests PRIVATE ${VQMORPH_LAB_CUDA_SOURCES})

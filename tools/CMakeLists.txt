@@ -8,8 +8,10 @@ add_library(vqmorph_tools
   device.cpp
   encode_command.cpp
   galaxies.cpp
+  gallery.cpp
+  illustrations.cpp
   json.cpp
-  montages.cpp
+  model_section.cpp
   ranks.cpp
   run_report.cpp
   saved_model.cpp
@@ -20,8 +22,8 @@ add_library(vqmorph_tools
   train_command.cpp
   train_session.cpp
   tree_file.cpp)
-target_link_libraries(vqmorph_tools PUBLIC vqmorph_cluster vqmorph_devices vqmorph_io vqmorph_prep
-  vqmorph_report vqmorph_sim vqmorph_vq)
+target_link_libraries(vqmorph_tools PUBLIC vqmorph_cluster vqmorph_devices vqmorph_io
+  vqmorph_measure vqmorph_report vqmorph_sim vqmorph_vq)
 
 if(MPI_C_FOUND)
   target_sources(vqmorph_tools PRIVATE ranks_mpi.cpp)

@@ -15,6 +15,13 @@ io::Table class_table(const std::vector<ClusterProfile>& profiles, bool labelled
   using Profile = ClusterProfile;
   io::Table table{io::counting_column("cluster", std::ssize(profiles)),
                   io::column_of<io::Integers>("size", profiles, &Profile::size)};
+  double galaxies = 0;
+  for (const Profile& profile : profiles) {
+    galaxies += static_cast<double>(profile.size);
+  }
+  table.push_back(io::column_of<io::Reals>("fraction", profiles, [&](const Profile& profile) {
+    return static_cast<double>(profile.size) / galaxies;
+  }));
   if (!labelled) {
     return table;
   }
@@ -28,6 +35,7 @@ io::Table class_table(const std::vector<ClusterProfile>& profiles, bool labelled
     add_reals(fmt::format("D_{}", kTypeNames.at(type)),
               [=](const Profile& profile) { return profile.dominance.at(type); });
   }
+  add_reals("barred", &Profile::barred_fraction);
   add_reals("D_bar", &Profile::barred_dominance);
   add_reals("D_nobar", &Profile::unbarred_dominance);
   table.push_back(io::column_of<io::Texts>("bar", profiles, &Profile::bar));

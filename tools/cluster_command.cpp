@@ -10,7 +10,7 @@
 #include "io/text_table.hpp"
 #include "tools/class_report.hpp"
 #include "tools/device.hpp"
-#include "tools/montages.hpp"
+#include "tools/illustrations.hpp"
 #include "tools/tree_file.hpp"
 
 namespace vqmorph {
@@ -54,60 +54,28 @@ LinkObserver show_passes(const Console& console) {
   };
 }
 
-/// Images that have only moved are read as they were when they were encoded.
-io::Sources sources_for(const io::Sources& given, io::Sources recorded) {
-  if (!given.inputs.empty()) {
-    recorded.inputs = given.inputs;
-    recorded.working_folder.clear();
+io::Outputs plan_outputs(const CommonOptions& common, const HclusterOptions& options) {
+  if (std::filesystem::exists(common.output / "model.h5") ||
+      std::filesystem::exists(common.output / "checkpoint.h5")) {
+    fail("{} holds a run of vqtrain; choose another folder", common.output.string());
   }
-  if (given.options != io::ReadOptions()) {
-    recorded.options = given.options;
-    recorded.catalogue.clear();
-  }
-  recorded.catalogue = given.catalogue.empty() ? recorded.catalogue : given.catalogue;
-  return recorded;
-}
-
-/// The classes are worth having without pictures, so only images that the user named must be there.
-std::unique_ptr<Montages> find_montages(const CommonOptions& common, const HclusterOptions& options,
-                                        const io::CodesFile& codes, const Classes& classes) {
-  const bool named = !options.images.inputs.empty();
-  try {
-    if (!named && codes.sources.inputs.empty()) {
-      fail("the codes do not say where their images are");
-    }
-    auto montages =
-        std::make_unique<Montages>(io::StampReader(sources_for(options.images, codes.sources)),
-                                   codes.ids, classes, common.seed.value_or(0));
-    if (montages->missing() > 0) {
-      common.console.note(
-          fmt::format("montages: {} of the chosen galaxies have no image", montages->missing()));
-    }
-    return montages;
-  } catch (const std::runtime_error& error) {
-    if (named) {
-      throw;
-    }
-    common.console.note(fmt::format("no montages: {}; --images gives them", error.what()));
-    return nullptr;
-  }
+  std::vector<io::Path> inputs = io::list_image_files(options.images.inputs);
+  inputs.insert(inputs.end(), {options.codes, options.labels, options.images.catalogue});
+  std::vector<io::Path> names = report_files();
+  names.insert(names.end(), {"clusters.csv", "clusters.fits", "classes.csv", "tree.h5",
+                             "overview.png", "summary.json"});
+  return io::Outputs({.folder = common.output,
+                      .names = names,
+                      .patterns = {"montages/cluster_[0-9][0-9][0-9].png"},
+                      .inputs = inputs,
+                      .force = common.force});
 }
 
 }  // namespace
 
 void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   const Console& console = common.console;
-  if (std::filesystem::exists(common.output / "model.h5")) {
-    fail("{} holds a run of vqtrain; choose another folder", common.output.string());
-  }
-  std::vector<io::Path> inputs = io::list_image_files(options.images.inputs);
-  inputs.insert(inputs.end(), {options.codes, options.labels, options.images.catalogue});
-  const io::Outputs outputs({.folder = common.output,
-                             .names = {"clusters.csv", "clusters.fits", "classes.csv", "tree.h5",
-                                       "overview.png", "summary.json"},
-                             .patterns = {"montages/cluster_[0-9][0-9][0-9].png"},
-                             .inputs = inputs,
-                             .force = common.force});
+  const io::Outputs outputs = plan_outputs(common, options);
   const io::CodesReader reader(options.codes);
   const std::string& method = options.method;
   const ClusterOptions how{method_for(options, reader.has_rotated()),
@@ -117,9 +85,11 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   const bool divisive = std::holds_alternative<Divisive>(how.method);
   require_feasible(reader.rows(), how);
   const io::CodesFile codes = reader.read_all();
-  const Labels labels = options.labels.empty()
-                            ? Labels()
-                            : io::read_labels(options.labels, codes.ids, options.labels_id).labels;
+  const io::LabelTable catalogued =
+      options.labels.empty() ? io::LabelTable()
+                             : io::read_labels(options.labels, codes.ids, options.labels_id);
+  const Labels& labels = catalogued.labels;
+  Illustrations illustrations(options, console, codes, catalogued);
   // The divisive method takes linear time on the host, and has no use for a GPU.
   CommonOptions where = common;
   where.device = divisive ? "cpu" : common.device;
@@ -137,7 +107,7 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
     console.note(fmt::format("cut at the widest gap between merges: {} clusters (see --clusters)",
                              classes.count));
   }
-  const std::unique_ptr<Montages> montages = find_montages(common, options, codes, classes);
+
   io::Table members{io::id_column(codes.ids), {"cluster", classes.cluster}};
   io::Table table =
       class_table(profile_clusters(classes.cluster, classes.count, labels), !labels.empty());
@@ -188,6 +158,11 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
 
   summary.update(as_json(provenance));
 
+  const Clustering clustering{&codes, &catalogued, &classes, centres ? &*centres : nullptr,
+                              provenance.seed};
+  table = io::side_by_side(std::move(table), class_medians(clustering));
+  illustrations.make(device.backend(), clustering, how, table);
+
   outputs.write([&](const io::Path& folder) {
     io::write_csv(folder / "clusters.csv", catalogue);
     io::FitsFile fits = io::FitsFile::create(folder / "clusters.fits");
@@ -197,15 +172,14 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
     io::write_csv(folder / "classes.csv", table);
     write_tree(folder / "tree.h5", method, classes, members, provenance, centres);
     write_json(folder / "summary.json", summary);
-    if (montages) {
-      montages->write(folder);
-    }
+    illustrations.write(folder, summary);
   });
   if (!console.quiet) {
     std::cout << printed << std::flush;
   }
-  console.note(
-      fmt::format("{} clusters; the results are in {}", classes.count, common.output.string()));
+  console.note(fmt::format("{} clusters; the results are in {}{}", classes.count,
+                           common.output.string(),
+                           options.no_report ? "" : ", and report.html there shows them"));
 }
 
 }  // namespace vqmorph

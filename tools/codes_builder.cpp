@@ -1,7 +1,5 @@
 #include "tools/codes_builder.hpp"
 
-#include <numbers>
-
 #include "base/random.hpp"
 
 namespace vqmorph {
@@ -9,42 +7,39 @@ namespace {
 
 void extend(auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); }
 
-io::Table outline_columns(const std::vector<Outline>& outlines) {
-  return {io::column_of<io::Reals>("size", outlines, &Outline::radius),
-          io::column_of<io::Reals>("axis_ratio", outlines, &Outline::axis_ratio),
-          io::column_of<io::Reals>("angle", outlines, [](const Outline& outline) {
-            return outline.angle * 180 / std::numbers::pi;
-          })};
-}
-
 }  // namespace
 
 CodesBuilder::CodesBuilder(Backend& backend, const SavedModel& model, Dtype type,
-                           io::Provenance provenance)
+                           io::Provenance provenance, Measuring measuring)
     : encoder_(backend, model.settings.network, model.weights, type),
       preprocessing_(model.settings.preprocessing),
       codebook_(model.settings.network.codebook),
-      provenance_(std::move(provenance)) {}
+      provenance_(std::move(provenance)),
+      measuring_(measuring) {}
 
 io::CodesFile CodesBuilder::build(const io::StampReader& reader, io::StampShard shard,
                                   std::vector<io::Skipped>& skipped) {
   io::CodesFile file{{}, {}, {}, codebook_, provenance_, {}};
   io::Integers flags;
-  std::vector<Outline> outlines;
+  std::vector<Structure> structures;
   const auto consume = [&](const Chunk& chunk) {
     extend(file.ids, chunk.ids);
     extend(flags, chunk.flags);
-    extend(outlines, chunk.outlines);
+    extend(structures, chunk.structures);
     extend(skipped, chunk.skipped);
     encoder_.encode(chunk.stamps, file.codes);
     encoder_.encode(chunk.turned, file.rotated);
   };
-  stream_galaxies(
-      reader, preprocessing_,
-      {.consume = consume, .shard = shard, .turn_seed = mix(provenance_.seed, "rotation")});
+  stream_galaxies(reader, preprocessing_,
+                  {.consume = consume,
+                   .shard = shard,
+                   .turn_seed = mix(provenance_.seed, "rotation"),
+                   .measure = measuring_.off ? std::nullopt : std::optional(measuring_.seeing)});
   file.measurements = {{"flags", std::move(flags)}};
-  if (preprocessing_.recipe != kPaperRecipe) {
-    extend(file.measurements, outline_columns(outlines));
+  for (const Quantity& quantity :
+       std::span(kQuantities).first(measuring_.off ? 0 : kQuantities.size())) {
+    file.measurements.push_back(
+        io::column_of<io::Reals>(quantity.name, structures, quantity.value));
   }
   return file;
 }

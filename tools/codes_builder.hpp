@@ -1,16 +1,19 @@
 #pragma once
 
 #include "io/codes_file.hpp"
+#include "tools/commands.hpp"
 #include "tools/galaxies.hpp"
 #include "tools/saved_model.hpp"
 #include "vq/encoder.hpp"
 
 namespace vqmorph {
 
-/// Makes the rows of a codes file: each galaxy's code, flags and outline, and a turned copy's code.
+/// Makes the rows of a codes file: each galaxy's code, flags and structure, and a turned copy's
+/// code.
 class CodesBuilder {
  public:
-  CodesBuilder(Backend& backend, const SavedModel& model, Dtype type, io::Provenance provenance);
+  CodesBuilder(Backend& backend, const SavedModel& model, Dtype type, io::Provenance provenance,
+               Measuring measuring);
 
   /// Adds to `skipped` the galaxies that get no row.
   io::CodesFile build(const io::StampReader& reader, io::StampShard shard,
@@ -21,6 +24,7 @@ class CodesBuilder {
   Preprocessing preprocessing_;
   Index codebook_;
   io::Provenance provenance_;
+  Measuring measuring_;
 };
 
 }  // namespace vqmorph

@@ -79,6 +79,7 @@ class CommandLine {
     app.add_option("--band", options.band, "The band: a name, or a number from 0");
     app.add_flag("--stack", options.stack, "Each plane or HDU is a galaxy");
     app.add_option("--dataset", options.dataset, "The HDF5 dataset of the images");
+    app.add_flag("--stretched", options.stretched, "The pixels are not linear in flux");
 
     heading("Cutouts and sizes");
     CLI::Option* box = number("--box", options.box, io::kLeastBox, io::kMostBox,

@@ -22,7 +22,13 @@ struct CommonOptions {
   Console console;
 };
 
+struct Measuring {
+  bool off = false;
+  double seeing = 0;
+};
+
 struct TrainOptions {
+  Measuring measuring;
   io::Sources sources;
   Preprocessing preprocessing;
   std::string precision = "auto";
@@ -36,6 +42,7 @@ struct TrainOptions {
 };
 
 struct EncodeOptions {
+  Measuring measuring;
   io::Path model;
   io::Sources sources;
   std::string precision;  ///< Empty for the model's.
@@ -48,7 +55,10 @@ struct HclusterOptions {
   double threshold = kUnevenThreshold;
   io::Path labels;
   std::string labels_id;
+  std::vector<std::string> planes;
   io::Sources images;
+  io::Path model;
+  bool no_report = false;
 };
 
 void run_train(const CommonOptions& common, TrainOptions options);

@@ -17,15 +17,16 @@ struct Encoding {
   std::shared_ptr<const ChosenDevice> device;
   Dtype type;
   std::uint64_t seed;
+  Measuring measuring;
   /// Called only if there turns out to be a shard to make.
   std::function<void(const Encoding&)> start = [](const Encoding&) {};
   std::unique_ptr<CodesBuilder> builder{};
 
   [[nodiscard]] io::Provenance provenance() const {
-    const Json options{{"model", as_json(model.settings)},
-                       {"reading", io::as_json(reader.sources().options)},
-                       {"device", device->backend().name()},
-                       {"precision", name_of(type)}};
+    const Json options{
+        {"model", as_json(model.settings)},   {"reading", io::as_json(reader.sources().options)},
+        {"measure", !measuring.off},          {"seeing", measuring.seeing},
+        {"device", device->backend().name()}, {"precision", name_of(type)}};
     return {as_ascii(options), seed, model.checksum};
   }
 
@@ -52,7 +53,8 @@ struct Encoding {
   std::vector<io::Skipped> make(io::StampShard shard, const io::Path& path) {
     if (!builder) {
       start(*this);
-      builder = std::make_unique<CodesBuilder>(device->backend(), model, type, provenance());
+      builder =
+          std::make_unique<CodesBuilder>(device->backend(), model, type, provenance(), measuring);
     }
     std::vector<io::Skipped> skipped;
     if (const io::CodesFile codes = builder->build(reader, shard, skipped); codes.ids.empty()) {
@@ -109,13 +111,15 @@ io::Sources read_as_in_training(io::Sources sources, const io::ReadOptions& trai
 }  // namespace
 
 ShardedJob::Result encode_run(CommonOptions common, const SavedModel& model,
-                              const io::StampReader& reader, const ChosenDevice& device) {
+                              const io::StampReader& reader, const ChosenDevice& device,
+                              Measuring measuring) {
   const io::Path skipped = common.output / "skipped.csv";
   common.output /= "codes.fits";
   const auto plan = [&] {
-    return plan_of({model, reader, std::shared_ptr<const ChosenDevice>(&device, [](auto*) {}),
-                    device.type_for(model.settings.precision), model.settings.training.seed},
-                   common.output, skipped);
+    return plan_of(
+        {model, reader, std::shared_ptr<const ChosenDevice>(&device, [](auto*) {}),
+         device.type_for(model.settings.precision), model.settings.training.seed, measuring},
+        common.output, skipped);
   };
   return ShardedJob(common, true).run(plan).value_or(ShardedJob::Result());
 }
@@ -137,13 +141,16 @@ void run_encode(const CommonOptions& common, const EncodeOptions& options) {
     if (!settings.network.quantised()) {
       fail("{}: a convolutional autoencoder has no codes", options.model.string());
     }
-    io::StampReader reader(read_as_in_training(options.sources, settings.reading, console));
+    io::Sources sources = options.sources;
+    sources.model = options.model;
+    io::StampReader reader(read_as_in_training(sources, settings.reading, console));
     const auto device = std::make_shared<ChosenDevice>(common, job.local_rank());
     const Dtype type =
         device->type_for(options.precision.empty() ? settings.precision : options.precision);
-    ShardedJob::Plan plan = plan_of({model, std::move(reader), device, type,
-                                     common.seed.value_or(settings.training.seed), start},
-                                    common.output, skipped);
+    ShardedJob::Plan plan =
+        plan_of({model, std::move(reader), device, type,
+                 common.seed.value_or(settings.training.seed), options.measuring, start},
+                common.output, skipped);
     plan.inputs.push_back(options.model);
     return plan;
   });

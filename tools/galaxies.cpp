@@ -34,13 +34,21 @@ void require_prepared_alike(const io::Stamp& stamp, const Preprocessing& wanted)
   }
 }
 
+/// The contrast recipe's own stamps have lost their size, shape and profile.
+Structure measure(const io::Stamp& stamp, const Prepared& prepared, double seeing) {
+  return stamp.recipe == kContrastRecipe
+             ? Structure()
+             : measure_structure(prepared.view, {seeing, prepared.scale, !stamp.recipe.empty()});
+}
+
 Chunk prepare_chunk(std::vector<io::Stamp> stamps, const Preprocessing& preprocessing,
-                    std::optional<std::uint64_t> turn_seed) {
+                    const GalaxySink& sink) {
+  const std::optional<std::uint64_t> turn_seed = sink.turn_seed;
   const Index count = std::ssize(stamps);
   Chunk chunk;
   chunk.stamps.resize(count * kStampPixels);
   chunk.turned.resize(turn_seed ? count * kStampPixels : 0);
-  std::vector<Outline> outlines(count);
+  std::vector<Structure> structures(count);
   const auto slot = [](std::vector<float>& all, Index i) {
     return std::span(all).subspan(i * kStampPixels, kStampPixels);
   };
@@ -54,9 +62,11 @@ Chunk prepare_chunk(std::vector<io::Stamp> stamps, const Preprocessing& preproce
     try {
       const Prepared prepared = prepare_stamp(std::move(stamp.image), stamp.recipe, preprocessing,
                                               slot(chunk.stamps, i), stamp.boxed);
-      stamp.flags = stamp.prepared_by.empty() ? prepared.flags : stamp.flags;
-      outlines[i] = prepared.outline;
-      outlines[i].radius *= prepared.scale;
+      stamp.flags |= stamp.prepared_by.empty() ? prepared.flags : 0;
+      if (sink.measure) {
+        structures[i] = measure(stamp, prepared, *sink.measure);
+        stamp.flags |= structures[i].reliable ? 0 : kUnreliableStructure;
+      }
       if (turn_seed) {
         prepare_turned(prepared.view, stamp.recipe, preprocessing,
                        Random(mix(*turn_seed, stamp.id)).angle(), slot(chunk.stamps, i),
@@ -89,7 +99,7 @@ Chunk prepare_chunk(std::vector<io::Stamp> stamps, const Preprocessing& preproce
     }
     chunk.ids.push_back(std::move(stamp.id));
     chunk.flags.push_back(stamp.flags);
-    chunk.outlines.push_back(outlines[i]);
+    chunk.structures.push_back(structures[i]);
   }
   chunk.stamps.resize(chunk.size() * kStampPixels);
   chunk.turned.resize(turn_seed ? chunk.stamps.size() : 0);
@@ -147,7 +157,7 @@ void stream_galaxies(const io::StampReader& reader, const Preprocessing& preproc
     }
   };
   read_ahead<Stamps>(read, [&](Stamps stamps) {
-    sink.consume(prepare_chunk(std::move(stamps), preprocessing, sink.turn_seed));
+    sink.consume(prepare_chunk(std::move(stamps), preprocessing, sink));
   });
 }
 

@@ -8,6 +8,7 @@
 #include "io/ids.hpp"
 #include "io/skipped.hpp"
 #include "io/stamp_reader.hpp"
+#include "measure/structure.hpp"
 #include "prep/prepare.hpp"
 #include "tools/console.hpp"
 
@@ -29,8 +30,8 @@ struct Galaxies {
 
 /// Some galaxies of a stream.
 struct Chunk : Galaxies {
-  std::vector<Outline> outlines;  ///< In the pixels of the images.
-  std::vector<float> turned;      ///< If that was asked for.
+  std::vector<float> turned;  ///< These two if they were asked for.
+  std::vector<Structure> structures;
 };
 
 /// All but `consume` is as in StampSink, and is called on the thread that reads.
@@ -41,6 +42,8 @@ struct GalaxySink {
   io::StampShard shard{};
   /// Asks for a copy of each galaxy, turned by an angle that depends on this and its id alone.
   std::optional<std::uint64_t> turn_seed{};
+  /// Asks for each galaxy's structure, allowing for this seeing.
+  std::optional<double> measure{};
 };
 
 /// Reads galaxies on another thread, and prepares them. Those that cannot be used are skipped.

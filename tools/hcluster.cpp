@@ -31,8 +31,19 @@ void cluster(int count, const char* const* arguments) {
       ->type_name("NAME")
       ->needs(labels);
   line.app
-      .add_option("--images", options.images.inputs, "For the montages; by default, as encoded")
+      .add_option("--images", options.images.inputs, "For the pictures; by default, as encoded")
       ->type_name("INPUT");
+  CLI::Option* no_report =
+      line.app.add_flag("--no-report", options.no_report, "Leave out report.html and its checks");
+  line.app.add_option("--model", options.model, "For the report; by default, beside the codes")
+      ->type_name("PATH")
+      ->excludes(no_report);
+  line.app
+      .add_option("--plane", options.planes, "Two columns of the labels for the report to plot")
+      ->type_name("X,Y")
+      ->allow_extra_args(false)
+      ->needs(labels)
+      ->excludes(no_report);
   line.add_read_options(options.images);
   line.parse(count, arguments);
 

@@ -196,8 +196,9 @@ class Run {
         }
       });
       if (quantised) {
-        const ShardedJob::Result encoded = encode_run(
-            common_, {run_.settings, result.weights, model.checksum()}, reader_, device_);
+        const ShardedJob::Result encoded =
+            encode_run(common_, {run_.settings, result.weights, model.checksum()}, reader_, device_,
+                       options_.measuring);
         counts.input = encoded.rows;
         counts.skipped = encoded.skipped;
         counts.codes =

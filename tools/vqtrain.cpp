@@ -21,6 +21,13 @@ void add_recipe(CommandLine& line, Preprocessing& preprocessing) {
               "Ours, or that of Cheng et al. 2021");
 }
 
+void add_measuring(CommandLine& line, Measuring& measuring) {
+  CLI::Option* off =
+      line.app.add_flag("--no-measure", measuring.off, "Leave out the structural measurements");
+  line.number("--seeing", measuring.seeing, 0, 1000, "FWHM in pixels, for the Sersic fit")
+      ->excludes(off);
+}
+
 void add_clip(CommandLine& line, Preprocessing& preprocessing) {
   line.heading("Only with --recipe paper");
   line.number("--clip-sigma", preprocessing.clip_sigma, 0, 100,
@@ -124,6 +131,7 @@ void train(int count, const char* const* arguments) {
                     "Go on from the folder's checkpoint, if it has one");
   line.number("--checkpoint-every", options.checkpoint_seconds, 0, 1e9,
               "Seconds between checkpoints");
+  add_measuring(line, options.measuring);
   add_network(line, options.network);
   add_training(line, options.training);
   line.number("--sample", options.sample, 1, INT32_MAX,
@@ -180,6 +188,7 @@ void encode(int count, const char* const* arguments) {
   add_inputs(line, options.sources);
   line.choice("--precision", options.precision, {"auto", "fp32"}, "By default, as in training");
   line.app.get_option("--seed")->default_str("the model's");
+  add_measuring(line, options.measuring);
   line.add_read_options(options.sources);
   line.parse(count, arguments);
   run_encode(line.common, options);

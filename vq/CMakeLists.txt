@@ -1,6 +1,7 @@
 add_library(vqmorph_vq
   architecture.cpp
   autoencoder.cpp
+  decoder.cpp
   encoder.cpp
   model_selection.cpp
   profile.cpp

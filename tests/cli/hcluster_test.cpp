@@ -28,8 +28,9 @@ class Hcluster : public Programs {
 
 TEST_F(Hcluster, WardWritesTheClassesInInputOrderAndSciPysMatrix) {
   ASSERT_TRUE(succeeds("hcluster codes.fits -o out --method ward --clusters 2"));
-  EXPECT_EQ(names_in("out"), (Names{"classes.csv", "clusters.csv", "clusters.fits", "montages",
-                                    "overview.png", "summary.json", "tree.h5"}));
+  EXPECT_EQ(names_in("out"),
+            (Names{"classes.csv", "clusters.csv", "clusters.fits", "montages", "overview.png",
+                   "report.html", "summary.json", "tables", "tree.h5"}));
   EXPECT_EQ(
       io::read_file("out/clusters.csv"),
       "id,cluster\nsim0_000000,1\nsim0_000001,2\nsim0_000002,1\nsim0_000003,2\nsim0_000004,1\n");
@@ -49,8 +50,9 @@ TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
   EXPECT_TRUE(contains(outcome.err, "list 3 of the 5"));
   EXPECT_TRUE(contains(outcome.out, "balanced accuracy"));
   EXPECT_EQ(io::read_file("out/classes.csv"),
-            "cluster,size,labelled,late,ttype,D_E,D_S0,D_eSp,D_lSp,D_Irr,D_bar,D_nobar,bar,types\n"
-            "1,3,2,0,-5,1.5,,,0,,,,,E\n2,2,1,1,7,0,,,3,,,,,lSp\n");
+            "cluster,size,fraction,labelled,late,ttype,D_E,D_S0,D_eSp,D_lSp,D_Irr,barred,D_bar,D_"
+            "nobar,bar,types,label_ttype\n"
+            "1,3,0.6,2,0,-5,1.5,,,0,,,,,,E,-5\n2,2,0.4,1,1,7,0,,,3,,,,,,lSp,7\n");
   EXPECT_EQ(summary("out")["method"], "uneven");
   EXPECT_EQ(summary("out")["early_late"]["in_sample"]["balanced"], 1);
   ASSERT_TRUE(succeeds("hcluster codes.fits -o blind --method uneven"));
@@ -59,7 +61,7 @@ TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
 
 TEST_F(Hcluster, TheDivisiveTreeServesAssignAndIsRefusedIfDamaged) {
   ASSERT_TRUE(succeeds("hcluster codes.fits -o out --clusters 2 && hcluster codes.fits -o one"));
-  EXPECT_EQ(io::read_file("out/classes.csv"), "cluster,size,path\n1,3,A\n2,2,B\n");
+  EXPECT_EQ(io::read_file("out/classes.csv"), "cluster,size,path,fraction\n1,3,A,0.6\n2,2,B,0.4\n");
   EXPECT_EQ(summary("out")["kept_when_rotated"], 1);
   EXPECT_EQ(io::Hdf5File::open("out/tree.h5").read_ids("nodes/size", {0, 3}),
             (io::Ids{"5", "3", "2"}));
@@ -82,6 +84,19 @@ TEST_F(Hcluster, ForceLeavesNoMontageOfAnOldCluster) {
   EXPECT_TRUE(refuses("hcluster codes.fits -o out --clusters 1", 1, "--force"));
   ASSERT_TRUE(succeeds("hcluster codes.fits -o out --clusters 1 --force"));
   EXPECT_EQ(names_in("out/montages"), Names{"cluster_001.png"});
+}
+
+TEST_F(Hcluster, TheReportsTablesGoWithItAndSpareTheUsersOwn) {
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o out --method ward --clusters 2"));
+  EXPECT_TRUE(contains(io::read_file("out/tables/members.csv"), "2,outlier,sim0_00000"));
+  EXPECT_TRUE(contains(io::read_file("out/tables/checks.csv"), "1,1,3,1,1\n"));
+  io::write_file("out/tables/mine.csv", "mine");
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o out --force --no-report"));
+  EXPECT_EQ(names_in("out/tables"), Names{"mine.csv"});
+  EXPECT_FALSE(std::filesystem::exists("out/report.html"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o x --labels sim.csv --plane radius,mass", 1,
+                      "--plane radius,mass"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o x --model sim.h5", 1, "not a vqmorph model"));
 }
 
 TEST_F(Hcluster, WithoutImagesItSaysSoAndTakesThemFromTheOption) {

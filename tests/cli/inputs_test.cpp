@@ -51,17 +51,17 @@ TEST_F(Inputs, EveryOneIsEitherInTheResultsOrInTheTableOfThoseSkipped) {
 
   ASSERT_TRUE(
       succeeds("vqtrain encode run/model.h5 in -o more.fits && vqtrain prepare in -o ready.h5"));
-  EXPECT_EQ(io::read_file("more.skipped.csv"), table);
-  EXPECT_EQ(io::read_file("ready.skipped.csv"), table);
+  EXPECT_EQ(io::read_file("more.fits.skipped.csv"), table);
+  EXPECT_EQ(io::read_file("ready.h5.skipped.csv"), table);
   ASSERT_TRUE(succeeds("vqtrain encode run/model.h5 in/g0?.fits -o more.fits --force"));
-  EXPECT_FALSE(std::filesystem::exists("more.skipped.csv"));
+  EXPECT_FALSE(std::filesystem::exists("more.fits.skipped.csv"));
   EXPECT_TRUE(refuses("vqtrain encode run/model.h5 in/=cut.fits in/g05b.fits -o none.fits --quiet",
                       1, "8640; none of the other 1 can be used either"));
 }
 
 TEST_F(Inputs, FlagsReachEveryTable) {
   ASSERT_TRUE(succeeds(std::string("vqtrain prepare in -o ready.h5 && vqtrain in -o run") + kShort +
-                       " && vqtrain encode run/model.h5 ready.h5 -o again.fits"
+                       " && vqtrain encode run/model.h5 in -o again.fits"
                        " && hcluster run/codes.fits -o out --clusters 2"
                        " && hcluster assign out again.fits -o more.csv"));
   const auto flags =
@@ -69,6 +69,8 @@ TEST_F(Inputs, FlagsReachEveryTable) {
   for (std::size_t i = 0; i < 12; ++i) {
     EXPECT_EQ(flags.at(i) & kMasked, i == 11 ? kMasked : 0);
   }
+  EXPECT_EQ(std::stoi(io::Hdf5File::open("ready.h5").read_ids("flags", {11, 12}).at(0)) & kMasked,
+            kMasked);
   const std::string expected = fmt::format("flags\n{}\n", fmt::join(flags, "\n"));
   EXPECT_EQ(run("cut -d, -f4 out/clusters.csv").out, expected);
   EXPECT_EQ(run("cut -d, -f8 more.csv").out, expected);

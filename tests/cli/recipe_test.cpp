@@ -1,4 +1,5 @@
 // The default recipe and the default method, from images to classes.
+#include "base/flags.hpp"
 #include "io/codes_file.hpp"
 #include "io/hdf5_file.hpp"
 #include "tests/cli/fixture.hpp"
@@ -22,7 +23,7 @@ class DefaultRecipe : public Programs {
   }
 };
 
-TEST_F(DefaultRecipe, ATrialRunGivesCodesOutlinesAndConfidences) {
+TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
   ASSERT_TRUE(succeeds("vqtrain sim.h5 -o run --steps 50 && hcluster run/codes.fits -o out"));
   const nlohmann::json found = summary("run");
   EXPECT_EQ(found["settings"]["preprocessing"]["recipe"], "contrast");
@@ -34,8 +35,11 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesOutlinesAndConfidences) {
   }
   EXPECT_TRUE(first_line("run/history.csv").ends_with("contrastive_loss"));
   EXPECT_EQ(io::read_codes("run/codes.fits").codes.positions, 64);
-  EXPECT_EQ(first_line("out/clusters.csv"), "id,cluster,confidence,flags,size,axis_ratio,angle");
-  EXPECT_EQ(first_line("out/classes.csv"), "cluster,size,path");
+  EXPECT_EQ(first_line("out/clusters.csv"),
+            "id,cluster,confidence,flags,concentration,asymmetry,smoothness,gini,m20,"
+            "half_light_radius,axis_ratio,position_angle,sersic_index,petrosian_radius,flux");
+  EXPECT_TRUE(
+      first_line("out/classes.csv").starts_with("cluster,size,path,fraction,concentration"));
   EXPECT_EQ(summary("out")["method"], "divisive");
 }
 
@@ -63,6 +67,12 @@ TEST_F(DefaultRecipe, EncodeAndPreparedStampsRepeatTrainingsCodes) {
 
   ASSERT_TRUE(succeeds(std::string("vqtrain prepare sim.h5 -o ready.h5 && vqtrain sim.h5 -o a") +
                        kShort + " && vqtrain ready.h5 -o b" + kShort));
+  ASSERT_TRUE(succeeds("vqtrain encode run/model.h5 sim.h5 -o bare.fits --no-measure --stretched"));
+  const io::CodesFile bare = io::read_codes("bare.fits");
+  EXPECT_EQ(bare.codes, first.codes);
+  ASSERT_EQ(bare.measurements.size(), 1U);
+  EXPECT_EQ(std::get<io::Integers>(bare.measurements[0].values)[0] & kNotLinear, kNotLinear);
+  EXPECT_EQ(std::get<io::Integers>(first.measurements[0].values)[0] & kNotLinear, 0);
   EXPECT_EQ(io::read_codes("a/codes.fits").codes, io::read_codes("b/codes.fits").codes);
 }
 

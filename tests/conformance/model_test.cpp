@@ -198,6 +198,21 @@ TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
   EXPECT_LE(first.validation.mse, checked->validation_mse.value_or(0));
 }
 
+TEST_P(Conformance, ARestoredSnapshotGoesOnBitForBit) {
+  const std::vector<float> stamps = simulated_stamps(6);
+  const TrainConfig config{.steps = 3, .batch = 4, .ema = true};
+  Trainer whole(backend(), stamps, kSmallNetwork, config, type());
+  std::vector<Snapshot> snapshots;
+  const TrainResult expected = whole.run([&](auto) { snapshots.push_back(whole.snapshot()); });
+  Trainer resumed(backend(), stamps, kSmallNetwork, config, type());
+  resumed.restore(snapshots.front());
+  Index first_report = 0;
+  const TrainResult found = resumed.run(
+      [&](auto history) { first_report = first_report > 0 ? first_report : std::ssize(history); });
+  EXPECT_EQ(first_report, 2);
+  EXPECT_TRUE(found.weights == expected.weights);
+}
+
 TEST_P(Conformance, ARecordedStepEqualsThePlainOne) {
   const std::vector<float> stamps = simulated_stamps(8);
   const TrainConfig config{

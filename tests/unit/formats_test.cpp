@@ -76,6 +76,15 @@ TEST_F(Formats, TheAuthorsTableIsRead) {
   EXPECT_EQ(found.rotated.rows(), 0);
 }
 
+TEST_F(Formats, ATableSavedAgainWithStaleChecksumsIsNotTakenForDamaged) {
+  io::write_codes("a.fits", {{"first", "other"}, {1, {0, 1}}, {}, 16, {}, {}}, ".");
+  std::string bytes = io::read_file("a.fits");
+  io::write_file("damaged.fits", bytes.replace(bytes.find("first"), 5, "final"));
+  io::write_file("edited.fits", bytes.replace(bytes.find("CHECKSUM"), 8, "COMMENT "));
+  EXPECT_TRUE(fails_with("damaged.fits: is damaged", [] { io::read_codes("damaged.fits"); }));
+  EXPECT_EQ(io::read_codes("edited.fits").ids.at(0), "final");
+}
+
 TEST_F(Formats, BadCodesAreRefused) {
   const auto refused = [](const io::Table& table, std::string_view reason) {
     write_table(table);

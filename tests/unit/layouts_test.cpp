@@ -90,6 +90,7 @@ TEST_F(Layouts, GalaxyTenGivesItsGreenChannel) {
   add("Galaxy10.h5", "images", H5T_NATIVE_UINT8, {2, 8, 8, 3}, bytes(384).data());
   add("Galaxy10.h5", "ans", H5T_NATIVE_UINT8, {2}, bytes(2).data());
   EXPECT_EQ(heads("Galaxy10.h5"), (Heads{{"Galaxy10:0", 1}, {"Galaxy10:1", 193}}));
+  EXPECT_EQ(read("Galaxy10.h5").at(1).flags, kNotLinear);
   EXPECT_EQ(heads("Galaxy10.h5", {.band = "blue"}).at(0).second, 2);
 }
 
@@ -161,6 +162,7 @@ TEST_F(Layouts, AJpegGivesItsGreenAndIsSkippedIfCutShort) {
   io::write_file("cut.jpeg", file.substr(0, size - 40));
   const io::Stamp stamp = read("NGC 1.jpg").at(0);
   EXPECT_EQ(stamp.id, "NGC 1");
+  EXPECT_EQ(stamp.flags, kNotLinear);
   EXPECT_EQ(stamp.image.width, 48);
   EXPECT_NEAR(stamp.image.at(50, 3), 150, 1.5);
   EXPECT_TRUE(skipped("cut.jpeg", "damaged or unsupported JPEG"));

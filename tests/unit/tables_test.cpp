@@ -87,6 +87,14 @@ TEST_F(Tables, OtherColumnsOfNumbersAreKeptAndUnknownTypesAreNot) {
   EXPECT_EQ(std::get<io::Reals>(table.numbers[1].values)[1], 10.5);
 }
 
+TEST(Cells, AnIdIsTheSameWhateverWasPutAroundIt) {
+  for (const char* cell :
+       {"1237648720693755905.0", "'1237648720693755905", "=\"1237648720693755905\""}) {
+    EXPECT_EQ(io::bare_id(cell), "1237648720693755905");
+  }
+  EXPECT_EQ(io::bare_id("J12+3.0"), "J12+3.0");
+}
+
 TEST(Cells, SexagesimalAnglesKeepTheirSignAndUnit) {
   EXPECT_EQ(io::parse_sexagesimal("-00:30:00", false), -0.5);
   EXPECT_EQ(io::parse_sexagesimal("+12 30", true), 187.5);

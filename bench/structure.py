@@ -1,0 +1,112 @@
+"""Compares our structural measurements with statmorph's on FITS cutouts, and with known indices."""
+
+import argparse
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import statmorph
+from astropy.io import fits
+from astropy.modeling.models import Sersic2D
+from astropy.stats import sigma_clipped_stats
+from astropy.table import Table
+from photutils.segmentation import SourceFinder
+from programs import print_table, run
+from scipy.ndimage import binary_dilation, gaussian_filter
+from scipy.stats import spearmanr
+
+THEIRS = {
+    "gini": "gini",
+    "m20": "m20",
+    "concentration": "concentration",
+    "half_light_radius": "rhalf_ellip",
+    "petrosian_radius": "rpetro_ellip",
+    "asymmetry": "asymmetry",
+    "smoothness": "smoothness",
+    "axis_ratio": "elongation_asymmetry",
+    "sersic_index": "sersic_n",
+}
+SEEING = 2.5
+
+
+def ours(folder: Path, images: Path, *options: object) -> Any:
+    run("vqtrain", images, "-o", folder / "run", "--steps", 1, "--force", *options)
+    return Table.read(folder / "run" / "codes.fits", mask_invalid=False)
+
+
+def theirs(path: Path, contrast: float) -> Any:
+    """With the sky measured between the sources, and the other sources masked."""
+    image = fits.getdata(path).astype(float)
+    finder = SourceFinder(10, contrast=contrast, progress_bar=False)
+    labels = np.zeros(image.shape, int)
+    for _ in range(2):
+        _, sky, noise = sigma_clipped_stats(image, mask=binary_dilation(labels > 0, iterations=5))
+        labels = finder(gaussian_filter(image - sky, 1), 1.5 * noise).data
+    y, x = np.nonzero(labels)
+    nearest = np.argmin(np.hypot(y - image.shape[0] / 2, x - image.shape[1] / 2))
+    own = labels == labels[y[nearest], x[nearest]]
+    mask = binary_dilation((labels > 0) & ~own, iterations=2) & ~own
+    errors = np.full_like(image, noise)
+    return statmorph.source_morphology(image - sky, own.astype(int), mask=mask, weightmap=errors)[0]
+
+
+def against_statmorph(folder: Path, cutouts: Path) -> None:
+    """Its answers turn on what its user calls a neighbour, so it is run both ways."""
+    table = ours(folder, cutouts)
+    paths = [next(cutouts.glob(f"{name}.*")) for name in table["id"]]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        apart, whole = ([theirs(path, contrast) for path in paths] for contrast in (0.05, 1))
+    clear = np.array([a.gini == b.gini for a, b in zip(apart, whole, strict=True)])
+    rows = []
+    for name, attribute in THEIRS.items():
+        a, b = (np.array([getattr(m, attribute) for m in found]) for found in (apart, whole))
+        a, b = (1 / a, 1 / b) if name == "axis_ratio" else (a, b)
+        mine = np.asarray(table[name])
+        pairs = ((mine[clear], a[clear]), (mine, a), (mine, b), (a, b))
+        ranks = [f"{spearmanr(*pair, nan_policy='omit')[0]:.2f}" for pair in pairs]
+        rows.append([name, *ranks, f"{np.median(mine[clear]):.3g}, {np.median(a[clear]):.3g}"])
+    names = [f"{clear.sum()} with no blend", f"all {len(table)}, deblended", "all, not deblended"]
+    print_table(["", *names, "statmorph with itself", "medians: ours, its"], rows)
+    angles = np.degrees([m.orientation_asymmetry for m in apart])
+    gaps = abs((table["position_angle"] - angles + 90) % 180 - 90)
+    print(f"\nposition angles differ by {np.nanmedian(gaps):.1f} degrees in the median")
+
+
+def draw(index: float, random: Any) -> Any:
+    """By astropy, seven times oversampled, with a half-light radius of 4 to 9 pixels."""
+    y, x = (np.mgrid[: 96 * 7, : 96 * 7] - 3) / 7
+    shape = random.uniform([4, 47, 47, 0, 0], [9, 48, 48, 0.6, np.pi])
+    light = Sersic2D(1, shape[0], index, *shape[1:])(x, y)
+    light = gaussian_filter(light, 7 * SEEING / 2.355).reshape(96, 7, 96, 7).sum((1, 3))
+    return random.poisson(120 + 2e5 * light / light.sum())
+
+
+def against_truth(folder: Path) -> None:
+    random = np.random.default_rng(0)
+    indices = np.repeat([0.5, 1, 2, 4, 6], 40)
+    with h5py.File(folder / "sersic.h5", "w") as file:
+        file["images"] = [draw(index, random) for index in indices]
+    rows = []
+    for options in ((), ("--seeing", SEEING)):
+        found = ours(folder, folder / "sersic.h5", *options)["sersic_index"]
+        cells = [np.percentile(found[indices == n], [50, 16, 84]) for n in np.unique(indices)]
+        ranges = [f"{mid:.2f} ({low:.2f} to {high:.2f})" for mid, low, high in cells]
+        rows.append([" ".join(map(str, options)) or "default", *ranges])
+    print_table(["true index", *map(str, np.unique(indices))], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cutouts", type=Path, help="a folder of FITS cutouts in linear flux")
+    cutouts = parser.parse_args().cutouts
+    with tempfile.TemporaryDirectory() as folder:
+        against_statmorph(Path(folder), cutouts)
+        against_truth(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,131 @@
+// The report's heading, its tree and its classes.
+const classes = rowsOf('classes');
+const countOf = (count, one, many) => `${count} ${count === 1 ? one : many}`;
+
+function drawTop(section) {
+  const model = summary.options.codes?.model;
+  addFacts(section, [
+    ['Galaxies', summary.galaxies],
+    ['Classes', summary.clusters],
+    ['Method', summary.method],
+    ['Recipe', model?.preprocessing?.recipe],
+    ['Codes', summary.codes],
+    ['Model', summary.model_checksum],
+    ['Seed', summary.seed],
+    ['Made by', summary.creator],
+  ]);
+  if (classes.length < summary.clusters) {
+    add(section, 'p',
+        `Below the tree, only the ${classes.length} largest of the ${
+            summary.clusters} classes are shown. classes.csv has them all.`,
+        'note');
+  }
+}
+
+function drawTree(section) {
+  const nodes = rowsOf('tree');
+  const threshold = nodes[0].threshold;
+  const method = {
+    divisive: {
+      text:
+          'Each fork has in blue its gain: the share of the codes\' whole scatter that the split removes. ' +
+          (threshold === null ?
+               'The splits of greatest gain were made, until there were as many classes as were asked for.' :
+               `A split was made only if its gain was over the threshold, ${percent(threshold)}.`),
+      fork: (node) => percent(node.value),
+      tip: (node) => node.value > 0 ? `next gain ${percent(node.value)}` : '',
+    },
+    uneven: {
+      text:
+          'Each fork has in blue its threshold, d_rot: the mean distance between its members\' rotated copies. A branch was split again if ' +
+          `d_rot suggested more than two classes, and dropped by over ${
+              summary.threshold} in a child.`,
+      fork: (node) => show(node.threshold),
+      tip: (node) => node.threshold === null ? '' : `d_rot ${show(node.threshold)}`,
+    },
+  }[summary.method] ??
+      {
+        text: 'Each fork has in blue the height at which its two sides merged.' +
+            (threshold === null ? '' : ` The tree was cut at the threshold ${show(threshold)}.`),
+        fork: (node) => show(node.value),
+        tip: (node) => node.value === null ? '' : `height ${show(node.value)}`,
+      };
+  add(section, 'p',
+      `${
+          method
+              .text} In grey is its number of galaxies. Each class has its medoid, and the reason that it was not divided.`);
+  const parents = new Set(nodes.map((node) => node.parent));
+  addChart(section, 'tree', treeChart(nodes.map((node) => {
+             const place = {node: node.node, parent: node.parent || null};
+             if (parents.has(node.node)) {
+               return {...place, above: method.fork(node), below: String(node.size)};
+             }
+             const one = node.classes === 1;
+             const name = one ?
+                 `Class ${node.first_cluster}` :
+                 `Classes ${node.first_cluster} to ${node.first_cluster + node.classes - 1}`;
+             return {
+               ...place,
+               name: `${name}: ${countOf(node.size, 'galaxy', 'galaxies')}`,
+               detail: one ? [node.reason, method.tip(node)].filter(Boolean).join('; ') :
+                             'too many to draw',
+               medoid: node.medoid,
+               url: pictures.get(`portrait ${node.medoid}`) ?? null,
+             };
+           })));
+}
+
+function drawCard(section, row, members) {
+  const card = add(section, 'div', '', 'card');
+  add(card, 'h3', `Class ${row.cluster}`).id = `class-${row.cluster}`;
+  const groups = add(card, 'div', '', 'groups');
+  for (const [role, title] of [
+           ['medoid', 'Medoid'], ['random', 'Random members'], ['outlier', 'Outliers']]) {
+    const chosen = members.filter((member) => member.role === role);
+    const group = add(groups, 'div');
+    add(group, 'h4', chosen.length ? title : '');
+    const strip = add(group, 'div', '', 'galaxies');
+    for (const {id} of chosen) {
+      const galaxy = add(strip, 'div', '', 'galaxy');
+      if (pictures.has(`portrait ${id}`)) {
+        Object.assign(
+            add(galaxy, 'img'),
+            {src: pictures.get(`portrait ${id}`), alt: id, width: 96, height: 96});
+      }
+      add(galaxy, 'span', id);
+    }
+  }
+  addFacts(
+      card,
+      Object.entries(row)
+          .slice(1)
+          .filter(([name]) => !isRepeat(name))
+          .map(([name, cell]) => [titleOf(name), cell]));
+}
+
+/** The medians of the labels that already have a better summary. */
+function isRepeat(column) { return /^label_(late|t.?type|bar)$/i.test(column); }
+
+function drawClasses(section) {
+  const text = add(
+      section, 'p',
+      'The counterpart of Table 3 of Cheng et al. 2021. Measurements and the labels\' other columns are medians. ' +
+          (summary.labelled ?
+               'D is a type\'s dominance: its share of the class over its share of all. ' :
+               '') +
+          'It is on disk as ');
+  addLink(text, 'classes.csv');
+  text.append('.');
+  const columns =
+      Object.keys(classes[0])
+          .filter((name) => !isRepeat(name) && classes.some((row) => (row[name] ?? '') !== ''));
+  addTable(section, columns.map(titleOf), classes.map((row) => columns.map((name) => row[name])));
+  const more = add(
+      section, 'p',
+      'By Hamming distance, the medoid is the member nearest to the others, and the outliers are the farthest. Each picture is framed and stretched to its own galaxy. The ids are in ');
+  addLink(more, 'tables/members.csv');
+  more.append('.');
+  const members = rowsOf('members');
+  classes.forEach(
+      (row) => drawCard(section, row, members.filter((member) => member.cluster === row.cluster)));
+}

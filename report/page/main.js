@@ -1,0 +1,15 @@
+for (const [name, draw] of Object.entries({
+       top: drawTop,
+       tree: drawTree,
+       classes: drawClasses,
+       structure: drawStructure,
+       labels: drawLabels,
+       checks: drawChecks,
+       model: drawModel
+     })) {
+  const section = document.getElementById(name);
+  report.notes.filter(([where]) => where === name)
+      .forEach(([, text]) => add(section, 'p', text, 'note'));
+  draw(section);
+}
+Promise.all(drawings).then(() => document.body.classList.add('drawn'));

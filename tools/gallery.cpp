@@ -1,0 +1,66 @@
+#include "tools/gallery.hpp"
+
+#include <unordered_set>
+
+#include "report/portrait.hpp"
+
+namespace vqmorph {
+namespace {
+
+using IdSet = std::unordered_set<std::string_view>;
+
+/// Draws the batch, and empties it.
+void draw_all(std::vector<io::Stamp>& batch, const io::StampReader& reader, Gallery& gallery) {
+  std::vector<Picture> pictures(batch.size());
+#pragma omp parallel for schedule(dynamic)
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    try {
+      pictures[i] = draw_portrait(batch[i]);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is counted as missing.
+    }
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (!pictures[i].pixels.empty() &&
+        !gallery.portraits.emplace(batch[i].id, std::move(pictures[i])).second) {
+      reader.refuse_duplicate(batch[i].id);
+    }
+  }
+  batch.clear();
+}
+
+}  // namespace
+
+Gallery read_gallery(const io::StampReader& reader, const io::Ids& all, const io::Ids& portraits,
+                     const io::Ids& stamps) {
+  constexpr std::size_t kBatch = 32;
+  const IdSet kept(stamps.begin(), stamps.end());
+  IdSet wanted(portraits.begin(), portraits.end());
+  wanted.insert(kept.begin(), kept.end());
+  // Among single cutouts, a file that is named after a galaxy holds that one alone.
+  const IdSet named =
+      2 * reader.files().size() > all.size() ? IdSet(all.begin(), all.end()) : IdSet();
+  Gallery gallery;
+  std::vector<io::Stamp> batch;
+  const auto consume = [&](io::Stamp stamp) {
+    if (!stamp.fault.empty()) {
+      return;
+    }
+    if (kept.contains(stamp.id)) {
+      gallery.stamps[stamp.id] = stamp;
+    }
+    batch.push_back(std::move(stamp));
+    if (batch.size() == kBatch) {
+      draw_all(batch, reader, gallery);
+    }
+  };
+  reader.read({.consume = consume,
+               .wanted = [&](const std::string& id) { return wanted.contains(id); },
+               .worth_opening =
+                   [&](const std::string& stem) {
+                     return wanted.contains(stem) || !named.contains(stem);
+                   }});
+  draw_all(batch, reader, gallery);
+  return gallery;
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,183 @@
+#include "tools/illustrations.hpp"
+
+#include <set>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "io/png.hpp"
+#include "report/montage.hpp"
+
+namespace vqmorph {
+namespace {
+
+/// Images that have only moved are read as they were when they were encoded.
+io::Sources sources_for(const io::Sources& given, io::Sources recorded) {
+  if (!given.inputs.empty()) {
+    recorded.inputs = given.inputs;
+    recorded.working_folder.clear();
+  }
+  if (given.options != io::ReadOptions()) {
+    recorded.options = given.options;
+    recorded.catalogue.clear();
+  }
+  recorded.catalogue = given.catalogue.empty() ? recorded.catalogue : given.catalogue;
+  return recorded;
+}
+
+io::Ids ids_of(std::span<const Index> rows, const io::Ids& ids) {
+  io::Ids chosen;
+  std::ranges::transform(rows, std::back_inserter(chosen), [&](Index row) { return ids[row]; });
+  return chosen;
+}
+
+/// A member of each of a few classes, spread across the tree.
+Members rows_to_reconstruct(const std::vector<Exemplars>& exemplars) {
+  constexpr Index kCount = 10;
+  const Index classes = std::ssize(exemplars);
+  Members rows;
+  for (Index i = 0; i < kCount; ++i) {
+    const Members& random =
+        exemplars[classes >= kCount ? i * classes / kCount : i % classes].random;
+    if (i / classes < std::ssize(random)) {
+      rows.push_back(random[i / classes]);
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+Illustrations::Illustrations(const HclusterOptions& options, const Console& console,
+                             const io::CodesFile& codes, const io::LabelTable& labels)
+    : console_(console), with_report_(!options.no_report) {
+  if (with_report_) {
+    report_.planes = find_planes(labels.numbers, options.planes);
+    model_ = find_model(options.codes, codes, options.model);
+  }
+  try {
+    if (options.images.inputs.empty() && codes.sources.inputs.empty()) {
+      fail("the codes do not say where their images are");
+    }
+    reader_.emplace(sources_for(options.images, codes.sources));
+  } catch (const std::runtime_error& error) {
+    if (!options.images.inputs.empty()) {
+      throw;
+    }
+    lack_images(error.what());
+  }
+}
+
+void Illustrations::lack_images(const std::string& why) {
+  console_.note(fmt::format("no montages or thumbnails: {}; --images gives them", why));
+  report_.notes.emplace_back(
+      "top",
+      fmt::format("There are no pictures of galaxies: {}. hcluster --images gives them.", why));
+}
+
+void Illustrations::read_images(const io::Ids& all, const io::Ids& portraits,
+                                const io::Ids& stamps) {
+  try {
+    gallery_ = read_gallery(reader_.value(), all, portraits, stamps);
+    if (gallery_.portraits.empty()) {
+      fail("{} holds none of the galaxies needed", reader_->sources().inputs.front().string());
+    }
+  } catch (const std::runtime_error& error) {
+    lack_images(error.what());
+    return;
+  }
+  const std::set<std::string> wanted(portraits.begin(), portraits.end());
+  if (const auto missing = std::ranges::count_if(
+          wanted, [&](const std::string& id) { return !gallery_.portraits.contains(id); });
+      missing > 0) {
+    const std::string text =
+        fmt::format("{} of the {} galaxies to be shown have no image", missing, wanted.size());
+    console_.note(text);
+    report_.notes.emplace_back("top", text + ".");
+  }
+}
+
+void Illustrations::make(Backend& backend, const Clustering& clustering, const ClusterOptions& how,
+                         const io::Table& classes) {
+  const io::CodesFile& codes = *clustering.codes;
+  const std::vector<Exemplars> exemplars =
+      choose_exemplars(codes.ids, codes.codes, *clustering.classes, clustering.centres,
+                       kMontageTiles, clustering.seed);
+  io::Ids in_report;
+  std::vector<Index> shown = shown_classes(*clustering.classes);
+  if (with_report_) {
+    report_.tables["tree"] = tree_table(
+        top_of(class_tree(*clustering.classes, how), Report::kMostTips), exemplars, codes.ids);
+    report_.tables["members"] = members_table(exemplars, shown, codes.ids);
+    for (const char* table : {"tree", "members"}) {
+      std::ranges::copy_if(std::get<io::Texts>(report_.tables[table].back().values),
+                           std::back_inserter(in_report),
+                           [](const std::string& id) { return !id.empty(); });
+    }
+  }
+  io::Ids portraits = in_report;
+  for (const Exemplars& chosen :
+       std::span(exemplars).first(std::min(std::ssize(exemplars), kMostMontages))) {
+    std::ranges::copy(montages_.emplace_back(ids_of(chosen.random, codes.ids)),
+                      std::back_inserter(portraits));
+  }
+  const Members reconstructed = model_ ? rows_to_reconstruct(exemplars) : Members();
+  if (reader_) {
+    read_images(codes.ids, portraits, ids_of(reconstructed, codes.ids));
+  }
+  if (!with_report_) {
+    return;
+  }
+
+  for (const std::string& id : in_report) {
+    if (const auto found = gallery_.portraits.find(id); found != gallery_.portraits.end()) {
+      report_.pictures[fmt::format("portrait {}", id)] = found->second;
+    }
+  }
+  std::ranges::for_each(shown, [](Index& cluster) { --cluster; });
+  report_.classes = io::select_rows(classes, shown);
+  report_.tables["codebook"] = codebook_table(codes);
+  add_structure(report_, clustering);
+  add_labels(report_, clustering);
+  add_checks(report_, clustering,
+             test_stability(backend, codes.ids, codes.codes, codes.rotated, *clustering.classes,
+                            how, mix(clustering.seed, "stability")));
+  if (model_) {
+    add_model(report_, *model_, codes, reconstructed, gallery_);
+  } else {
+    report_.notes.emplace_back(
+        "model",
+        "The model that made the codes was not found, so there are no training "
+        "curves or reconstructions. hcluster --model names it.");
+  }
+}
+
+void Illustrations::write_montages(const io::Path& folder) const {
+  std::filesystem::create_directory(folder / "montages");
+  std::vector<Tiles> tiles(montages_.size());
+  for (std::size_t c = 0; c < tiles.size(); ++c) {
+    for (const std::string& id : montages_[c]) {
+      if (const auto found = gallery_.portraits.find(id); found != gallery_.portraits.end()) {
+        tiles[c].push_back(&found->second);
+      }
+    }
+    if (!tiles[c].empty()) {
+      io::write_png(folder / "montages" / fmt::format("cluster_{:03}.png", c + 1),
+                    draw_montage(tiles[c]));
+    }
+  }
+  io::write_png(folder / "overview.png", draw_overview(tiles));
+}
+
+void Illustrations::write(const io::Path& folder, const Json& summary) {
+  if (!gallery_.portraits.empty()) {
+    write_montages(folder);
+  }
+  if (with_report_) {
+    Json shown = summary;
+    shown["seed"] = summary.at("seed").dump();  // A page's numbers are doubles.
+    report_.summary = as_ascii(shown);
+    write_report(folder, report_);
+  }
+}
+
+}  // namespace vqmorph
