@@ -4,7 +4,7 @@
 
 namespace vqmorph {
 
-/// Reasons to doubt a galaxy's results, one bit each. docs/files.md defines them for users.
+/// Reasons to doubt a galaxy's results, one bit each. docs/inputs.md defines them for users.
 using Flags = std::int64_t;
 
 inline constexpr Flags kMasked = 1;

@@ -153,7 +153,7 @@ def read_classes(table: Path) -> Integers:
 
 
 def hcluster(codes: Path, *options: object) -> Integers:
-    run("hcluster", codes, "-o", codes.parent / "out", "--force", *options)
+    run("hcluster", codes, "-o", codes.parent / "out", "--force", "--no-report", *options)
     return read_classes(codes.parent / "out" / "clusters.csv")
 
 

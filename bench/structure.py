@@ -4,7 +4,6 @@ import argparse
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
@@ -13,6 +12,7 @@ from astropy.io import fits
 from astropy.modeling.models import Sersic2D
 from astropy.stats import sigma_clipped_stats
 from astropy.table import Table
+from numpy.typing import NDArray
 from photutils.segmentation import SourceFinder
 from programs import print_table, run
 from scipy.ndimage import binary_dilation, gaussian_filter
@@ -32,12 +32,12 @@ THEIRS = {
 SEEING = 2.5
 
 
-def ours(folder: Path, images: Path, *options: object) -> Any:
+def ours(folder: Path, images: Path, *options: object) -> Table:
     run("vqtrain", images, "-o", folder / "run", "--steps", 1, "--force", *options)
     return Table.read(folder / "run" / "codes.fits", mask_invalid=False)
 
 
-def theirs(path: Path, contrast: float) -> Any:
+def theirs(path: Path, contrast: float) -> statmorph.SourceMorphology:
     """With the sky measured between the sources, and the other sources masked."""
     image = fits.getdata(path).astype(float)
     finder = SourceFinder(10, contrast=contrast, progress_bar=False)
@@ -76,18 +76,19 @@ def against_statmorph(folder: Path, cutouts: Path) -> None:
     print(f"\nposition angles differ by {np.nanmedian(gaps):.1f} degrees in the median")
 
 
-def draw(index: float, random: Any) -> Any:
+def draw(index: float, random: np.random.Generator) -> NDArray[np.int64]:
     """By astropy, seven times oversampled, with a half-light radius of 4 to 9 pixels."""
     y, x = (np.mgrid[: 96 * 7, : 96 * 7] - 3) / 7
-    shape = random.uniform([4, 47, 47, 0, 0], [9, 48, 48, 0.6, np.pi])
+    shape = [random.uniform(*ends) for ends in ((4, 9), (47, 48), (47, 48), (0, 0.6), (0, np.pi))]
     light = Sersic2D(1, shape[0], index, *shape[1:])(x, y)
     light = gaussian_filter(light, 7 * SEEING / 2.355).reshape(96, 7, 96, 7).sum((1, 3))
-    return random.poisson(120 + 2e5 * light / light.sum())
+    counts: NDArray[np.int64] = random.poisson(120 + 2e5 * light / light.sum())
+    return counts
 
 
 def against_truth(folder: Path) -> None:
     random = np.random.default_rng(0)
-    indices = np.repeat([0.5, 1, 2, 4, 6], 40)
+    indices: NDArray[np.float64] = np.repeat([0.5, 1, 2, 4, 6], 40)
     with h5py.File(folder / "sersic.h5", "w") as file:
         file["images"] = [draw(index, random) for index in indices]
     rows = []

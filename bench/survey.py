@@ -117,11 +117,11 @@ class Survey:
         print_rates("encoded and measured", {n: self.measure(*command, output="e.fits")})
 
     def report(self) -> None:
-        """With all that a report can have: images, a model, measurements and 13 columns of labels."""
+        """With all that a report can have: images, a model, measurements and labels."""
         few, trained, count = self.folder / "few.h5", self.folder / "few", self.options.sizes[-1]
         run("vqtrain", "simulate", "-n", 2000, "-o", few)
         run("vqtrain", few, "-o", trained, "--steps", 200)
-        rows = np.arange(count) % 2000
+        rows: NDArray[np.int64] = np.arange(count) % 2000
         with h5py.File(self.folder / "many.h5", "w") as file, h5py.File(few) as source:
             file["id"] = np.arange(count)
             stamps = source["images"][:].clip(0, 65535).astype(np.uint16)

@@ -49,7 +49,7 @@ std::optional<double> parse_sexagesimal(const std::string& cell, bool hours) {
     return std::nullopt;
   }
   double angle = 0;
-  double unit = (marked ? text.find('h') != std::string::npos : hours) ? 15 : 1;
+  double unit = text.find('h') != std::string::npos || (hours && !marked) ? 15 : 1;
   for (const std::string& part : parts) {
     const double value = parse_number<double>(part).value_or(-1);
     if (!std::isfinite(value) || value < 0 || (&part != parts.data() && value > 60) ||

@@ -69,9 +69,9 @@ Layout layout_of_hdus(const FitsFile& file, FitsContents contents, const ReadOpt
   const bool distinct = !find_duplicate(names) && std::ranges::count(names, "") == 0;
   // Nobody numbers bands or weight maps, so numbers for names are ids.
   const bool numbered = std::ranges::all_of(names, [](const std::string& name) {
-    return name.find_first_not_of("0123456789") == std::string::npos;
+    return !name.empty() && name.find_first_not_of("0123456789") == std::string::npos;
   });
-  if (!options.stack && !(numbered && std::ranges::count(names, "") == 0)) {
+  if (!options.stack && !numbered) {
     fail(
         "{}: holds {} images; give --hdu N (from 0) or --hdu NAME for one of them, or --stack if "
         "each is a galaxy",

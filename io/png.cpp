@@ -14,8 +14,8 @@ namespace {
 /// libpng's one-call reader would apply a file's gamma to the samples.
 class Decoder {
  public:
-  explicit Decoder(const Path& path)
-      : path_(path),
+  explicit Decoder(Path path)
+      : path_(std::move(path)),
         png(png_create_read_struct(
             PNG_LIBPNG_VER_STRING, &error_,
             [](png_structp self, png_const_charp message) {

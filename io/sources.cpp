@@ -7,6 +7,7 @@
 
 namespace vqmorph::io {
 
+// NOLINTNEXTLINE(misc-const-correctness): in the library's macro.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadOptions, hdu, band, dataset, stack, usual_band,
                                                 box, stretched, id_column, ra_column, dec_column,
                                                 radius_column, radius_unit, box_radii, pixel_scale)

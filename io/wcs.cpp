@@ -44,7 +44,8 @@ double separation(SkyPoint a, SkyPoint b) {
 std::optional<Wcs> Wcs::of(const FitsFile& file) {
   const Parsed parsed(file.image_header());
   wcsprm* end = parsed.systems + parsed.count;
-  wcsprm* all = std::find_if(parsed.systems, end, [](const wcsprm& w) { return w.alt[0] == ' '; });
+  const wcsprm* all =
+      std::find_if(parsed.systems, end, [](const wcsprm& w) { return w.alt[0] == ' '; });
   if (all == end || all->naxis < 2) {
     return std::nullopt;
   }

@@ -5,7 +5,7 @@
 
 #include "io/fits_file.hpp"
 
-struct wcsprm;
+struct wcsprm;  // NOLINT(readability-identifier-naming): WCSLIB's.
 
 namespace vqmorph::io {
 

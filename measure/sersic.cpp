@@ -198,7 +198,7 @@ Vector minimise(const Fit& fit, Vector terms, const Vector& low, const Vector& h
     }
     const double cost = dot(residuals, residuals);
     double lowered = cost;
-    for (; !(lowered < cost) && damping < 1e4; damping *= lowered < cost ? 0.1 : 10) {
+    while (!(lowered < cost) && damping < 1e4) {
       Matrix damped = curvature;
       for (int i = 0; i < kTerms; ++i) {
         // A term that is held at a bound must not be counted on to move.
@@ -215,6 +215,7 @@ Vector minimise(const Fit& fit, Vector terms, const Vector& low, const Vector& h
         residuals = std::move(found);
         terms = trial;
       }
+      damping *= lowered < cost ? 0.1 : 10;
     }
     if (cost - lowered <= 3e-4 * cost) {
       break;
@@ -259,10 +260,11 @@ double fit_sersic_index(const Image& light, const SersicStart& start) {
   }
   const double level = terms[kLogLevel];
   const double sky = kSkyError * start.noise;
+  const double most_log_index = std::log(kMostSersicIndex);  // NOLINT(modernize-use-std-numbers)
   const Vector low{radius - 2, std::log(kLeastSersicIndex),  x - 2, y - 2, -8, -8, level - 8,
                    -sky,       known ? blur : variance_of(0)};
   const Vector high{radius + 2,
-                    std::log(kMostSersicIndex),
+                    most_log_index,
                     x + 2,
                     y + 2,
                     8,

@@ -60,7 +60,7 @@ configure_all() {
   if grep -qx ID=debian /etc/os-release; then
     install_packages chromium chromium-driver python3-selenium fonts-dejavu-core
   fi
-  configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON} "$@"
+  configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON}
 }
 
 # Builds the given targets.

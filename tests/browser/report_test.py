@@ -116,11 +116,12 @@ class Report(unittest.TestCase):
     def test_every_chart_saves_as_svg_and_png(self):
         self.open("full")
         saved = self.browser.execute_async_script("""
-            const links = [];
+            const [done, links] = [arguments[0], []];
             const click = HTMLAnchorElement.prototype.click;
             HTMLAnchorElement.prototype.click = function() { links.push(this.download); };
-            Promise.all([...document.querySelectorAll('button')].map((button) => button.onclick()))
-                .then(() => { HTMLAnchorElement.prototype.click = click; arguments[0](links); });""")
+            const buttons = [...document.querySelectorAll('button')];
+            Promise.all(buttons.map((button) => button.onclick()))
+                .then(() => { HTMLAnchorElement.prototype.click = click; done(links); });""")
         self.assertEqual(len(set(saved)), 2 * len(self.texts("figure")))
         for number, name in enumerate(("the_tree_of_classes.svg", "the_tree_of_classes.png")):
             self.browser.find_elements(By.CSS_SELECTOR, "#tree button")[number].click()

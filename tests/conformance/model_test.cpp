@@ -195,7 +195,7 @@ TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
   EXPECT_FALSE(first.weights == train(2).weights);
   const auto checked = std::ranges::find_if(
       first.history, [](const HistoryRow& row) { return row.validation_mse.has_value(); });
-  EXPECT_LE(first.validation.mse, checked->validation_mse.value_or(0));
+  EXPECT_LE(static_cast<float>(first.validation.mse), checked->validation_mse.value_or(0));
 }
 
 TEST_P(Conformance, ARestoredSnapshotGoesOnBitForBit) {
