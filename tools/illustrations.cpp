@@ -74,12 +74,12 @@ void Illustrations::lack_images(const std::string& why) {
       fmt::format("There are no pictures of galaxies: {}. hcluster --images gives them.", why));
 }
 
-void Illustrations::read_images(const io::Ids& all, const io::Ids& portraits,
-                                const io::Ids& stamps) {
+void Illustrations::read_images(const io::StampReader& reader, const io::Ids& all,
+                                const io::Ids& portraits, const io::Ids& stamps) {
   try {
-    gallery_ = read_gallery(reader_.value(), all, portraits, stamps);
+    gallery_ = read_gallery(reader, all, portraits, stamps);
     if (gallery_.portraits.empty()) {
-      fail("{} holds none of the galaxies needed", reader_->sources().inputs.front().string());
+      fail("{} holds none of the galaxies needed", reader.sources().inputs.front().string());
     }
   } catch (const std::runtime_error& error) {
     lack_images(error.what());
@@ -122,7 +122,7 @@ void Illustrations::make(Backend& backend, const Clustering& clustering, const C
   }
   const Members reconstructed = model_ ? rows_to_reconstruct(exemplars) : Members();
   if (reader_) {
-    read_images(codes.ids, portraits, ids_of(reconstructed, codes.ids));
+    read_images(*reader_, codes.ids, portraits, ids_of(reconstructed, codes.ids));
   }
   if (!with_report_) {
     return;

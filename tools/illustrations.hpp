@@ -25,7 +25,8 @@ class Illustrations {
 
  private:
   void lack_images(const std::string& why);
-  void read_images(const io::Ids& all, const io::Ids& portraits, const io::Ids& stamps);
+  void read_images(const io::StampReader& reader, const io::Ids& all, const io::Ids& portraits,
+                   const io::Ids& stamps);
   void write_montages(const io::Path& folder) const;
 
   Console console_;

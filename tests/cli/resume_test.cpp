@@ -147,9 +147,10 @@ TEST_F(Resume, ARealFullDiskFailsEveryCommandCleanly) {
         std::string("vqtrain prepare sim.h5 -o disk/x.h5"),
         std::string("hcluster whole/codes.fits --quiet -o disk/x"),
         std::string("hcluster assign out whole/codes.fits -o disk/x.fits")}) {
-    const Outcome outcome = run(
-        mount + "cp -r run disk; cat /dev/zero >disk/filler 2>&-; truncate -s -4096 disk/filler; " +
-        writer + "; echo $?; cmp run/checkpoint.h5 disk/run/checkpoint.h5; find disk | sort'");
+    const Outcome outcome = run(fmt::format(
+        "{}cp -r run disk; cat /dev/zero >disk/filler 2>&-; truncate -s -4096 disk/filler; "
+        "{}; echo $?; cmp run/checkpoint.h5 disk/run/checkpoint.h5; find disk | sort'",
+        mount, writer));
     EXPECT_TRUE(contains(outcome.err, "No space left on device")) << writer;
     EXPECT_EQ(outcome.out, "1\ndisk\ndisk/filler\ndisk/run\ndisk/run/checkpoint.h5\n") << writer;
   }

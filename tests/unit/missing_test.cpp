@@ -139,7 +139,7 @@ TEST(Missing, ResizingAveragesValidLightAndInterpolates) {
   image.pixels = {0, 2, 4, NAN, 0, 2, 4, NAN};
   EXPECT_EQ(resized(image, 1, 2).pixels, (std::vector<float>{1, 4}));
   const Image fine = resized(image, 2, 8);
-  EXPECT_EQ(std::vector(&fine.pixels[0], &fine.pixels[5]),
+  EXPECT_EQ(std::vector(fine.pixels.begin(), fine.pixels.begin() + 5),
             (std::vector<float>{0, 0.5, 1.5, 2.5, 3.5}));
   EXPECT_TRUE(std::isnan(fine.at(0, 7)));
 }
