@@ -148,7 +148,10 @@ Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options) {
   layout.images = find_images(file, datasets, options);
   const Siblings siblings(datasets, layout.images);
   layout.ids = siblings.find(kIdNames);
-  layout.mask = siblings.find(std::array{"image_mask"});
+  // Only in Multimodal Universe's layout is it known whether true is clean or bad.
+  if (layout.images == siblings.find(std::array{"image_array", "image_flux"})) {
+    layout.mask = siblings.find(std::array{"image_mask"});
+  }
   layout.flags = file.attribute(kPreparedAttribute) ? siblings.find(std::array{"flags"}) : "";
   layout.pictures = file.holds_bytes(layout.images) || !siblings.find(std::array{"ans"}).empty();
   const Shape shape = file.shape(layout.images);

@@ -42,6 +42,9 @@ Columns choose_columns(const UserTable& table, std::size_t id) {
   return columns;
 }
 
+/// NaN for the numbers that catalogues write where they have none.
+double known(double value) { return value == -99 || value == -999 || value == -9999 ? NAN : value; }
+
 Label label_of(const UserTable& table, const Columns& columns, const UserTable::Row& row) {
   if (row.ragged) {
     fail("{}: the row of {} has more or fewer cells than the header", table.path.string(),
@@ -49,25 +52,22 @@ Label label_of(const UserTable& table, const Columns& columns, const UserTable::
   }
   const auto number = [&](Position at, auto allowed, std::string_view expected) {
     const std::optional<double> value = at ? parse_cell(row.cells[1 + *at]) : NAN;
-    if (at && (!value || (!std::isnan(*value) && !allowed(*value)))) {
+    if (at && (!value || (!std::isnan(known(*value)) && !allowed(*value)))) {
       fail("{}: {} of {} is '{}', which is not {}", table.path.string(),
            table.names[columns.all[*at]], row.cells[0], row.cells[1 + *at], expected);
     }
-    return value.value_or(NAN);
+    return known(value.value_or(NAN));
   };
   const double late =
       number(columns.late, [](double x) { return x == 0 || x == 1; }, "0, 1 or empty");
   const double ttype = number(columns.ttype, [](double) { return true; }, "a number");
   const double bar =
       number(columns.bar, [](double x) { return x >= 0 && x <= 1; }, "from 0 to 1, or empty");
-  // Catalogues write 99 or -999 for a type that they do not know.
+  // Catalogues also write 99 for a type that they do not know.
   return {std::isnan(late) ? std::nullopt : std::optional(late == 1),
           std::abs(ttype) < 90 ? std::optional(ttype) : std::nullopt,
           std::isnan(bar) ? std::nullopt : std::optional(bar >= 0.5)};
 }
-
-/// NaN for the numbers that catalogues write where they have none.
-double known(double value) { return value == -99 || value == -999 || value == -9999 ? NAN : value; }
 
 /// Keeps the columns whose every cell is a number or empty, and not all empty.
 Table numeric_columns(Table columns, const std::vector<bool>& has_text) {

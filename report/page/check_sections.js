@@ -50,8 +50,9 @@ function drawDependence(section) {
           rows[0]
               .galaxies} galaxies, by their ranks in each quantity, less what chance would give. Position angle should be at 0. ` +
           'Apparent size and brightness need not be, since in most samples they go with type; if they lead the shapes, the classes are sorting by distance.');
-  const shown = rows.filter((row) => row.quantity !== 'petrosian_radius')
-                    .sort((a, b) => b.explained - a.explained);
+  const shown =
+      rows.filter((row) => TITLES.has(row.quantity) && row.quantity !== 'petrosian_radius')
+          .sort((a, b) => b.explained - a.explained);
   addChart(
       section, 'dependence',
       dependenceChart(

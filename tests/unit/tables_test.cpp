@@ -80,7 +80,7 @@ TEST_F(Tables, FitsTablesKeepIdsUpToTwoToTheSixtyFour) {
 }
 
 TEST_F(Tables, OtherColumnsOfNumbersAreKeptAndUnknownTypesAreNot) {
-  io::write_file("a.csv", "PGC,note,ttype,mass,empty\n7.0,odd,-999,10.5,\n8,,2,,\n");
+  io::write_file("a.csv", "PGC,note,ttype,mass,late\n7.0,odd,99,10.5,-9999\n8,,2,,\n");
   const io::LabelTable table = io::read_labels("a.csv", {"8", "7"}, "pgc");
   EXPECT_TRUE(table.labels == (Labels{Label{{}, 2, {}}, Label{}}));
   ASSERT_EQ(table.numbers.size(), 2U);
