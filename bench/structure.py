@@ -8,6 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import statmorph
+from astropy.convolution import Gaussian2DKernel
 from astropy.io import fits
 from astropy.modeling.models import Sersic2D
 from astropy.stats import sigma_clipped_stats
@@ -30,6 +31,7 @@ THEIRS = {
     "sersic_index": "sersic_n",
 }
 SEEING = 2.5
+SDSS_SEEING = 3.3
 
 
 def ours(folder: Path, images: Path, *options: object) -> Table:
@@ -37,41 +39,57 @@ def ours(folder: Path, images: Path, *options: object) -> Table:
     return Table.read(folder / "run" / "codes.fits", mask_invalid=False)
 
 
-def theirs(path: Path, contrast: float) -> statmorph.SourceMorphology:
-    """With the sky measured between the sources, and the other sources masked."""
+def theirs(path: Path, contrast: float, alike: bool = False) -> statmorph.SourceMorphology:
+    """With the sky measured between the sources, and the other sources masked.
+
+    With `alike` they are chosen and filled as ours are, and it is told of SDSS's usual seeing.
+    """
     image = fits.getdata(path).astype(float)
     finder = SourceFinder(10, contrast=contrast, progress_bar=False)
     labels = np.zeros(image.shape, int)
     for _ in range(2):
         _, sky, noise = sigma_clipped_stats(image, mask=binary_dilation(labels > 0, iterations=5))
-        labels = finder(gaussian_filter(image - sky, 1), 1.5 * noise).data
+        smooth = gaussian_filter(image - sky, 1)
+        labels = finder(smooth, 1.5 * noise).data
     y, x = np.nonzero(labels)
     nearest = np.argmin(np.hypot(y - image.shape[0] / 2, x - image.shape[1] / 2))
     own = labels == labels[y[nearest], x[nearest]]
+    peak = np.array(np.unravel_index(np.argmax(smooth * own), image.shape))
+    for label in [*range(1, labels.max() + 1)] * (2 if alike else 0):
+        border = binary_dilation(own) & (labels == label)
+        if border.any() and smooth[labels == label].max() < 2.5 * smooth[border].max() + noise:
+            own |= labels == label
     mask = binary_dilation((labels > 0) & ~own, iterations=2) & ~own
-    errors = np.full_like(image, noise)
-    return statmorph.source_morphology(image - sky, own.astype(int), mask=mask, weightmap=errors)[0]
+    given = {"weightmap": np.full_like(image, noise)}
+    if alike:
+        opposite = np.roll(image[::-1, ::-1], tuple(2 * peak + 1 - image.shape), (0, 1))
+        image = np.where(mask & (gaussian_filter(opposite - sky, 1) < smooth), opposite, image)
+        given["psf"] = Gaussian2DKernel(SDSS_SEEING / 2.355).array
+    else:
+        given["mask"] = mask
+    return statmorph.source_morphology(image - sky, own.astype(int), **given)[0]
 
 
 def against_statmorph(folder: Path, cutouts: Path) -> None:
-    """Its answers turn on what its user calls a neighbour, so it is run both ways."""
+    """Its answers turn on what its user calls a neighbour, so it is run three ways."""
     table = ours(folder, cutouts)
     paths = [next(cutouts.glob(f"{name}.*")) for name in table["id"]]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        apart, whole = ([theirs(path, contrast) for path in paths] for contrast in (0.05, 1))
+        ways = ((0.001, True), (0.05, False), (1, False))
+        alike, apart, whole = runs = [[theirs(path, *way) for path in paths] for way in ways]
     clear = np.array([a.gini == b.gini for a, b in zip(apart, whole, strict=True)])
     rows = []
     for name, attribute in THEIRS.items():
-        a, b = (np.array([getattr(m, attribute) for m in found]) for found in (apart, whole))
-        a, b = (1 / a, 1 / b) if name == "axis_ratio" else (a, b)
+        power = -1 if name == "axis_ratio" else 1
+        a, b, c = (np.array([getattr(m, attribute) for m in found]) ** power for found in runs)
         mine = np.asarray(table[name])
-        pairs = ((mine[clear], a[clear]), (mine, a), (mine, b), (a, b))
+        pairs = ((mine, a), (mine, b), (mine, c), (mine[clear], b[clear]), (b, c))
         ranks = [f"{spearmanr(*pair, nan_policy='omit')[0]:.2f}" for pair in pairs]
-        rows.append([name, *ranks, f"{np.median(mine[clear]):.3g}, {np.median(a[clear]):.3g}"])
-    names = [f"{clear.sum()} with no blend", f"all {len(table)}, deblended", "all, not deblended"]
-    print_table(["", *names, "statmorph with itself", "medians: ours, its"], rows)
-    angles = np.degrees([m.orientation_asymmetry for m in apart])
+        rows.append([name, *ranks, f"{np.median(mine):.3g}, {np.median(a):.3g}"])
+    names = ["alike", "deblended", "not deblended", f"{clear.sum()} with no blend"]
+    print_table([f"{len(table)} galaxies", *names, "with itself", "medians: ours, alike"], rows)
+    angles = np.degrees([m.orientation_asymmetry for m in alike])
     gaps = abs((table["position_angle"] - angles + 90) % 180 - 90)
     print(f"\nposition angles differ by {np.nanmedian(gaps):.1f} degrees in the median")
 
