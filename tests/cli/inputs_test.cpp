@@ -104,7 +104,7 @@ TEST_F(Inputs, EncodingTakesTheModelsBoxAndRefusesStampsPreparedOtherwise) {
   EXPECT_TRUE(refuses("vqtrain encode sized/model.h5 in -o x.fits", 1, "sized by their radii"));
 }
 
-TEST_F(Inputs, IdenticalImagesCollapseTheCodebookWhichOnlyThePapersRecipeLeavesSo) {
+TEST_F(Inputs, IdenticalImagesTrainAndTheirCollapsedCodebookIsReported) {
   ASSERT_TRUE(succeeds("mkdir same; for i in $(seq 12); do cp in/g00.fits same/$i.fits; done"));
   for (const std::string learning : {"", " --ema"}) {
     const Outcome paper = run("vqtrain same -o run --force --codebook 200" + learning + kSmall);
@@ -113,10 +113,6 @@ TEST_F(Inputs, IdenticalImagesCollapseTheCodebookWhichOnlyThePapersRecipeLeavesS
     EXPECT_TRUE(succeeds("hcluster run/codes.fits -o out --force"));
     EXPECT_EQ(summary("out")["clusters"], 1);
     EXPECT_TRUE(succeeds("vqtrain same -o run --force" + learning + kShort));
-    // A rate so high that it throws most vectors away from the latents.
-    ASSERT_TRUE(succeeds("vqtrain in -o run --force --steps 30 --width 16 --learning-rate 0.05" +
-                         learning));
-    EXPECT_GE(summary("run")["codes_used"], 14) << learning;
   }
 }
 

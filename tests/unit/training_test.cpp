@@ -124,6 +124,28 @@ TEST(Training, SurvivesIdenticalImages) {
   EXPECT_EQ(result.selected.silhouette, 0);
 }
 
+TEST(Training, OnlyTheDefaultRecipeRevivesACollapsedCodebook) {
+  const std::vector<float> stamps = simulated_stamps(12);
+  const std::unique_ptr<Backend> backend = make_cpu_backend();
+  for (const NetworkConfig& network : {kSmallNetwork, kSmallContrastive}) {
+    for (const bool ema : {false, true}) {
+      TrainConfig config = network.contrastive() ? kContrastTraining : TrainConfig();
+      config.steps = 5;
+      config.batch = 8;
+      config.ema = ema;
+      Trainer trainer(*backend, stamps, network, config, Dtype::kF32);
+      Snapshot collapsed = trainer.snapshot();
+      std::vector<float>& codebook =
+          std::ranges::find(collapsed.weights, "codebook", &NamedArray::name)->values;
+      std::fill(codebook.begin() + network.code_dim, codebook.end(), 1000.F);
+      trainer.restore(collapsed);
+      const TrainResult result = trainer.run([](auto) {});
+      EXPECT_EQ(result.history.front().record.codes_used, 1);
+      EXPECT_EQ(result.history.back().record.codes_used, network.contrastive() ? 16 : 1) << ema;
+    }
+  }
+}
+
 TEST(Training, StopsWhenTheLossIsNoLongerANumber) {
   EXPECT_TRUE(fails_with("the loss became", [] {
     train(simulated_stamps(10), {.steps = 50, .batch = 4, .learning_rate = 1e30});
