@@ -11,7 +11,8 @@ namespace {
 class Survey : public Programs {
  protected:
   static constexpr Index kGalaxies = 2600;
-  static constexpr const char* kEncode = "vqtrain encode run/model.h5 many.h5 last.fits -o ";
+  static constexpr const char* kEncode =
+      "vqtrain encode run/model.h5 many.h5 last.fits --no-measure -o ";
 
   void SetUp() override {
     Programs::SetUp();
@@ -25,7 +26,8 @@ class Survey : public Programs {
     file.close();
     write_image("last.fits", {64, 64}, simulated_image(1).pixels);
     const Outcome outcome =
-        run("vqtrain many.h5 last.fits -o run --sample 40 --device cpu" + std::string(kSmall));
+        run("vqtrain many.h5 last.fits -o run --sample 40 --no-measure --device cpu" +
+            std::string(kSmall));
     ASSERT_TRUE(contains(outcome.err, "a random sample of 40 of the 2601 galaxies"));
     ASSERT_EQ(outcome.status, 0) << outcome.err;
   }
@@ -87,7 +89,7 @@ TEST_F(Survey, AKilledJobKeepsItsFinishedShards) {
 
 TEST_F(Survey, MendingABadFileRedoesItsShardAloneAndAnotherSeedRedoesAll) {
   const std::string command =
-      "vqtrain encode run/model.h5 many.h5 last.fits.gz -o new.fits --device cpu";
+      "vqtrain encode run/model.h5 many.h5 last.fits.gz -o new.fits --no-measure --device cpu";
   std::filesystem::rename("last.fits", "good");
   write_image("last.fits", {8, 8, 2}, ramp(128));  // Bands or galaxies? It is unpacked last.
   ASSERT_TRUE(succeeds("gzip last.fits"));
