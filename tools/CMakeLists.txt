@@ -20,7 +20,7 @@ add_library(vqmorph_tools
   skipping.cpp
   stamp_commands.cpp
   train_command.cpp
-  train_session.cpp
+  train_progress.cpp
   tree_file.cpp)
 target_link_libraries(vqmorph_tools PUBLIC vqmorph_cluster vqmorph_devices vqmorph_io
   vqmorph_measure vqmorph_report vqmorph_sim vqmorph_vq)

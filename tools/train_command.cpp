@@ -15,7 +15,7 @@
 #include "tools/galaxies.hpp"
 #include "tools/run_report.hpp"
 #include "tools/skipping.hpp"
-#include "tools/train_session.hpp"
+#include "tools/train_progress.hpp"
 #include "vq/self_check.hpp"
 
 namespace vqmorph {

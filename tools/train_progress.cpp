@@ -1,4 +1,4 @@
-#include "tools/train_session.hpp"
+#include "tools/train_progress.hpp"
 
 #include <chrono>
 
