@@ -22,6 +22,16 @@ Image at_most(Image image, Index side) {
   return crop_centre(std::move(image), height, width);
 }
 
+/// Marks zero padding as missing, and throws if the centre is. Once the sky is removed, zeros are
+/// sky.
+Image with_usable_centre(Image image, bool sky_removed) {
+  if (!sky_removed) {
+    mask_zero_padding(image);
+  }
+  require_centre(image);
+  return image;
+}
+
 /// The paper's stamp: the image's centre less its sky, zero below the clip, divided by its peak.
 /// A small image is padded with sky.
 Prepared clip_and_scale(Image image, bool sky_removed, bool boxed, const Preprocessing& settings,
@@ -58,7 +68,7 @@ Prepared clip_and_scale(Image image, bool sky_removed, bool boxed, const Preproc
 }
 
 /// The contrast recipe on all of `image`, binned down to the usual view.
-Prepared standardise_view(const Image& image, bool sky_removed, const Preprocessing& settings,
+Prepared standardise_view(Image image, bool sky_removed, const Preprocessing& settings,
                           std::span<float> stamp) {
   constexpr double kFlaggedRadii = 2;
   const Index longest = std::max(image.height, image.width);
@@ -66,7 +76,8 @@ Prepared standardise_view(const Image& image, bool sky_removed, const Preprocess
   const auto binned = [&](Index length) {
     return std::max<Index>(std::llround(static_cast<double>(length) / scale), kSmallestSide);
   };
-  const Image bare = scale > 1 ? resized(image, binned(image.height), binned(image.width)) : image;
+  const Image bare =
+      scale > 1 ? resized(image, binned(image.height), binned(image.width)) : std::move(image);
   Image view = bare;
   fill_holes(view);
   Findings found = standardise(view, sky_removed, settings, stamp);
@@ -85,11 +96,7 @@ Prepared standardise_widening(Image image, bool sky_removed, bool boxed,
                               const Preprocessing& settings, std::span<float> stamp) {
   const Index shortest = std::min(image.height, image.width);
   for (Index side = boxed ? image.width : kUsualView;; side *= 2) {
-    Image part = at_most(image, side);
-    if (!sky_removed) {
-      mask_zero_padding(part);
-    }
-    require_centre(part);
+    Image part = with_usable_centre(at_most(image, side), sky_removed);
     Prepared result = standardise_view(without_margins(std::move(part), kSmallestSide), sky_removed,
                                        settings, stamp);
     if (side >= shortest || 1.5 * kExtent * result.outline.radius < Field(result.view).radius) {
@@ -111,11 +118,8 @@ Prepared prepare_stamp(Image image, std::string_view done, const Preprocessing& 
   const bool sky_removed = !done.empty();
   if (settings.recipe == kPaperRecipe) {
     Image part = boxed ? std::move(image) : at_most(std::move(image), kUsualView);
-    if (!sky_removed) {
-      mask_zero_padding(part);
-    }
-    require_centre(part);
-    return clip_and_scale(std::move(part), sky_removed, boxed, settings, stamp);
+    return clip_and_scale(with_usable_centre(std::move(part), sky_removed), sky_removed, boxed,
+                          settings, stamp);
   }
   if (done != kContrastRecipe) {
     return standardise_widening(std::move(image), sky_removed, boxed, settings, stamp);

@@ -23,10 +23,9 @@ NamedArray pack_history(const std::vector<HistoryRow>& history) {
   NamedArray array{"history", {std::ssize(history), kRecordLength}, {}};
   for (const HistoryRow& row : history) {
     const StepRecord& r = row.record;
-    array.values.insert(
-        array.values.end(),
-        {r.error, r.latent_error, r.silhouette, r.perplexity, static_cast<float>(r.codes_used),
-         r.cross_entropy, r.pair_loss, static_cast<float>(row.validation_mse.value_or(NAN))});
+    array.values.insert(array.values.end(), {r.error, r.latent_error, r.silhouette, r.perplexity,
+                                             static_cast<float>(r.codes_used), r.cross_entropy,
+                                             r.pair_loss, row.validation_mse.value_or(NAN)});
   }
   return array;
 }

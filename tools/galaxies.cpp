@@ -22,8 +22,7 @@ constexpr Index kChunkPixels = Index{32} << 20;
 /// Stamps that were prepared in one way must not pass for those of another. The paper's are only
 /// clipped, and so can serve the contrast recipe as images.
 void require_prepared_alike(const io::Stamp& stamp, const Preprocessing& wanted) {
-  if (stamp.prepared_by.empty() ||
-      (stamp.recipe == kPaperRecipe && wanted.recipe == kContrastRecipe)) {
+  if (stamp.recipe == kPaperRecipe && wanted.recipe == kContrastRecipe) {
     return;
   }
   const Json stored = Json::parse(stamp.prepared_by, nullptr, false);
