@@ -5,7 +5,7 @@
 #include "kernels/arena.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "kernels/cpu/winograd/convolution.hpp"
-#include "kernels/cpu/winograd/tiling.hpp"
+#include "kernels/cpu/winograd/teams.hpp"
 #include "kernels/cpu/winograd/vector_loops.hpp"
 #include "tests/conformance/reference.hpp"
 
@@ -109,6 +109,18 @@ TEST_F(Winograd, AnyNumberOfThreadsSharesTheWork) {
   for (const int threads : {1, 7}) {
     omp_set_num_threads(threads);
     check({9, 16, 32, 32, 4, 2}, Dtype::kF32);
+  }
+  omp_set_num_threads(usual);
+}
+
+TEST_F(Winograd, ThreadsWithImagesOfTheirOwnShareAnyBatch) {
+  const int usual = omp_get_max_threads();
+  for (const int threads : {2, 3}) {
+    omp_set_num_threads(threads);
+    const ConvShape shape{13, 16, 32, 32, 3, 1};
+    ASSERT_EQ(winograd::Teams(winograd::Tiling(shape, all_kernels()[0]), shape.batch).count(),
+              threads);
+    check(shape, Dtype::kF32);
   }
   omp_set_num_threads(usual);
 }

@@ -2,12 +2,11 @@
 //   coarse = fine x weightsᵀ      fine = coarse x weights      weights = coarseᵀ x fine
 #include "kernels/cpu/winograd/convolution.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 
+#include "kernels/cpu/floats.hpp"
 #include "kernels/cpu/pages.hpp"
-#include "kernels/cpu/winograd/tiling.hpp"
+#include "kernels/cpu/winograd/teams.hpp"
 
 namespace vqmorph::cpu::winograd {
 namespace {
@@ -42,12 +41,6 @@ void place(const Tiling& tiling, std::initializer_list<Stack*> stacks) {
   }
 }
 
-/// Enough that the weights are read seldom and each thread has work, and few enough for the cache.
-Index images_at_once(const Tiling& tiling, Index batch) {
-  const Index tiles = std::max<Index>(64, Index{16} * omp_get_max_threads());
-  return std::min(batch, ceil_div(tiles, tiling.tiles_an_image()));
-}
-
 /// `product` gives the sizes and how to walk `left`.
 void multiply(const Tiling& tiling, Product product, Index columns, const Stack& left,
               const Stack& right, const Stack& result) {
@@ -70,77 +63,106 @@ class Convolution {
   Convolution(const Convolve& op, const Kernels& kernels)
       : op_(op),
         tiling_(op.shape, kernels),
+        teams_(tiling_, op.shape.batch),
         finish_(op.epilogue, op.output),
-        images_(images_at_once(tiling_, op.shape.batch)),
         inputs_(op.transposed ? tiling_.filters() : tiling_.depth()),
         outputs_(op.transposed ? tiling_.depth() : tiling_.filters()),
-        input_(by_rows(tiling_, images_ * tiling_.tiles_an_image(), inputs_)),
-        output_(by_rows(tiling_, images_ * tiling_.tiles_an_image(), outputs_)),
         weights_(by_panels(tiling_, inputs_, outputs_)) {
     if (op.frozen) {
       weights_.data = frozen_.at_least(tiling_.points() * weights_.point);
 #pragma omp parallel
-      read_weights();
+      read_weights(weights_);
     }
   }
 
   void operator()() {
     finish_.read_bias();
-    if (op_.frozen) {
-      place(tiling_, {&input_, &output_});
-    } else {
-      place(tiling_, {&input_, &output_, &weights_});
-    }
-#pragma omp parallel
-    {
-      if (!op_.frozen) {
-        read_weights();
-      }
-      for (Index first = 0; first < op_.shape.batch; first += images_) {
-        convolve({first, std::min(images_, op_.shape.batch - first)});
-      }
-    }
+    teams_.run([&](Index /*team*/, Images images, int threads) { convolve(images, threads); });
   }
 
  private:
-  void read_weights() const {
+  void read_weights(const Stack& to) const {
     if (op_.transposed) {
-      tiling_.read_weights(op_.weights, weights_);
+      tiling_.read_weights(op_.weights, to);
     } else {
-      tiling_.read_weights_transposed(op_.weights, weights_);
+      tiling_.read_weights_transposed(op_.weights, to);
     }
   }
 
-  void convolve(Images images) const {
-    if (op_.transposed) {
-      tiling_.read_coarse(op_.input, images, input_);
+  void convolve(Images all, int threads) const {
+    Stack input = by_rows(tiling_, teams_.at_once() * tiling_.tiles_an_image(), inputs_);
+    Stack output = by_rows(tiling_, teams_.at_once() * tiling_.tiles_an_image(), outputs_);
+    Stack weights = weights_;
+    if (op_.frozen) {
+      place(tiling_, {&input, &output});
     } else {
-      tiling_.read_fine(op_.input, images, input_);
+      place(tiling_, {&input, &output, &weights});
     }
-    multiply(tiling_,
-             {.rows = images.count * tiling_.tiles_an_image(),
-              .depth = inputs_,
-              .left_row = input_.row,
-              .left_step = 1},
-             outputs_, input_, weights_, output_);
-    if (op_.transposed) {
-      tiling_.write_fine(output_, images, finish_);
-    } else {
-      tiling_.write_coarse(output_, images, finish_);
+#pragma omp parallel num_threads(threads)
+    {
+      if (!op_.frozen) {
+        read_weights(weights);
+      }
+      teams_.for_each_part(all, [&](Images images) {
+        if (op_.transposed) {
+          tiling_.read_coarse(op_.input, images, input);
+        } else {
+          tiling_.read_fine(op_.input, images, input);
+        }
+        multiply(tiling_,
+                 {.rows = images.count * tiling_.tiles_an_image(),
+                  .depth = inputs_,
+                  .left_row = input.row,
+                  .left_step = 1},
+                 outputs_, input, weights, output);
+        if (op_.transposed) {
+          tiling_.write_fine(output, images, finish_);
+        } else {
+          tiling_.write_coarse(output, images, finish_);
+        }
+      });
     }
   }
 
   Convolve op_;
   Tiling tiling_;
+  Teams teams_;
   Finisher finish_;
-  Index images_;
   Index inputs_;
   Index outputs_;
-  Stack input_;
-  Stack output_;
   Stack weights_;
   FloatPages frozen_;
 };
+
+/// Writes these images' part of the gradient.
+void sum_weight_gradient(const WeightGradient& op, const Tiling& tiling, const Teams& teams,
+                         Images all, int threads, float* gradient) {
+  Stack fine = by_panels(tiling, teams.at_once() * tiling.tiles_an_image(), tiling.depth());
+  Stack coarse = by_rows(tiling, teams.at_once() * tiling.tiles_an_image(), tiling.filters());
+  Stack weights = by_panels(tiling, tiling.filters(), tiling.depth());
+  place(tiling, {&fine, &coarse, &weights});
+#pragma omp parallel num_threads(threads)
+  {
+    teams.for_each_part(all, [&](Images images) {
+      tiling.read_fine(op.fine, images, fine);
+      tiling.read_coarse(op.coarse, images, coarse);
+      multiply(tiling,
+               {.rows = tiling.filters(),
+                .depth = images.count * tiling.tiles_an_image(),
+                .left_row = 1,
+                .left_step = coarse.row,
+                .accumulate = images.first > all.first},
+               tiling.depth(), coarse, fine, weights);
+    });
+    tiling.write_weights(weights, gradient);
+  }
+}
+
+VQ_VECTORISED void add_run(const float* __restrict part, Index count, float* __restrict sums) {
+  for (Index i = 0; i < count; ++i) {
+    sums[i] += part[i];
+  }
+}
 
 }  // namespace
 
@@ -150,26 +172,20 @@ Operation plan(const Convolve& op, const Kernels& kernels) {
 
 Operation plan(const WeightGradient& op, const Kernels& kernels) {
   const Tiling tiling(op.shape, kernels);
-  return [op, tiling, at_once = images_at_once(tiling, op.shape.batch)] {
-    Stack fine = by_panels(tiling, at_once * tiling.tiles_an_image(), tiling.depth());
-    Stack coarse = by_rows(tiling, at_once * tiling.tiles_an_image(), tiling.filters());
-    Stack weights = by_panels(tiling, tiling.filters(), tiling.depth());
-    place(tiling, {&fine, &coarse, &weights});
-#pragma omp parallel
-    {
-      for (Index first = 0; first < op.shape.batch; first += at_once) {
-        const Images images{first, std::min(at_once, op.shape.batch - first)};
-        tiling.read_fine(op.fine, images, fine);
-        tiling.read_coarse(op.coarse, images, coarse);
-        multiply(tiling,
-                 {.rows = tiling.filters(),
-                  .depth = images.count * tiling.tiles_an_image(),
-                  .left_row = 1,
-                  .left_step = coarse.row,
-                  .accumulate = first > 0},
-                 tiling.depth(), coarse, fine, weights);
+  return [op, tiling, teams = Teams(tiling, op.shape.batch)] {
+    const Index size = op.gradient.size;
+    thread_local FloatPages spare;
+    float* others = spare.at_least((teams.count() - 1) * size);
+    teams.run([&](Index team, Images images, int threads) {
+      sum_weight_gradient(op, tiling, teams, images, threads,
+                          team == 0 ? op.gradient.data : others + (team - 1) * size);
+    });
+#pragma omp parallel for if (teams.count() > 1)
+    for (Index first = 0; first < size; first += kRun) {
+      for (Index team = 1; team < teams.count(); ++team) {
+        add_run(others + (team - 1) * size + first, std::min(kRun, size - first),
+                op.gradient.data + first);
       }
-      tiling.write_weights(weights, op.gradient.data);
     }
   };
 }
