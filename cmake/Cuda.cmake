@@ -11,17 +11,12 @@ if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
   set(missing "no CUDA Toolkit 12 or later was found")
 else()
   find_path(CUBLAS_INCLUDE_DIR cublas_v2.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  find_path(CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDNN_ROOT}/include)
-  find_library(CUDNN_LIBRARY NAMES cudnn libcudnn.so.9
-    HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDNN_ROOT}/lib)
-  set(cudnn_header "")
-  if(CUDNN_INCLUDE_DIR)
-    file(READ ${CUDNN_INCLUDE_DIR}/cudnn_graph.h cudnn_header)
-  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/Cudnn.cmake)
+  vqmorph_find_cudnn("${CUDAToolkit_INCLUDE_DIRS}" "${CUDAToolkit_LIBRARY_DIR}")
   if(NOT CUBLAS_INCLUDE_DIR)
     set(missing "the CUDA Toolkit has no cuBLAS headers")
-  elseif(NOT CUDNN_LIBRARY OR NOT cudnn_header MATCHES "CUDNN_ATTR_ENGINEHEUR_DEVICEPROP")
-    set(missing "no cuDNN 9.8 or later was found; -DCUDNN_ROOT=DIR names one")
+  else()
+    set(missing "${cudnn_missing}")
   endif()
 endif()
 
@@ -33,12 +28,21 @@ if(missing)
   return()
 endif()
 
-# Machine code for Turing, Ampere (which Ada runs too) and Hopper, and PTX for later cards.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+# Machine code for Turing, Ampere (which Ada runs too), Hopper and, where nvcc knows it, Blackwell.
+# The last also gets PTX, for later cards.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 120)
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  endif()
 endif()
 if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+# Otherwise nvcc takes the g++ on the PATH, whose library need not be that of the other files.
+if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
+  set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
 endif()
 enable_language(CUDA)
 # CMake 3.25 does not know nvcc's flag for C++20.
@@ -48,7 +52,8 @@ set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 string(APPEND CMAKE_CUDA_FLAGS " -lineinfo")
 
 set(VQMORPH_HAS_CUDA ON)
-set(VQMORPH_CUDA_INCLUDES ${CUDAToolkit_INCLUDE_DIRS} ${CUBLAS_INCLUDE_DIR} ${CUDNN_INCLUDE_DIR})
+# cuDNN comes first, since the toolkit may hold another.
+set(VQMORPH_CUDA_INCLUDES ${cudnn_include_dir} ${CUDAToolkit_INCLUDE_DIRS} ${CUBLAS_INCLUDE_DIR})
 if(EXISTS ${CUBLAS_INCLUDE_DIR}/cccl)
   list(APPEND VQMORPH_CUDA_INCLUDES ${CUBLAS_INCLUDE_DIR}/cccl)
 endif()
@@ -56,6 +61,6 @@ add_library(deps::cuda_headers INTERFACE IMPORTED)
 target_include_directories(deps::cuda_headers INTERFACE ${VQMORPH_CUDA_INCLUDES})
 
 # Where dlopen looks for cuDNN and cuBLAS after LD_LIBRARY_PATH.
-cmake_path(GET CUDNN_LIBRARY PARENT_PATH cudnn_folder)
-set(VQMORPH_CUDA_RPATH "${cudnn_folder}:${CUDAToolkit_LIBRARY_DIR}")
-message(STATUS "vqmorph: building for the CPU and CUDA ${CUDAToolkit_VERSION}")
+set(VQMORPH_CUDA_RPATH "${cudnn_library_dir}:${CUDAToolkit_LIBRARY_DIR}")
+message(STATUS "vqmorph: building for the CPU and CUDA ${CUDAToolkit_VERSION}, with cuDNN "
+  "${cudnn_version} from ${cudnn_library_dir}")

@@ -1,0 +1,38 @@
+# Sets cudnn_include_dir, cudnn_library_dir and cudnn_version, or cudnn_missing to the reason.
+# CUDNN_ROOT, as a CMake or an environment variable, is the only place searched if it is given.
+# Nothing is cached, so that each configuration sees what is there now.
+function(vqmorph_find_cudnn toolkit_include_dirs toolkit_library_dir)
+  if(NOT CUDNN_ROOT)
+    set(CUDNN_ROOT "$ENV{CUDNN_ROOT}")
+  endif()
+  if(CUDNN_ROOT)
+    set(where "in ${CUDNN_ROOT}")
+    set(header_places PATHS ${CUDNN_ROOT}/include NO_DEFAULT_PATH)
+    set(library_places PATHS ${CUDNN_ROOT}/lib ${CUDNN_ROOT}/lib64 NO_DEFAULT_PATH)
+  else()
+    set(where "here; -DCUDNN_ROOT=DIR names one")
+    set(header_places HINTS ${toolkit_include_dirs})
+    set(library_places HINTS ${toolkit_library_dir})
+  endif()
+  find_file(vqmorph_cudnn_header cudnn_version.h ${header_places}
+    PATH_SUFFIXES ${CMAKE_LIBRARY_ARCHITECTURE} NO_CACHE)
+  find_library(vqmorph_cudnn_library libcudnn.so.9 ${library_places}
+    PATH_SUFFIXES ${CMAKE_LIBRARY_ARCHITECTURE} NO_CACHE)
+
+  set(version "")
+  if(vqmorph_cudnn_header)
+    file(STRINGS ${vqmorph_cudnn_header} lines REGEX "^#define CUDNN_(MAJOR|MINOR) +[0-9]+")
+    string(REGEX MATCHALL "[0-9]+" numbers "${lines}")
+    list(JOIN numbers . version)
+  endif()
+  if(NOT vqmorph_cudnn_library OR NOT version MATCHES "^9\\.")
+    set(cudnn_missing "there is no cuDNN 9 ${where}" PARENT_SCOPE)
+    return()
+  endif()
+  cmake_path(GET vqmorph_cudnn_header PARENT_PATH include_dir)
+  cmake_path(GET vqmorph_cudnn_library PARENT_PATH library_dir)
+  set(cudnn_include_dir ${include_dir} PARENT_SCOPE)
+  set(cudnn_library_dir ${library_dir} PARENT_SCOPE)
+  set(cudnn_version ${version} PARENT_SCOPE)
+  set(cudnn_missing "" PARENT_SCOPE)
+endfunction()
