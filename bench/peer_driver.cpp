@@ -1,5 +1,5 @@
 // Our side of bench/peer.py, which keeps it running between its own timings.
-// Usage: peer_driver DEVICE INPUT...
+// Usage: peer_driver DEVICE RECIPE INPUT...
 // Answers each line of standard input with one line:
 //   step N      milliseconds a whole training step, over N steps
 //   encode N    milliseconds for the first N stamps, from host memory to codes in host memory
@@ -45,16 +45,21 @@ void trace(Backend& backend, const Galaxies& galaxies, const io::Path& path) {
   file.close();
 }
 
-void serve(const std::string& device_name, const std::vector<io::Path>& inputs) {
+void serve(const std::string& device_name, const std::string& recipe,
+           const std::vector<io::Path>& inputs) {
   CommonOptions options;
   options.device = device_name;
-  const ChosenDevice device(options);
+  const ChosenDevice device(options, {});
   Backend& backend = device.backend();
   const Dtype type = backend.fastest_type();
-  const Galaxies galaxies = load_galaxies(io::StampReader({inputs}), {}, {.quiet = true});
-  const Trainer trainer(backend, galaxies.stamps, {}, {.steps = 1'000'000}, type);
+  const bool paper = recipe == kPaperRecipe;
+  const NetworkConfig network = paper ? NetworkConfig() : kContrastNetwork;
+  TrainConfig training = paper ? TrainConfig() : kContrastTraining;
+  training.steps = 100'000;
+  const Galaxies galaxies = load_galaxies(io::StampReader({inputs}), {recipe}, {.quiet = true});
+  const Trainer trainer(backend, galaxies.stamps, network, training, type);
   const Operation step = backend.record(trainer.step());
-  Encoder encoder(backend, {}, initial_weights({}, 0), type);
+  Encoder encoder(backend, network, initial_weights(network, 0));
   std::cout << backend.description() << ", " << name_of(type) << '\n' << std::flush;
 
   for (std::string command, argument;
@@ -83,10 +88,10 @@ void serve(const std::string& device_name, const std::vector<io::Path>& inputs) 
 }  // namespace vqmorph
 
 int main(int argc, char** argv) try {
-  if (argc < 3) {
-    vqmorph::fail("usage: peer_driver DEVICE INPUT...");
+  if (argc < 4) {
+    vqmorph::fail("usage: peer_driver DEVICE RECIPE INPUT...");
   }
-  vqmorph::serve(argv[1], {argv + 2, argv + argc});
+  vqmorph::serve(argv[1], argv[2], {argv + 3, argv + argc});
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "peer_driver: " << error.what() << '\n';

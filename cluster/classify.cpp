@@ -42,7 +42,7 @@ void check_against_cpu(Backend& device, const CodeMatrix& codes) {
   for (const Linkage method : {Linkage::kWard, Linkage::kAverage, Linkage::kComplete}) {
     if (link(device, few, method).merges != link(*cpu, few, method).merges) {
       fail(
-          "the GPU ({}) disagrees with the CPU on the tree of a test batch; use --device cpu, and "
+          "the GPU ({}) disagrees with the CPU on the tree of a test batch; "
           "please report this",
           device.description());
     }

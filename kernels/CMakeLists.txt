@@ -1,6 +1,8 @@
 add_library(vqmorph_kernels
+  backend.cpp
   code_words.cpp
   packed_codes.cpp
+  results.cpp
   cpu/adam.cpp
   cpu/backend.cpp
   cpu/batches.cpp
@@ -43,7 +45,6 @@ if(VQMORPH_HAS_CUDA)
   set(cuda_sources
     adam.cu
     backend.cpp
-    bias_gradient.cu
     blend.cu
     close_pairs.cu
     context.cpp
@@ -52,13 +53,15 @@ if(VQMORPH_HAS_CUDA)
     cudnn_graph.cpp
     cudnn_plan.cpp
     end_step.cu
+    fork.cpp
     gather.cu
+    gradient_sums.cu
+    graph.cpp
     hamming.cu
     loss.cu
     matmul.cpp
     normalise.cu
     pair_loss.cu
-    patches.cu
     pointwise.cu
     pooling.cu
     quantise.cu
@@ -66,6 +69,7 @@ if(VQMORPH_HAS_CUDA)
     shuffle.cu
     silhouette.cu
     silhouette_gradient.cu
+    thin_convolution.cu
     vendor_check.cpp
     views.cu)
   list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -28,6 +29,22 @@ inline Operation holding(std::shared_ptr<void> memory, Operation operation) {
   return [held = std::pair(std::move(memory), std::move(operation))] { held.second(); };
 }
 
+/// Work whose results are not needed at once, such as the gradients of weights, which only Adam
+/// reads. A back end may run it beside other work, or put it off and do many pieces together.
+class Fork {
+ public:
+  Fork() = default;
+  Fork(const Fork&) = delete;
+  Fork& operator=(const Fork&) = delete;
+  virtual ~Fork() = default;
+
+  /// From the call of this operation to that of the join, nothing may read its results or change
+  /// its operands.
+  virtual Operation plan(const OperationSpec& spec) = 0;
+  /// Completes all that was planned. The operations outlive the fork.
+  virtual Operation plan_join() = 0;
+};
+
 /// The seam between the science, written once, and the hardware.
 class Backend {
  public:
@@ -53,10 +70,15 @@ class Backend {
   virtual void copy(void* to, const void* from, Index bytes) = 0;
   virtual void synchronize() = 0;
 
-  /// Chooses the algorithm and allocates its scratch memory.
+  /// Chooses the algorithm and allocates its scratch memory. Trying one may overwrite the results.
   virtual Operation plan(const OperationSpec& spec) = 0;
+  /// Unless it is overridden, a fork runs each operation when it is called.
+  virtual std::unique_ptr<Fork> make_fork();
   /// Prepares a fixed sequence of planned operations to be run many times.
   virtual Operation record(Operation sequence) = 0;
+
+  /// The kernels that a sequence launches, on hardware that launches any. It must have run once.
+  virtual std::optional<Index> count_launches(const Operation& /*sequence*/) { return {}; }
 
   /// Makes an operation show under this name in the hardware's profiler, if it has one.
   virtual Operation label(const std::string& /*name*/, Operation operation) { return operation; }

@@ -30,6 +30,12 @@ struct ConvShape {
     return filters * kernel * kernel * channels;
   }
   [[nodiscard]] constexpr bool is_matrix_product() const { return kernel == 1 && stride == 1; }
+  /// One channel would fill one lane of a vector on any hardware. So a convolution of an image is
+  /// done as a matrix product, `over_patches`, whose channels are the pixels under the kernel.
+  [[nodiscard]] constexpr bool is_of_image() const { return channels == 1 && !is_matrix_product(); }
+  [[nodiscard]] constexpr ConvShape over_patches() const {
+    return {batch, coarse_size(), kernel * kernel, filters, 1, 1};
+  }
 
   auto operator<=>(const ConvShape&) const = default;
 };

@@ -43,8 +43,9 @@ struct Epilogue {
   Tensor gate{};  ///< v = 0 unless gate > 0: the gradient of the ReLU whose output is `gate`
   Tensor add{};   ///< v += add
   bool relu = false;
+  Tensor rectified{};  ///< A second result, max(v, 0), for a residual block that follows
 
-  [[nodiscard]] bool empty() const { return !bias && !gate && !add && !relu; }
+  [[nodiscard]] bool empty() const { return !bias && !gate && !add && !relu && !rectified; }
 };
 
 /// output = epilogue(input), in place or not. The input may have another type than the rest.
@@ -55,7 +56,8 @@ struct Pointwise {
 };
 
 /// Fine map to coarse map, or coarse to fine if `transposed`. Each direction is the gradient of
-/// the other, so these two serve both kinds of layer, forwards and backwards.
+/// the other, so these two serve both kinds of layer, forwards and backwards. Here and in
+/// WeightGradient, a fine map that is an image (see ConvShape) may be fp32 among narrower tensors.
 struct Convolve {
   ConvShape shape;
   bool transposed = false;
@@ -79,20 +81,6 @@ struct WeightGradient {
 struct BiasGradient {
   Tensor values;
   View<float> gradient;
-};
-
-/// Copies the kernel x kernel patch under each coarse pixel out of a one-channel fine map.
-struct Unfold {
-  ConvShape shape;
-  Tensor image;
-  Tensor patches;
-};
-
-/// The transpose of Unfold: each pixel is the sum of its entries in the patches.
-struct Fold {
-  ConvShape shape;
-  Tensor patches;
-  Tensor image;
 };
 
 /// Each coarse pixel is the largest of the 2x2 fine pixels under it, or their sum.
@@ -284,7 +272,8 @@ struct Adam {
 };
 
 /// Writes history[step] and advances the state by `advance_state`. A model with no quantiser leaves
-/// `counts` empty, and its record holds the pixels' losses alone.
+/// `counts` empty, and its record holds the pixels' losses alone. With `counts` but no
+/// `silhouette`, the record's is NaN.
 struct EndStep {
   View<const float> image_errors;
   Index pixels = 0;  ///< In the batch.
@@ -351,10 +340,9 @@ struct ClosePairs : BitPlanes {
   View<std::uint32_t> count;
 };
 
-using OperationSpec =
-    std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Unfold, Fold, Pool, Spread,
-                 Blend, Centre, Normalise, Shuffle, Gather, Views, Quantise, StraightThrough,
-                 LearnCodebook, PixelLoss, PairLoss, Silhouette, SilhouetteGradient, Adam, EndStep,
-                 Hamming, ClosePairs>;
+using OperationSpec = std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Pool, Spread,
+                                   Blend, Centre, Normalise, Shuffle, Gather, Views, Quantise,
+                                   StraightThrough, LearnCodebook, PixelLoss, PairLoss, Silhouette,
+                                   SilhouetteGradient, Adam, EndStep, Hamming, ClosePairs>;
 
 }  // namespace vqmorph

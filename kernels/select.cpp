@@ -6,14 +6,18 @@
 
 namespace vqmorph {
 
-Selection select_backend(Device device, int turn) {
+Selection select_backend(Device device, const GpuTrial& trial, int turn) {
   if (device == Device::kCpu) {
     return {make_cpu_backend(), "--device asks for it"};
   }
   try {
-    return {make_cuda_backend(turn),
+    std::unique_ptr<Backend> gpu = make_cuda_backend(turn);
+    if (trial) {
+      trial(*gpu);
+    }
+    return {std::move(gpu),
             device == Device::kCuda ? "--device asks for it" : "a usable GPU was found"};
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     if (device == Device::kCuda) {
       fail("--device cuda: {}", error.what());
     }

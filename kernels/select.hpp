@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -15,7 +16,12 @@ struct Selection {
   std::string reason;
 };
 
-/// `kAuto` takes the GPU if it can be opened and the CPU otherwise; `kCuda` throws instead.
-Selection select_backend(Device device, int turn = 0);
+/// Does on a GPU a little of the work that it is wanted for, and throws if it cannot. Most faults
+/// of a driver or a library show only then.
+using GpuTrial = std::function<void(Backend&)>;
+
+/// `kAuto` takes the GPU if it opens and passes the trial, and otherwise the CPU; `kCuda` throws
+/// instead. Processes that share a machine take its GPUs in `turn`.
+Selection select_backend(Device device, const GpuTrial& trial = {}, int turn = 0);
 
 }  // namespace vqmorph

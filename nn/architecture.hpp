@@ -20,7 +20,8 @@ struct MapShape {
 enum class LayerKind : std::uint8_t {
   kConv,
   kTransposedConv,
-  /// A residual block is these two in a row: h + second(first(relu(h))).
+  /// A residual block is these two in a row: h + second(first(relu(h))). It follows a layer with
+  /// weights.
   kResidualFirst,
   kResidualSecond,
   /// Fully connected. Its outputs are read as a map whose side is its `kernel`.

@@ -83,7 +83,7 @@ FeatureMap make_map(Arena& arena, MapShape shape, Index batch, Dtype type, bool 
 Network::Network(Arena& arena, const Architecture& architecture, const Parameters& parameters,
                  const FeatureMap& input, bool trainable)
     : arena_(&arena), parameters_(&parameters) {
-  const Dtype type = input.value.type;
+  const Dtype type = parameters.type();
   FeatureMap source = input;
   for (const Layer& layer : architecture.layers) {
     const Index batch = source.batch() / (layer.kind == LayerKind::kRings ? layer.stride : 1);
@@ -115,10 +115,11 @@ void Network::add_forward(Program& program) const {
       continue;
     }
     Epilogue epilogue{.bias = parameters_->rounded(layer.name + ".bias"), .relu = layer.relu};
-    if (layer.kind == LayerKind::kResidualFirst) {
-      program.add(layer.name + "/relu", Pointwise{source.value, input.value, {.relu = true}});
-    } else if (layer.kind == LayerKind::kResidualSecond) {
+    if (layer.kind == LayerKind::kResidualSecond) {
       epilogue.add = stages_[i - 1].source.value;
+    }
+    if (i + 1 < std::ssize(stages_) && stages_[i + 1].layer.kind == LayerKind::kResidualFirst) {
+      epilogue.rectified = stages_[i + 1].input.value;
     }
     program.add(layer.name + "/forward",
                 Convolve{stages_[i].conv(), layer.transposed(), input.value,
@@ -138,12 +139,12 @@ void Network::add_backward(Program& program) const {
     const ConvShape conv = stages_[i].conv();
     const bool transposed = layer.transposed();
     if (layer.learns) {
-      program.add(layer.name + "/bias_gradient",
-                  BiasGradient{output.gradient, parameters_->gradient(layer.name + ".bias")});
-      program.add(layer.name + "/weight_gradient",
-                  WeightGradient{conv, transposed ? output.gradient : input.value,
-                                 transposed ? input.value : output.gradient,
-                                 parameters_->gradient(layer.name + ".weight")});
+      program.defer(layer.name + "/bias_gradient",
+                    BiasGradient{output.gradient, parameters_->gradient(layer.name + ".bias")});
+      program.defer(layer.name + "/weight_gradient",
+                    WeightGradient{conv, transposed ? output.gradient : input.value,
+                                   transposed ? input.value : output.gradient,
+                                   parameters_->gradient(layer.name + ".weight")});
     }
     if (!input.gradient) {
       continue;

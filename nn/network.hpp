@@ -34,7 +34,8 @@ class Network {
   [[nodiscard]] Tensor output_of(const std::string& layer) const;
 
   void add_forward(Program& program) const;
-  /// From the output's gradient to the parameters', and to the input's if it has room for one.
+  /// From the output's gradient to the parameters', and to the input's if it has room for one. The
+  /// parameters' are deferred, so the caller must join.
   void add_backward(Program& program) const;
 
  private:

@@ -13,6 +13,9 @@ class Parameters {
  public:
   Parameters(Arena& arena, const Weights& weights, Dtype type);
 
+  /// The activations'.
+  [[nodiscard]] Dtype type() const { return rounded_.type; }
+
   /// The fp32 numbers that training updates.
   [[nodiscard]] View<float> master(const std::string& name) const;
   /// The same, rounded to the activations' type.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "kernels/arena.hpp"
+#include "kernels/backend.hpp"
 
 namespace vqmorph {
 
@@ -13,25 +15,29 @@ class Program {
   struct Entry {
     std::string name;
     Operation operation;
+    std::optional<OperationSpec> spec;  ///< Empty for a join.
+    bool deferred = false;
   };
 
-  explicit Program(Arena& arena) : arena_(&arena) {}
+  explicit Program(Backend& backend) : backend_(&backend) {}
 
   /// `name` is LAYER/PASS.
   void add(const std::string& name, const OperationSpec& spec);
+  /// Adds an operation on a Fork: its results are there only after the next `join`, and until
+  /// then its operands must not change.
+  void defer(const std::string& name, const OperationSpec& spec);
+  void join(const std::string& name);
   void append(const Program& other);
 
   void operator()() const;
 
+  [[nodiscard]] Backend& backend() const { return *backend_; }
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
  private:
-  Arena* arena_;
+  Backend* backend_;
+  std::shared_ptr<Fork> fork_;
   std::vector<Entry> entries_;
 };
-
-/// Plans an operation of a network. A convolution whose fine map has one channel would fill one
-/// lane of each vector, on any hardware, so it becomes a matrix product over unfolded patches.
-Operation plan_layer_operation(Arena& arena, const OperationSpec& spec);
 
 }  // namespace vqmorph

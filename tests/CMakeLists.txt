@@ -35,6 +35,13 @@ set_source_files_properties(conformance/reference.cpp PROPERTIES COMPILE_OPTIONS
 add_executable(conformance_tests conformance/real_targets.cpp conformance/winograd_test.cpp)
 target_link_libraries(conformance_tests PRIVATE conformance_suite lab vqmorph_devices)
 vqmorph_add_tests(conformance_tests)
+# The code that older processors run, whichever this one is. With neither, bf16 is rounded by us.
+foreach(isa AVX2 SSE41)
+  add_test(NAME Conformance.HeldTo${isa} COMMAND conformance_tests
+    --gtest_filter=*/cpu_bf16-*PassesMatch*:*StartUp*)
+  set_tests_properties(Conformance.HeldTo${isa} PROPERTIES
+    ENVIRONMENT "OMP_WAIT_POLICY=passive;ONEDNN_MAX_CPU_ISA=${isa}")
+endforeach()
 
 add_executable(unit_tests
   cli/assign_test.cpp
@@ -60,6 +67,7 @@ add_executable(unit_tests
   unit/pictures_test.cpp
   unit/prep_test.cpp
   unit/report_test.cpp
+  unit/self_check_test.cpp
   unit/sim_test.cpp
   unit/sparse_link_test.cpp
   unit/stamps_test.cpp
@@ -84,6 +92,8 @@ if(VQMORPH_TEST_PYTHON)
 endif()
 add_test(NAME Package.ServesTheExample COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/example_test
   ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+add_test(NAME GpuCheck.RunsItsStages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/gpu_check_test
+  ${PROJECT_SOURCE_DIR})
 # So that the example is linted with the rest.
 add_library(example OBJECT ${PROJECT_SOURCE_DIR}/examples/sort_by_gini/main.cpp)
 target_link_libraries(example PRIVATE vqmorph::io vqmorph::measure)
@@ -96,6 +106,16 @@ if(VQMORPH_HAS_CUDA)
   target_link_libraries(cudnn_tests PRIVATE vqmorph_devices vqmorph_vq deps::cuda_headers
     nlohmann_json::nlohmann_json)
   vqmorph_add_tests(cudnn_tests)
+
+  add_executable(load_cudnn cuda/load_cudnn.cpp)
+  target_link_libraries(load_cudnn PRIVATE vqmorph_devices deps::cuda_headers)
+  add_library(other_cudnn MODULE cuda/other_cudnn.cpp)
+  target_link_libraries(other_cudnn PRIVATE deps::cuda_headers)
+  add_test(NAME Cudnn.ABrokenOneIsNamed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/libraries_test
+    $<TARGET_FILE:load_cudnn> ${cudnn_library_dir} $<TARGET_FILE:other_cudnn>)
+  add_test(NAME Cudnn.IsFoundWhereItIsNamed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/configure_test
+    ${CMAKE_COMMAND} ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER})
+  target_sources(unit_tests PRIVATE cli/device_test.cpp)
 endif()
 
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)

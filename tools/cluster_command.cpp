@@ -93,10 +93,7 @@ void run_cluster(const CommonOptions& common, const HclusterOptions& options) {
   // The divisive method takes linear time on the host, and has no use for a GPU.
   CommonOptions where = common;
   where.device = divisive ? "cpu" : common.device;
-  const ChosenDevice device(where);
-  if (device.is_gpu()) {
-    check_against_cpu(device.backend(), codes.codes);
-  }
+  const ChosenDevice device(where, [&](Backend& gpu) { check_against_cpu(gpu, codes.codes); });
   if (!divisive) {
     device.announce(console);
   }

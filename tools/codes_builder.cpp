@@ -9,9 +9,9 @@ void extend(auto& all, const auto& more) { all.insert(all.end(), more.begin(), m
 
 }  // namespace
 
-CodesBuilder::CodesBuilder(Backend& backend, const SavedModel& model, Dtype type,
-                           io::Provenance provenance, Measuring measuring)
-    : encoder_(backend, model.settings.network, model.weights, type),
+CodesBuilder::CodesBuilder(Backend& backend, const SavedModel& model, io::Provenance provenance,
+                           Measuring measuring)
+    : encoder_(backend, model.settings.network, model.weights),
       preprocessing_(model.settings.preprocessing),
       codebook_(model.settings.network.codebook),
       provenance_(std::move(provenance)),

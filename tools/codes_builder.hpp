@@ -12,7 +12,7 @@ namespace vqmorph {
 /// code.
 class CodesBuilder {
  public:
-  CodesBuilder(Backend& backend, const SavedModel& model, Dtype type, io::Provenance provenance,
+  CodesBuilder(Backend& backend, const SavedModel& model, io::Provenance provenance,
                Measuring measuring);
 
   /// Adds to `skipped` the galaxies that get no row.

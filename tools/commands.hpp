@@ -45,7 +45,6 @@ struct EncodeOptions {
   Measuring measuring;
   io::Path model;
   io::Sources sources;
-  std::string precision;  ///< Empty for the model's.
 };
 
 struct HclusterOptions {

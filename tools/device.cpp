@@ -14,12 +14,12 @@ Device device_named(const std::string& name) {
 
 }  // namespace
 
-ChosenDevice::ChosenDevice(const CommonOptions& common, int turn)
-    : selection_(select_backend(device_named(common.device), turn)) {}
-
-Dtype ChosenDevice::type_for(const std::string& precision) const {
-  return precision == "fp32" ? Dtype::kF32 : backend().fastest_type();
+Dtype type_for(const Backend& backend, const std::string& precision) {
+  return precision == "fp32" ? Dtype::kF32 : backend.fastest_type();
 }
+
+ChosenDevice::ChosenDevice(const CommonOptions& common, const GpuTrial& trial, int turn)
+    : selection_(select_backend(device_named(common.device), trial, turn)) {}
 
 void ChosenDevice::announce(const Console& console) const {
   console.note(fmt::format("device: {} ({}), because {}", backend().name(), backend().description(),

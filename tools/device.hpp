@@ -7,16 +7,18 @@
 
 namespace vqmorph {
 
+/// For --precision.
+Dtype type_for(const Backend& backend, const std::string& precision);
+
 /// The back end that a command runs on.
 class ChosenDevice {
  public:
-  /// `turn` is the number of this process among those that share the machine.
-  explicit ChosenDevice(const CommonOptions& common, int turn = 0);
+  /// A GPU must pass the trial. `turn` is the number of this process among those that share the
+  /// machine.
+  ChosenDevice(const CommonOptions& common, const GpuTrial& trial, int turn = 0);
 
   [[nodiscard]] Backend& backend() const { return *selection_.backend; }
   [[nodiscard]] bool is_gpu() const { return backend().name() != "cpu"; }
-  /// For --precision.
-  [[nodiscard]] Dtype type_for(const std::string& precision) const;
   /// Says which it is and why.
   void announce(const Console& console) const;
 

@@ -15,7 +15,6 @@ struct Encoding {
   SavedModel model;
   io::StampReader reader;
   std::shared_ptr<const ChosenDevice> device;
-  Dtype type;
   std::uint64_t seed;
   Measuring measuring;
   /// Called only if there turns out to be a shard to make.
@@ -26,7 +25,7 @@ struct Encoding {
     const Json options{
         {"model", as_json(model.settings)},   {"reading", io::as_json(reader.sources().options)},
         {"measure", !measuring.off},          {"seeing", measuring.seeing},
-        {"device", device->backend().name()}, {"precision", name_of(type)}};
+        {"device", device->backend().name()}, {"precision", name_of(Dtype::kF32)}};
     return {as_ascii(options), seed, model.checksum};
   }
 
@@ -53,8 +52,7 @@ struct Encoding {
   std::vector<io::Skipped> make(io::StampShard shard, const io::Path& path) {
     if (!builder) {
       start(*this);
-      builder =
-          std::make_unique<CodesBuilder>(device->backend(), model, type, provenance(), measuring);
+      builder = std::make_unique<CodesBuilder>(device->backend(), model, provenance(), measuring);
     }
     std::vector<io::Skipped> skipped;
     if (const io::CodesFile codes = builder->build(reader, shard, skipped); codes.ids.empty()) {
@@ -116,10 +114,9 @@ ShardedJob::Result encode_run(CommonOptions common, const SavedModel& model,
   const io::Path skipped = common.output / "skipped.csv";
   common.output /= "codes.fits";
   const auto plan = [&] {
-    return plan_of(
-        {model, reader, std::shared_ptr<const ChosenDevice>(&device, [](auto*) {}),
-         device.type_for(model.settings.precision), model.settings.training.seed, measuring},
-        common.output, skipped);
+    return plan_of({model, reader, std::shared_ptr<const ChosenDevice>(&device, [](auto*) {}),
+                    model.settings.training.seed, measuring},
+                   common.output, skipped);
   };
   return ShardedJob(common, true).run(plan).value_or(ShardedJob::Result());
 }
@@ -128,13 +125,7 @@ void run_encode(const CommonOptions& common, const EncodeOptions& options) {
   ShardedJob job(common);
   const Console& console = job.console();
   const io::Path skipped = io::skipped_table_of(common.output);
-  const auto start = [&](const Encoding& encoding) {
-    encoding.device->announce(console);
-    if (encoding.device->is_gpu()) {
-      check_against_cpu(encoding.device->backend(), encoding.model.settings.network,
-                        {.batch = Encoder::kBatch}, encoding.type);
-    }
-  };
+  const auto start = [&](const Encoding& encoding) { encoding.device->announce(console); };
   const auto result = job.run([&] {
     const SavedModel model = load_model(options.model);
     const ModelSettings& settings = model.settings;
@@ -144,12 +135,11 @@ void run_encode(const CommonOptions& common, const EncodeOptions& options) {
     io::Sources sources = options.sources;
     sources.model = options.model;
     io::StampReader reader(read_as_in_training(sources, settings.reading, console));
-    const auto device = std::make_shared<ChosenDevice>(common, job.local_rank());
-    const Dtype type =
-        device->type_for(options.precision.empty() ? settings.precision : options.precision);
+    const auto device = std::make_shared<ChosenDevice>(
+        common, [&](Backend& gpu) { check_encoding(gpu, settings.network); }, job.local_rank());
     ShardedJob::Plan plan =
-        plan_of({model, std::move(reader), device, type,
-                 common.seed.value_or(settings.training.seed), options.measuring, start},
+        plan_of({model, std::move(reader), device, common.seed.value_or(settings.training.seed),
+                 options.measuring, start},
                 common.output, skipped);
     plan.inputs.push_back(options.model);
     return plan;

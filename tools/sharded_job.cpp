@@ -60,7 +60,7 @@ std::optional<ShardedJob::Result> ShardedJob::run(const std::function<Plan()>& m
   const bool same = ranks_.agree(static_cast<std::uint32_t>(whole));
   ranks_.together([&] {
     if (!same) {
-      fail("the ranks differ in their files, options, device or precision; try --precision fp32");
+      fail("the ranks differ in their files, options or device; try --device cpu");
     }
     if (const Index finished = ranks_.rank() == 0 ? count_finished(plan) : 0; finished > 0) {
       console_.note(

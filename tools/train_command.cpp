@@ -90,7 +90,7 @@ void require_resumable(const CommonOptions& common, const Checkpoint& earlier,
 class Run {
  public:
   Run(const CommonOptions& common, TrainOptions options)
-      : common_(common), options_(std::move(options)), reader_(options_.sources), device_(common) {}
+      : common_(common), options_(std::move(options)), reader_(options_.sources) {}
 
   void carry_out() {
     const fs::path& folder = common_.output;
@@ -109,6 +109,7 @@ class Run {
                    "summary.json"},
          .inputs = reader_.all_files(),
          .force = common_.force || earlier || (options_.resume && has_model)});
+    choose_device();
     load(earlier ? &earlier->run : nullptr);
     if (earlier) {
       require_resumable(common_, *earlier, run_);
@@ -127,17 +128,29 @@ class Run {
   }
 
  private:
+  void choose_device() {
+    device_ = std::make_unique<ChosenDevice>(common_, [&](Backend& gpu) {
+      check_training(gpu, options_.network, options_.training, type_for(gpu, options_.precision));
+      if (options_.network.quantised()) {
+        check_encoding(gpu, options_.network);
+      }
+    });
+  }
+
   /// A resumed run takes the sample and the threads that it began with, whatever this machine has.
   void load(const RunIdentity* earlier) {
     TrainConfig& config = options_.training;
     const Index fallback =
-        earlier != nullptr ? earlier->sample : sample_that_fits(device_.backend());
+        earlier != nullptr ? earlier->sample : sample_that_fits(device_->backend());
     const Index sample = options_.sample > 0 ? options_.sample : fallback;
     galaxies_ = load_galaxies(reader_, options_.preprocessing, common_.console,
                               {sample, mix(config.seed, "sample")});
     name_skipped(common_.console, galaxies_.skipped);
-    if (options_.fit_batch) {
+    if (options_.fit_batch && batch_that_fits(galaxies_.size(), config) < config.batch) {
       config.batch = batch_that_fits(galaxies_.size(), config);
+      if (device_->is_gpu()) {
+        choose_device();  // Another batch means other plans.
+      }
     }
     if (earlier != nullptr && common_.threads == 0) {
       omp_set_num_threads(std::clamp(earlier->threads, 1, 1024));
@@ -147,28 +160,33 @@ class Run {
              reading_of(galaxies_, options_.sources.options)},
             sample,
             checksum_of(galaxies_),
-            fmt::format("{}, in {}", device_.backend().description(), name_of(type())),
+            fmt::format("{}, in {}", device_->backend().description(), name_of(type())),
             omp_get_max_threads()};
   }
 
-  [[nodiscard]] Dtype type() const { return device_.type_for(options_.precision); }
+  [[nodiscard]] Dtype type() const { return type_for(device_->backend(), options_.precision); }
 
   TrainResult train(std::optional<Snapshot> earlier) {
     const Console& console = common_.console;
-    Backend& backend = device_.backend();
-    device_.announce(console);
-    if (device_.is_gpu()) {
-      check_against_cpu(backend, options_.network, options_.training, type());
-    }
+    Backend& backend = device_->backend();
+    device_->announce(console);
     if (galaxies_.size() < galaxies_.out_of) {
       console.note(fmt::format(
           "taking a random sample of {} of the {} galaxies, {}", galaxies_.size(), galaxies_.out_of,
           options_.sample > 0 ? "as --sample asks" : "which fills half the memory"));
     }
     if (options_.profile) {
-      profile_ = profile_table(
-          profile_step(backend, galaxies_.stamps, options_.network, options_.training, type()));
-      std::cout << (console.quiet ? "" : io::format_table(profile_, 3)) << std::flush;
+      const StepProfile profile =
+          profile_step(backend, galaxies_.stamps, options_.network, options_.training, type());
+      profile_ = profile_table(profile.layers);
+      if (!console.quiet) {
+        std::cout << io::format_table(profile_, 3)
+                  << fmt::format("{} operations a step, {}\n", profile.operations,
+                                 profile.launches
+                                     ? fmt::format("in {} kernel launches", *profile.launches)
+                                     : "with no kernel launches on the CPU")
+                  << std::flush;
+      }
     }
     console.note(fmt::format("training in {} on {} galaxies, with {} more for validation",
                              name_of(type()), split_.training.size(), split_.validation.size()));
@@ -197,15 +215,15 @@ class Run {
       });
       if (quantised) {
         const ShardedJob::Result encoded =
-            encode_run(common_, {run_.settings, result.weights, model.checksum()}, reader_, device_,
-                       options_.measuring);
+            encode_run(common_, {run_.settings, result.weights, model.checksum()}, reader_,
+                       *device_, options_.measuring);
         counts.input = encoded.rows;
         counts.skipped = encoded.skipped;
         counts.codes =
             code_use(io::CodesReader(folder / "codes.fits").read({0, 65536}).codes.values);
       }
       const Json summary =
-          run_summary(run_, result, counts, device_.backend(), type(), model.checksum());
+          run_summary(run_, result, counts, device_->backend(), type(), model.checksum());
       io::Outputs::one_file(folder / "summary.json", {}, true).write([&](const io::Path& staging) {
         write_json(staging / "summary.json", summary);
       });
@@ -222,7 +240,7 @@ class Run {
   CommonOptions common_;
   TrainOptions options_;
   io::StampReader reader_;
-  ChosenDevice device_;
+  std::unique_ptr<ChosenDevice> device_;
   Sample galaxies_;
   Split split_;
   RunIdentity run_;

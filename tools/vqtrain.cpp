@@ -125,7 +125,7 @@ void train(int count, const char* const* arguments) {
   add_recipe(line, options.preprocessing);
   line.choice("--model", model, {"vqvae", "cae"}, "cae: the paper's baseline, which has no codes");
   line.choice("--precision", options.precision, {"auto", "fp32"},
-              "auto: 16-bit activations where they are faster");
+              "auto: train on 16-bit activations where they are faster");
   line.app.add_flag("--profile", options.profile, "Also time each layer of a step");
   line.app.add_flag("--resume", options.resume,
                     "Go on from the folder's checkpoint, if it has one");
@@ -186,7 +186,8 @@ void encode(int count, const char* const* arguments) {
   EncodeOptions options;
   line.require(line.app.add_option("MODEL", options.model, "A model.h5")->type_name(""));
   add_inputs(line, options.sources);
-  line.choice("--precision", options.precision, {"auto", "fp32"}, "By default, as in training");
+  std::string precision = "auto";
+  line.choice("--precision", precision, {"auto", "fp32"}, "Either encodes in fp32");
   line.app.get_option("--seed")->default_str("the model's");
   add_measuring(line, options.measuring);
   line.add_read_options(options.sources);

@@ -3,6 +3,7 @@ add_library(vqmorph_vq
   autoencoder.cpp
   decoder.cpp
   encoder.cpp
+  lockstep.cpp
   model_selection.cpp
   profile.cpp
   quantiser.cpp

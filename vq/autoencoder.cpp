@@ -39,16 +39,19 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
       images(arena.zeros<float>(copies * training.batch * kStampPixels)),
       image_errors(arena.zeros<float>(copies * training.batch)),
       history(arena.zeros<StepRecord>(training.steps)),
-      encode(arena),
-      decode(arena),
-      backward(arena),
-      update(arena) {
+      encode(backend),
+      decode(backend),
+      backward(backend),
+      update(backend),
+      score(backend) {
   // A pixel's gradient is near 1e-5, where fp16 has few bits left.
   const bool scale_loss = type == Dtype::kF16;
   state = arena.copy_of<TrainState>({{.loss_scale = scale_loss ? 256.F : 1.F}});
 
   const Architecture front = encoder_architecture(network);
-  const FeatureMap input = make_map(arena, front.input, image_errors.size, type, false);
+  const FeatureMap input = network.contrastive()
+                               ? make_map(arena, front.input, image_errors.size, type, false)
+                               : FeatureMap{front.input, as_tensor(images)};
   const Network encoder(arena, front, parameters, input, true);
   std::optional<Quantiser> quantiser;
   if (network.quantised()) {
@@ -63,8 +66,6 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   if (network.contrastive()) {
     encode.add("batch/views", Views{images, 1, front.input.size, network.optics, input.value,
                                     training.augmentation, mix(training.seed, "views"), state});
-  } else {
-    encode.add("batch/round", Pointwise{as_tensor(images), input.value});
   }
   encoder.add_forward(encode);
 
@@ -89,8 +90,15 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
     }
     quantiser->add_backward(backward, training, network.contrastive(), state, ema_counts);
     quantiser->report_to(end);
+    silhouette = quantiser->silhouette();
+    if (training.lambda > 0) {
+      end.silhouette = silhouette;
+    } else {
+      score.add("silhouette/forward", quantiser->scoring());
+    }
   }
   encoder.add_backward(backward);
+  backward.join("sums/weight_gradient");
 
   Adam adam = parameters.make_adam(static_cast<float>(training.learning_rate), state);
   adam.anneal_steps = network.contrastive() ? static_cast<std::int32_t>(training.steps) : 0;
@@ -110,8 +118,9 @@ double loss_of(const StepRecord& record, Index step, const TrainConfig& config, 
     return record.cross_entropy;
   }
   const double latent_weight = config.commitment + (config.ema ? 0 : 1);
-  const double penalty =
-      step >= config.silhouette_start ? config.lambda * (1 - record.silhouette) : 0;
+  const double penalty = config.lambda > 0 && step >= config.silhouette_start
+                             ? config.lambda * (1 - record.silhouette)
+                             : 0;
   return config.reconstruction_weight * record.error / variance +
          config.pair_weight * record.pair_loss + latent_weight * record.latent_error + penalty;
 }

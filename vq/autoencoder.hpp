@@ -26,6 +26,7 @@ class Autoencoder {
   View<Code> codes;       ///< Empty for the CAE.
   Tensor reconstruction;  ///< For the CAE, before its sigmoid.
   View<float> image_errors;
+  View<float> silhouette;  ///< One number.
   View<TrainState> state;
   View<StepRecord> history;
   /// What else a step leaves for the next: Adam's moments and the codebook's running counts.
@@ -35,6 +36,8 @@ class Autoencoder {
   Program decode;    ///< Latents to codes, reconstruction and errors.
   Program backward;  ///< Errors to the parameters' gradients.
   Program update;    ///< Adam, and the step's record.
+  /// Codes to `silhouette`, if the step leaves that out because the loss gives it no weight.
+  Program score;
 };
 
 /// The loss of the step whose record this is, numbered from 0.

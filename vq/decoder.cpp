@@ -25,7 +25,7 @@ std::vector<float> decode(Backend& backend, const NetworkConfig& config, const W
   }
   write_floats(backend, input.value, latents);
   const Network network(arena, architecture, parameters, input, false);
-  Program program(arena);
+  Program program(backend);
   network.add_forward(program);
   program();
   return read_floats(backend, network.output().value);

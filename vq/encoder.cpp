@@ -7,26 +7,26 @@
 
 namespace vqmorph {
 
-Encoder::Encoder(Backend& backend, const NetworkConfig& config, const Weights& weights, Dtype type)
+Encoder::Encoder(Backend& backend, const NetworkConfig& config, const Weights& weights)
     : arena_(backend),
-      parameters_(arena_, weights, type),
-      images_(arena_.zeros<float>(kBatch * kStampPixels)) {
+      parameters_(arena_, weights, Dtype::kF32),
+      images_(arena_.zeros<float>(kBatch * kStampPixels)),
+      program_(backend) {
   const Architecture architecture = trained_encoder_architecture(config);
-  const FeatureMap input = make_map(arena_, architecture.input, kBatch * config.views, type, false);
+  FeatureMap input{architecture.input, as_tensor(images_)};
+  if (config.contrastive()) {
+    input = make_map(arena_, architecture.input, kBatch * config.views, Dtype::kF32, false);
+    program_.add("batch/views",
+                 Views{images_, config.views, architecture.input.size, config.optics, input.value});
+  }
   const Network network(arena_, architecture, parameters_, input, false);
   const Quantiser quantiser(arena_, parameters_, network.output());
-  Program program(arena_);
-  if (config.contrastive()) {
-    program.add("batch/views",
-                Views{images_, config.views, architecture.input.size, config.optics, input.value});
-  } else {
-    program.add("batch/round", Pointwise{as_tensor(images_), input.value});
-  }
-  network.add_forward(program);
-  quantiser.add_forward(program);
+  network.add_forward(program_);
+  quantiser.add_forward(program_);
   codes_ = quantiser.codes();
+  latents_ = network.output().value;
   projections_ = network.output_of(kProjection);
-  forward_ = backend.record(program);
+  forward_ = backend.record(program_);
 }
 
 void Encoder::encode(std::span<const float> stamps, CodeMatrix& result) {
@@ -42,9 +42,9 @@ void Encoder::encode(std::span<const float> stamps, CodeMatrix& result) {
   }
 }
 
-void Encoder::centre(Backend& backend, const NetworkConfig& config, Weights& weights, Dtype type,
+void Encoder::centre(Backend& backend, const NetworkConfig& config, Weights& weights,
                      std::span<const float> stamps, std::span<const std::int32_t> rows) {
-  const Encoder encoder(backend, config, weights, type);
+  const Encoder encoder(backend, config, weights);
   std::vector<float>& bias =
       std::ranges::find(weights, std::string(kProjection) + ".bias", &NamedArray::name)->values;
   std::vector<double> sums(bias.size());

@@ -8,13 +8,14 @@
 
 namespace vqmorph {
 
-/// Turns prepared stamps into index maps.
+/// Turns prepared stamps into index maps. It always works in fp32, however the model was trained:
+/// 16-bit rounding would change about half the codes from one kind of machine to another.
 class Encoder {
  public:
   /// Fixed, so that a galaxy's code does not depend on how many others there are.
   static constexpr Index kBatch = 32;
 
-  Encoder(Backend& backend, const NetworkConfig& config, const Weights& weights, Dtype type);
+  Encoder(Backend& backend, const NetworkConfig& config, const Weights& weights);
   Encoder(const Encoder&) = delete;
   Encoder& operator=(const Encoder&) = delete;
   ~Encoder() = default;
@@ -24,15 +25,23 @@ class Encoder {
 
   /// Changes a contrastive model's bias so that these stamps' latents have a mean of zero, as each
   /// batch's had in training.
-  static void centre(Backend& backend, const NetworkConfig& config, Weights& weights, Dtype type,
+  static void centre(Backend& backend, const NetworkConfig& config, Weights& weights,
                      std::span<const float> stamps, std::span<const std::int32_t> rows);
+
+  /// From `images`, a batch of stamps, to their codes.
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] View<float> images() const { return images_; }
+  /// The last batch's, before the quantiser.
+  [[nodiscard]] Tensor latents() const { return latents_; }
 
  private:
   Arena arena_;
   Parameters parameters_;
   View<float> images_;
   View<Code> codes_;
+  Tensor latents_;
   Tensor projections_;
+  Program program_;
   Operation forward_;
 };
 

@@ -7,8 +7,8 @@
 
 namespace vqmorph {
 
-std::vector<LayerTime> profile_step(Backend& backend, std::span<const float> stamps,
-                                    const NetworkConfig& network, TrainConfig config, Dtype type) {
+StepProfile profile_step(Backend& backend, std::span<const float> stamps,
+                         const NetworkConfig& network, TrainConfig config, Dtype type) {
   constexpr Index kPasses = 15;
   // A wait for the GPU takes longer than most of its kernels, so there each is timed in a run of
   // many. On the CPU that would flatter it with warm caches.
@@ -40,7 +40,7 @@ std::vector<LayerTime> profile_step(Backend& backend, std::span<const float> sta
       (name.ends_with("_gradient") ? row->weight_gradient : row->forward) += median;
     }
   }
-  return layers;
+  return {layers, std::ssize(entries), backend.count_launches(trainer.step())};
 }
 
 }  // namespace vqmorph

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,8 +20,14 @@ struct LayerTime {
   [[nodiscard]] double total() const { return forward + input_gradient + weight_gradient; }
 };
 
-/// Times each operation of a step, on a model of its own. The layers are in the order of the step.
-std::vector<LayerTime> profile_step(Backend& backend, std::span<const float> stamps,
-                                    const NetworkConfig& network, TrainConfig config, Dtype type);
+struct StepProfile {
+  std::vector<LayerTime> layers;  ///< In the order of the step.
+  Index operations = 0;
+  std::optional<Index> launches;  ///< On a GPU.
+};
+
+/// Times each operation of a step by itself, on a model of its own.
+StepProfile profile_step(Backend& backend, std::span<const float> stamps,
+                         const NetworkConfig& network, TrainConfig config, Dtype type);
 
 }  // namespace vqmorph

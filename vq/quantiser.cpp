@@ -16,6 +16,11 @@ Quantiser::Quantiser(Arena& arena, const Parameters& parameters, const FeatureMa
       counts_(arena.zeros<std::int32_t>(codebook_.size / latents.shape.channels)),
       silhouette_(arena.zeros<float>(1)) {}
 
+Silhouette Quantiser::scoring() const {
+  const Index batch = latents_.batch();
+  return {codes_, batch, silhouette_, arena_->zeros<float>(batch * batch)};
+}
+
 void Quantiser::add_forward(Program& program) const {
   program.add("quantiser/forward", Quantise{latents_.value, codebook_, latents_.shape.channels,
                                             codes_, output_.value, errors_});
@@ -24,31 +29,31 @@ void Quantiser::add_forward(Program& program) const {
 void Quantiser::add_backward(Program& program, const TrainConfig& config, bool revive,
                              View<TrainState> state, View<float> ema_counts) const {
   const Index dim = latents_.shape.channels;
-  const Index batch = latents_.batch();
-  const View<float> slope = arena_->zeros<float>(batch * batch);
-  program.add("silhouette/forward", Silhouette{codes_, batch, silhouette_, slope});
   program.add(
       "quantiser/input_gradient",
       StraightThrough{latents_.value, codebook_, dim, codes_, static_cast<float>(config.commitment),
                       state, output_.gradient, latents_.gradient});
-  if (config.silhouette_gradient) {
+  if (config.lambda > 0 && !config.silhouette_gradient) {
+    program.defer("silhouette/forward", scoring());
+  } else if (config.lambda > 0) {
+    const Silhouette scored = scoring();
+    program.add("silhouette/forward", scored);
     program.add("silhouette/input_gradient",
                 SilhouetteGradient{
-                    latents_.value, codebook_, dim, codes_, batch, slope,
+                    latents_.value, codebook_, dim, codes_, scored.batch, scored.slope,
                     static_cast<float>(config.lambda), static_cast<float>(config.temperature),
                     static_cast<std::int32_t>(config.silhouette_start), state, latents_.gradient});
   }
   // Last, because with EMA it moves the vectors that the gradients above refer to.
-  program.add("quantiser/weight_gradient",
-              LearnCodebook{latents_.value, codebook_, dim, codes_, state, codebook_gradient_,
-                            counts_, ema_counts, static_cast<float>(config.ema_decay), revive});
+  program.defer("quantiser/weight_gradient",
+                LearnCodebook{latents_.value, codebook_, dim, codes_, state, codebook_gradient_,
+                              counts_, ema_counts, static_cast<float>(config.ema_decay), revive});
 }
 
 void Quantiser::report_to(EndStep& end) const {
   end.latent_errors = errors_;
   end.dim = latents_.shape.channels;
   end.counts = counts_;
-  end.silhouette = silhouette_;
 }
 
 }  // namespace vqmorph

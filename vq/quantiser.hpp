@@ -12,9 +12,13 @@ class Quantiser {
 
   [[nodiscard]] const FeatureMap& output() const { return output_; }
   [[nodiscard]] View<Code> codes() const { return codes_; }
+  [[nodiscard]] View<float> silhouette() const { return silhouette_; }
+  /// The operation that finds it.
+  [[nodiscard]] Silhouette scoring() const;
 
   void add_forward(Program& program) const;
-  /// Scores the batch's silhouette and gives the gradients of the latents and the codebook.
+  /// Gives the gradients of the latents and the codebook, and the batch's silhouette if the loss
+  /// has a weight for it. The caller must join.
   void add_backward(Program& program, const TrainConfig& config, bool revive,
                     View<TrainState> state, View<float> ema_counts) const;
   /// Says where its measurements are.

@@ -3,49 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
-#include "base/error.hpp"
 #include "base/random.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "vq/architecture.hpp"
-#include "vq/autoencoder.hpp"
+#include "vq/encoder.hpp"
+#include "vq/lockstep.hpp"
+#include "vq/trainer.hpp"
 
 namespace vqmorph {
 namespace {
-
-/// Relative to the length of the CPU's vector. A wrong kernel is out by about 1. Gradients get more
-/// room than activations because rounding flips the ReLUs whose inputs are near zero.
-struct Tolerances {
-  double forward;
-  double gradient;
-};
-constexpr Tolerances kExact{1e-3, 3e-2};
-constexpr Tolerances kMixed{5e-2, 0.2};
-
-class Judge {
- public:
-  explicit Judge(const Backend& device) : device_(device.description()) {}
-
-  void compare(std::string_view what, std::span<const float> found, std::span<const float> expected,
-               double tolerance) const {
-    double difference = 0;
-    double length = 0;
-    for (Index i = 0; i < std::ssize(expected); ++i) {
-      difference += std::pow(double{found[i]} - expected[i], 2);
-      length += std::pow(double{expected[i]}, 2);
-    }
-    const double error = std::sqrt(difference / std::max(length, 1e-30));
-    if (std::isnan(error) || error > tolerance) {
-      fail(
-          "the GPU ({}) disagrees with the CPU on a test batch: {} is out by {:.2g} (allowed: {}); "
-          "use --device cpu, and please report this",
-          device_, what, error, tolerance);
-    }
-  }
-
- private:
-  std::string device_;
-};
 
 /// Blobs of many sizes on noise. The check must not depend on how kind the user's data are.
 std::vector<float> test_images(Index batch, Random& random) {
@@ -64,17 +32,21 @@ std::vector<float> test_images(Index batch, Random& random) {
   return images;
 }
 
-/// Larger than training starts with, and with biases, so that every layer leaves its mark.
+/// The first weights of a run, but with biases, so that leaving one out would show. Every type
+/// holds them exactly.
 Weights test_weights(const NetworkConfig& network, Random& random) {
   Weights weights = initial_weights(network, 1);
   for (NamedArray& array : weights) {
     for (float& value : array.values) {
-      value = static_cast<float>(array.shape.size() == 1 ? random.uniform(0, 0.05) : 1.4 * value);
+      const double wanted = array.shape.size() == 1 ? random.uniform(-0.05, 0.1) : value;
+      const double step = std::ldexp(1.0, std::max(std::ilogb(wanted), -14) - 7);
+      value = static_cast<float>(std::round(wanted / step) * step);
     }
   }
   return weights;
 }
 
+/// So that many codes are in use. The last vector is far away, and is not.
 void use_latents_as_codebook(Weights& weights, std::span<const float> latents, Random& random) {
   NamedArray& codebook = *std::ranges::find(weights, kCodebook, &NamedArray::name);
   const Index dim = codebook.shape[1];
@@ -82,15 +54,7 @@ void use_latents_as_codebook(Weights& weights, std::span<const float> latents, R
     std::ranges::copy(latents.subspan(random.below(std::ssize(latents) / dim) * dim, dim),
                       codebook.values.begin() + k * dim);
   }
-}
-
-Weights scaled(Weights weights, float factor) {
-  for (NamedArray& array : weights) {
-    for (float& value : array.values) {
-      value *= factor;
-    }
-  }
-  return weights;
+  codebook.values.back() += 10;
 }
 
 std::vector<float> movement(const Weights& before, const Weights& after) {
@@ -102,76 +66,135 @@ std::vector<float> movement(const Weights& before, const Weights& after) {
   return result;
 }
 
+void check_shuffle(const Lockstep& lockstep, Backend& gpu, Backend& cpu) {
+  // Long enough that the sort takes several blocks, as a run's does.
+  std::vector<std::int32_t> rows(3000);
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto plan = [&](Arena& arena) {
+    Program program(arena.backend());
+    program.add("batch/shuffle",
+                Shuffle{arena.copy_of(rows), 1, arena.zeros<std::int32_t>(8 * std::ssize(rows))});
+    return program;
+  };
+  Arena on_gpu(gpu);
+  Arena on_cpu(cpu);
+  lockstep.run(plan(on_gpu), plan(on_cpu));
+}
+
+/// Takes the step from `start` until its gradients no longer overflow, keeping each fall in the
+/// loss scale, as training would.
+void settle_loss_scale(Trainer& trainer, Snapshot& start) {
+  for (float tried = INFINITY; start.state.loss_scale < tried;) {
+    tried = start.state.loss_scale;
+    trainer.restore(start);
+    trainer.step()();
+    start.state.loss_scale = trainer.step().backend().download(trainer.model().state)[0].loss_scale;
+  }
+}
+
+/// Adam and the step's record, which Lockstep::run leaves out.
+void compare_endings(const Lockstep& lockstep, const Weights& before, const Trainer& found,
+                     const Trainer& expected) {
+  const Snapshot a = found.snapshot();
+  const Snapshot b = expected.snapshot();
+  lockstep.compare("Adam's update", movement(before, a.weights), movement(before, b.weights));
+  for (const NamedArray& array : a.weights) {
+    lockstep.compare(
+        "the rounded copy of " + array.name,
+        read_floats(found.step().backend(), found.model().parameters.rounded(array.name)),
+        array.values);
+  }
+  for (std::size_t i = 0; i < b.running.size(); ++i) {
+    lockstep.compare("a running mean", a.running[i], b.running[i]);
+  }
+  const auto record_of = [](const Trainer& trainer, const TrainState& state) {
+    const StepRecord r = trainer.step().backend().download(trainer.model().history)[0];
+    return std::array{r.error,
+                      r.latent_error,
+                      r.cross_entropy,
+                      r.pair_loss,
+                      r.perplexity,
+                      std::isnan(r.silhouette) ? 0 : 2 + r.silhouette,
+                      static_cast<float>(state.step)};
+  };
+  const std::array ours = record_of(found, a.state);
+  const std::array theirs = record_of(expected, b.state);
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    lockstep.compare("the step's record", {&ours[i], 1}, {&theirs[i], 1});
+  }
+}
+
 }  // namespace
 
-void check_against_cpu(Backend& device, NetworkConfig network, TrainConfig training, Dtype type) {
-  // Of the user's settings, keep those that choose which operations run.
-  training = {.steps = 1,
-              .batch = std::min<Index>(training.batch, 32),
+void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, Dtype type) {
+  // Of the user's settings, keep those that choose which operations run, and at what size.
+  training = {.steps = 2,
+              .batch = training.batch,
+              .learning_rate = 0.02,  // So that an update is not lost in 16-bit rounding.
+              .commitment = training.commitment,
+              .lambda = training.lambda > 0 ? 1.0 : 0.0,
               .silhouette_start = 0,
               .silhouette_gradient = training.silhouette_gradient,
               .ema = training.ema,
+              .validation = 0,
               .pair_weight = kContrastTraining.pair_weight,
               .pair_temperature = kContrastTraining.pair_temperature,
               .augmentation = kContrastTraining.augmentation};
   network.learn_projection = false;  // The gradient of its bias is nothing but rounding.
-  const Tolerances tolerance = type == Dtype::kF32 ? kExact : kMixed;
-  const Judge judge(device);
-  Random random(1);
-  const std::vector<float> images =
-      test_images(training.batch * (network.contrastive() ? 2 : 1), random);
-  Weights weights = test_weights(network, random);
+  const Lockstep lockstep(gpu, type);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
-  Autoencoder found(device, network, training, weights, type, 1);
-  Autoencoder expected(*cpu, network, training, weights, Dtype::kF32, 1);
-  const std::array models{&found, &expected};
+  check_shuffle(lockstep, gpu, *cpu);
 
-  // A recorded sequence is replayed from its second run on. Spend the first on empty input.
-  std::vector<Operation> rest_of_step;
-  for (const Autoencoder* model : models) {
-    Backend& backend = model->arena.backend();
-    rest_of_step.push_back(backend.record(chain({model->decode, model->backward})));
-    rest_of_step.back()();
-    backend.upload(model->images, images);
-    model->encode();
-  }
-  const std::vector<float> latents = read_floats(device, found.latents);
-  judge.compare("the encoder's output", latents, read_floats(*cpu, expected.latents),
-                tolerance.forward);
-
-  // From here both sides get the same input, or rounding would send them to different codes.
-  write_floats(*cpu, expected.latents, latents);
+  Random random(1);
+  const std::vector<float> stamps = test_images(training.batch + 1, random);
+  Trainer found(gpu, stamps, network, training, type);
+  Trainer expected(*cpu, stamps, network, training, Dtype::kF32);
+  Snapshot start = found.snapshot();
+  start.weights = test_weights(network, random);
   if (network.quantised()) {
-    use_latents_as_codebook(weights, latents, random);
+    expected.restore(start);
+    expected.step()();
+    use_latents_as_codebook(start.weights, read_floats(*cpu, expected.model().latents), random);
   }
-  for (Autoencoder* model : models) {
-    model->parameters.set_weights(weights);
+  if (type == Dtype::kF16) {
+    settle_loss_scale(found, start);
   }
-  chain(rest_of_step)();
-  judge.compare("the reconstruction", read_floats(device, found.reconstruction),
-                read_floats(*cpu, expected.reconstruction), kMixed.forward);
-  const float loss_scale = device.download(found.state)[0].loss_scale;
-  const Weights found_gradients = scaled(found.parameters.gradients(), 1 / loss_scale);
-  const Weights gradients = expected.parameters.gradients();
-  for (Index i = std::ssize(gradients) - 1; i >= 0; --i) {
-    judge.compare("the gradient of " + gradients[i].name, found_gradients[i].values,
-                  gradients[i].values, tolerance.gradient);
-  }
+  found.restore(start);
+  expected.restore(start);
+  lockstep.run(found.step(), expected.step());
+  compare_endings(lockstep, start.weights, found, expected);
+  lockstep.run(found.model().score, expected.model().score);
+  const Weights gradients = found.model().parameters.gradients();
 
-  found.parameters.set_gradients(scaled(gradients, loss_scale));
-  found.update();
-  expected.update();
-  judge.compare("the update", movement(weights, found.parameters.weights()),
-                movement(weights, expected.parameters.weights()), kMixed.forward);
-  const StepRecord a = device.download(found.history)[0];
-  const StepRecord b = cpu->download(expected.history)[0];
-  judge.compare("the loss", std::array{a.error}, std::array{b.error}, tolerance.forward);
-  judge.compare("the contrastive loss", std::array{a.pair_loss}, std::array{b.pair_loss},
-                kMixed.forward);
-  judge.compare("the perplexity", std::array{a.perplexity}, std::array{b.perplexity},
-                kMixed.forward);
-  judge.compare("the silhouette", std::array{1 + a.silhouette}, std::array{1 + b.silhouette},
-                kMixed.forward);
+  // A recorded sequence is replayed from its second run on. The first takes the next batch, so that
+  // a replay which read anything too early would find other numbers there.
+  const Operation recorded = gpu.record(found.step());
+  recorded();
+  found.restore(start);
+  recorded();
+  for (std::size_t i = 0; const NamedArray& array : found.model().parameters.gradients()) {
+    lockstep.compare("the recorded step's gradient of " + array.name, array.values,
+                     gradients[i++].values);
+  }
+}
+
+void check_encoding(Backend& gpu, const NetworkConfig& network) {
+  const Lockstep lockstep(gpu, Dtype::kF32);
+  const std::unique_ptr<Backend> cpu = make_cpu_backend();
+  Random random(1);
+  const std::vector<float> stamps = test_images(Encoder::kBatch, random);
+  const Weights weights = test_weights(network, random);
+  Encoder found(gpu, network, weights);
+  const Encoder expected(*cpu, network, weights);
+  gpu.upload(found.images(), stamps);
+  cpu->upload(expected.images(), stamps);
+  lockstep.run(found.program(), expected.program());
+  const std::vector<float> latents = read_floats(gpu, found.latents());
+
+  CodeMatrix codes;
+  found.encode(test_images(Encoder::kBatch, random), codes);
+  found.encode(stamps, codes);
+  lockstep.compare("the recorded encoder's output", read_floats(gpu, found.latents()), latents);
 }
 
 }  // namespace vqmorph

@@ -1,3 +1,5 @@
+// What a GPU must do before it is trusted with a run. Each check plans what the run will plan, at
+// the run's own sizes, and throws if that fails or if a result differs from the CPU's.
 #pragma once
 
 #include "kernels/backend.hpp"
@@ -5,8 +7,10 @@
 
 namespace vqmorph {
 
-/// Takes one small batch through a whole training step on `device`, and on the CPU in fp32, and
-/// throws, naming the first quantity that differs by more than `type`'s rounding explains.
-void check_against_cpu(Backend& device, NetworkConfig network, TrainConfig training, Dtype type);
+/// The shuffle, then a whole training step: once an operation at a time, and once as recorded.
+void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, Dtype type);
+
+/// A batch of stamps to their codes, in the same two ways.
+void check_encoding(Backend& gpu, const NetworkConfig& network);
 
 }  // namespace vqmorph

@@ -24,13 +24,17 @@ constexpr Index kCentringGalaxies = 4096;
 constexpr Index kWarmUpSteps = 2;
 constexpr double kMsBetweenReports = 200;
 
+/// Over the recent steps at which it was measured. The last step is one.
 double smoothed_silhouette(std::span<const HistoryRow> history) {
-  const auto recent = history.last(std::min(kSmoothingSteps, std::ssize(history)));
   double sum = 0;
-  for (const HistoryRow& row : recent) {
-    sum += row.record.silhouette;
+  double count = 0;
+  for (const HistoryRow& row : history.last(std::min(kSmoothingSteps, std::ssize(history)))) {
+    if (!std::isnan(row.record.silhouette)) {
+      sum += row.record.silhouette;
+      ++count;
+    }
   }
-  return sum / static_cast<double>(recent.size());
+  return sum / count;
 }
 
 void require_finite(double loss, Index step) {
@@ -50,7 +54,7 @@ Trainer::Trainer(Backend& backend, std::span<const float> stamps, const NetworkC
       split_(split_galaxies(std::ssize(stamps) / kStampPixels, config)),
       variance_(pixel_variance(stamps, split_.training)),
       model_(backend, network, config, initial_weights(network, config.seed), type, variance_),
-      step_(model_.arena) {
+      step_(backend) {
   Arena& arena = model_.arena;
   const View<std::int32_t> order =
       arena.zeros<std::int32_t>(round_up(config.steps * config.batch, std::ssize(split_.training)));
@@ -136,6 +140,10 @@ TrainResult Trainer::run(const Observer& observe) {
     }
     result.ms_per_step = timed_steps > 0 ? timed_ms / static_cast<double>(timed_steps) : ms;
     if (done == check) {
+      if (!model_.score.entries().empty()) {
+        model_.score();
+        history.back().record.silhouette = step_.backend().download(model_.silhouette)[0];
+      }
       const double mse = validate(model_, stamps_, check_rows).mse;
       require_finite(mse, done);
       history.back().validation_mse = static_cast<float>(mse);
@@ -151,7 +159,7 @@ TrainResult Trainer::run(const Observer& observe) {
   result.validation = validate(model_, stamps_, split_.validation);
   if (network_.contrastive()) {
     Encoder::centre(
-        model_.arena.backend(), network_, result.weights, model_.latents.type, stamps_,
+        model_.arena.backend(), network_, result.weights, stamps_,
         std::span(split_.training).first(std::min(kCentringGalaxies, std::ssize(split_.training))));
   }
   return std::move(result);

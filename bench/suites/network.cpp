@@ -38,7 +38,7 @@ void add_convolution(Suite& suite, const std::string& layer, const ConvShape& sh
                 } else if (pass == "weight_gradient") {
                   spec = WeightGradient{shape, fine, coarse, arena.zeros<float>(weights.size)};
                 }
-                return plan_layer_operation(arena, spec);
+                return arena.backend().plan(spec);
               });
   }
 }

@@ -3,13 +3,42 @@
 #include "kernels/cpu/winograd/convolution.hpp"
 
 #include "kernels/cpu/onednn.hpp"
+#include "kernels/cpu/pages.hpp"
+#include "kernels/cpu/patches.hpp"
 #include "kernels/cpu/plans.hpp"
 #include "kernels/cpu/winograd/tiling.hpp"
 
 namespace vqmorph::cpu {
 namespace {
 
+/// Adds the step that copies a tensor into fp32.
+Tensor widen(Tensor narrow, std::vector<Operation>& steps) {
+  const OwnedTensor wide(narrow.size, Dtype::kF32);
+  steps.push_back(holding(wide.memory, plan(Pointwise{narrow, wide})));
+  return wide;
+}
+
+/// Products of bf16 numbers are exact in fp32, so these two round as bf16 instructions would.
+Operation plan_in_fp32(const Convolve& op) {
+  std::vector<Operation> steps;
+  const OwnedTensor sums(op.output.size, Dtype::kF32);
+  const Convolve wide{op.shape, op.transposed, widen(op.input, steps), widen(op.weights, steps),
+                      sums};
+  steps.insert(steps.end(), {onednn::plan(wide), plan(Pointwise{sums, op.output, op.epilogue})});
+  return holding(sums.memory, chain(std::move(steps)));
+}
+
+Operation plan_in_fp32(const WeightGradient& op) {
+  std::vector<Operation> steps;
+  const WeightGradient wide{op.shape, widen(op.fine, steps), widen(op.coarse, steps), op.gradient};
+  steps.push_back(onednn::plan(wide));
+  return chain(std::move(steps));
+}
+
 Operation plan_convolution(const auto& op, Dtype type) {
+  if (op.shape.is_of_image()) {
+    return plan_over_patches(op);
+  }
   // Matrix units multiply bf16 16 times as fast as vectors do fp32, which Winograd cannot make up.
   const bool matrix_units = type == Dtype::kBf16 && onednn::has_amx();
   const auto& kernels = winograd::available_kernels();
@@ -17,13 +46,14 @@ Operation plan_convolution(const auto& op, Dtype type) {
       winograd::Tiling::fits(op.shape)) {
     return winograd::plan(op, kernels.front());
   }
-  return onednn::plan(op);
+  // oneDNN has bf16 from AVX-512 on.
+  return type == Dtype::kBf16 && !onednn::has_avx512() ? plan_in_fp32(op) : onednn::plan(op);
 }
 
 }  // namespace
 
-Operation plan(const Convolve& op) { return plan_convolution(op, op.input.type); }
+Operation plan(const Convolve& op) { return plan_convolution(op, op.weights.type); }
 
-Operation plan(const WeightGradient& op) { return plan_convolution(op, op.fine.type); }
+Operation plan(const WeightGradient& op) { return plan_convolution(op, op.coarse.type); }
 
 }  // namespace vqmorph::cpu

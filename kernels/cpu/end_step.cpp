@@ -32,7 +32,7 @@ Operation plan(const EndStep& op) {
       }
       record.latent_error = mean(op.latent_errors, rows * op.dim);
       record.perplexity = std::exp(entropy);
-      record.silhouette = *op.silhouette.data;
+      record.silhouette = op.silhouette ? *op.silhouette.data : NAN;
     }
     op.history.data[op.state.data->step] = record;
     advance_state(*op.state.data, op.scale_loss);

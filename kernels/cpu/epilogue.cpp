@@ -55,6 +55,10 @@ void Finisher::operator()(float* values, Index first, Index count) const {
     const Index part = std::min({kRun, run() - channel, count - done});
     apply(epilogue_, &bias_[channel], values + done, first + done, part);
     store(values + done, part, output_, first + done);
+    if (epilogue_.rectified) {
+      apply({.relu = true}, nullptr, values + done, first + done, part);
+      store(values + done, part, epilogue_.rectified, first + done);
+    }
     done += part;
   }
 }

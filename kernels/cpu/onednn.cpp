@@ -184,6 +184,18 @@ Operation plan(const WeightGradient& op) {
 }
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
+void multiply(Index rows, Index inner, Index columns, const float* left, const float* right,
+              bool transposed, float* product) {
+  dnnl::error::wrap_c_api(
+      dnnl_sgemm('N', transposed ? 'T' : 'N', rows, columns, inner, 1, left, inner, right,
+                 transposed ? inner : columns, 0, product, columns),
+      "a matrix product failed");
+}
+
+bool has_avx2() { return has(dnnl::cpu_isa::avx2); }
+
+bool has_avx512() { return has(dnnl::cpu_isa::avx512_core); }
+
 bool has_bf16() { return has(dnnl::cpu_isa::avx512_core_bf16); }
 
 bool has_amx() { return has(dnnl::cpu_isa::avx512_core_amx); }

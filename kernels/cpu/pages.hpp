@@ -2,13 +2,24 @@
 
 #include <memory>
 
-#include "base/index.hpp"
+#include "kernels/tensor.hpp"
 
 namespace vqmorph::cpu {
 
 /// Zeroed memory aligned to 256 bytes. A large block asks for huge pages, since the convolutions
 /// walk dozens of places in it at once.
 std::shared_ptr<void> allocate_pages(Index bytes);
+
+/// A tensor in such memory.
+struct OwnedTensor {
+  OwnedTensor(Index count, Dtype type)
+      : memory(allocate_pages(count * size_of(type))), tensor{memory.get(), count, type} {}
+
+  operator Tensor() const { return tensor; }
+
+  std::shared_ptr<void> memory;
+  Tensor tensor;
+};
 
 /// Such memory, which only grows.
 class FloatPages {

@@ -1,72 +1,62 @@
+// The logits are points x pointsᵀ, and the gradient is slopes x points: two matrix products, with a
+// softmax between them.
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "kernels/cpu/floats.hpp"
+#include "kernels/cpu/onednn.hpp"
 #include "kernels/cpu/plans.hpp"
 #include "kernels/shared_math.hpp"
 
 namespace vqmorph::cpu {
 namespace {
 
-/// Writes row i of the softmax.
-VQ_VECTORISED void choose_partner(const PairLoss& op, const float* points, Index i,
-                                  float* chances) {
+/// Turns row i of the products into its softmax, and writes its loss.
+VQ_VECTORISED void softmax(const PairLoss& op, Index i, float* row) {
   const Index rows = op.losses.size;
-  const Index dim = op.points.size / rows;
+  const float sharpness = pair_sharpness(op);
   for (Index j = 0; j < rows; ++j) {
-    float product = 0;
-#pragma omp simd reduction(+ : product)
-    for (Index d = 0; d < dim; ++d) {
-      product += points[i * dim + d] * points[j * dim + d];
-    }
-    chances[j] = j == i ? -INFINITY : product * pair_sharpness(op);
+    row[j] *= sharpness;
   }
-  const float largest = *std::max_element(chances, chances + rows);
-  const float partner = chances[partner_of(i)];
+  row[i] = -INFINITY;
+  const float largest = *std::max_element(row, row + rows);
+  const float partner = row[partner_of(i)];
   float sum = 0;
   for (Index j = 0; j < rows; ++j) {
-    sum += chances[j] = std::exp(chances[j] - largest);
+    sum += row[j] = std::exp(row[j] - largest);
   }
   for (Index j = 0; j < rows; ++j) {
-    chances[j] /= sum;
+    row[j] /= sum;
   }
   op.losses.data[i] = std::log(sum) + largest - partner;
-}
-
-VQ_VECTORISED void pull(const PairLoss& op, const float* points, Index i, const float* chances) {
-  const Index rows = op.losses.size;
-  const Index dim = op.points.size / rows;
-  float* gradient = thread_scratch(dim);
-  std::fill_n(gradient, dim, 0.F);
-  for (Index j = 0; j < rows; ++j) {
-    const float slope = pair_slope(op, chances, i, j);
-#pragma omp simd
-    for (Index d = 0; d < dim; ++d) {
-      gradient[d] += slope * points[j * dim + d];
-    }
-  }
-  store(gradient, dim, op.gradient, i * dim);
 }
 
 }  // namespace
 
 Operation plan(const PairLoss& op) {
+  using Floats = std::vector<float>;
   const Index rows = op.losses.size;
-  return [op, rows, points = std::vector<float>(op.points.size),
-          chances = std::vector<float>(rows * rows)]() mutable {
+  const Index dim = op.points.size / rows;
+  return [op, rows, dim, points = Floats(rows * dim), chances = Floats(rows * rows),
+          slopes = Floats(rows * rows), gradient = Floats(rows * dim)]() mutable {
     load(op.points, 0, op.points.size, points.data());
+    onednn::multiply(rows, dim, rows, points.data(), points.data(), true, chances.data());
 #pragma omp parallel
     {
 #pragma omp for
       for (Index i = 0; i < rows; ++i) {
-        choose_partner(op, points.data(), i, &chances[i * rows]);
+        softmax(op, i, &chances[i * rows]);
       }
 #pragma omp for
       for (Index i = 0; i < rows; ++i) {
-        pull(op, points.data(), i, chances.data());
+        for (Index j = 0; j < rows; ++j) {
+          slopes[i * rows + j] = pair_slope(op, chances.data(), i, j);
+        }
       }
     }
+    onednn::multiply(rows, rows, dim, slopes.data(), points.data(), false, gradient.data());
+    store(gradient.data(), op.gradient.size, op.gradient, 0);
   };
 }
 

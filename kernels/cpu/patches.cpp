@@ -1,3 +1,5 @@
+#include "kernels/cpu/patches.hpp"
+
 #include <algorithm>
 
 #include "kernels/cpu/floats.hpp"
@@ -53,42 +55,68 @@ struct Canvas {
   float* patch_row;
 };
 
-}  // namespace
-
-Operation plan(const Unfold& op) {
-  return [op] {
-    const Index size = op.shape.size;
-    const Index rows = op.shape.coarse_size();
+/// Copies the patch under each coarse pixel out of the images.
+Operation plan_unfold(const ConvShape& shape, Tensor images, Tensor patches) {
+  return [=] {
+    const Index size = shape.size;
+    const Index rows = shape.coarse_size();
 #pragma omp parallel for
-    for (Index n = 0; n < op.shape.batch; ++n) {
-      const Canvas canvas(op.shape);
+    for (Index n = 0; n < shape.batch; ++n) {
+      const Canvas canvas(shape);
       for (Index y = 0; y < size; ++y) {
-        load(op.image, (n * size + y) * size, size, canvas.image_row(y));
+        load(images, (n * size + y) * size, size, canvas.image_row(y));
       }
       for (Index y = 0; y < rows; ++y) {
         canvas.for_each_entry(y, [](float pixel, float& entry) { entry = pixel; });
-        store(canvas.patch_row, canvas.row_length, op.patches, (n * rows + y) * canvas.row_length);
+        store(canvas.patch_row, canvas.row_length, patches, (n * rows + y) * canvas.row_length);
       }
     }
   };
 }
 
-Operation plan(const Fold& op) {
-  return [op] {
-    const Index size = op.shape.size;
-    const Index rows = op.shape.coarse_size();
+/// The transpose of that: each pixel is the sum of its entries in the patches.
+Operation plan_fold(const ConvShape& shape, Tensor patches, Tensor images) {
+  return [=] {
+    const Index size = shape.size;
+    const Index rows = shape.coarse_size();
 #pragma omp parallel for
-    for (Index n = 0; n < op.shape.batch; ++n) {
-      const Canvas canvas(op.shape);
+    for (Index n = 0; n < shape.batch; ++n) {
+      const Canvas canvas(shape);
       for (Index y = 0; y < rows; ++y) {
-        load(op.patches, (n * rows + y) * canvas.row_length, canvas.row_length, canvas.patch_row);
+        load(patches, (n * rows + y) * canvas.row_length, canvas.row_length, canvas.patch_row);
         canvas.for_each_entry(y, [](float& pixel, float entry) { pixel += entry; });
       }
       for (Index y = 0; y < size; ++y) {
-        store(canvas.image_row(y), size, op.image, (n * size + y) * size);
+        store(canvas.image_row(y), size, images, (n * size + y) * size);
       }
     }
   };
+}
+
+}  // namespace
+
+Operation plan_over_patches(const Convolve& op) {
+  const ConvShape product = op.shape.over_patches();
+  const OwnedTensor patches(product.fine_count(), op.weights.type);
+  if (!op.transposed) {
+    return holding(patches.memory, chain({plan_unfold(op.shape, op.input, patches),
+                                          plan(Convolve{product, false, patches, op.weights,
+                                                        op.output, op.epilogue, op.frozen})}));
+  }
+  std::vector steps{plan(Convolve{product, true, op.input, op.weights, patches, {}, op.frozen}),
+                    plan_fold(op.shape, patches, op.output)};
+  if (!op.epilogue.empty()) {
+    steps.push_back(plan(Pointwise{op.output, op.output, op.epilogue}));
+  }
+  return holding(patches.memory, chain(std::move(steps)));
+}
+
+Operation plan_over_patches(const WeightGradient& op) {
+  const ConvShape product = op.shape.over_patches();
+  const OwnedTensor patches(product.fine_count(), op.coarse.type);
+  return holding(patches.memory,
+                 chain({plan_unfold(op.shape, op.fine, patches),
+                        plan(WeightGradient{product, patches, op.coarse, op.gradient})}));
 }
 
 }  // namespace vqmorph::cpu

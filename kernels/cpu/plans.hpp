@@ -9,8 +9,6 @@ Operation plan(const Pointwise& op);
 Operation plan(const Convolve& op);
 Operation plan(const WeightGradient& op);
 Operation plan(const BiasGradient& op);
-Operation plan(const Unfold& op);
-Operation plan(const Fold& op);
 Operation plan(const Pool& op);
 Operation plan(const Spread& op);
 Operation plan(const Blend& op);

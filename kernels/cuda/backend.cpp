@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "kernels/cuda/fork.hpp"
+#include "kernels/cuda/graph.hpp"
 #include "kernels/cuda/plans.hpp"
 
 namespace vqmorph {
@@ -32,51 +34,6 @@ cudaDeviceProp open_device(int turn) {
   check(cudaSetDevice(turn % count), "cudaSetDevice");
   return device;
 }
-
-/// A sequence of operations as one CUDA graph: a step's hundred or so launches become one.
-class Replay {
- public:
-  Replay(cudaStream_t stream, Operation sequence)
-      : stream_(stream), sequence_(std::move(sequence)) {}
-
-  void operator()() {
-    // The libraries load their kernels on first use, which must not happen during a capture.
-    if (!std::exchange(warm_, true)) {
-      sequence_();
-      return;
-    }
-    if (!graph_) {
-      capture();
-    }
-    check(cudaGraphLaunch(graph_.get(), stream_), "cudaGraphLaunch");
-  }
-
- private:
-  void capture() {
-    check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal),
-          "cudaStreamBeginCapture");
-    cudaGraph_t graph = nullptr;
-    try {
-      sequence_();
-    } catch (...) {
-      if (cudaStreamEndCapture(stream_, &graph) == cudaSuccess) {
-        cudaGraphDestroy(graph);
-      }
-      throw;
-    }
-    check(cudaStreamEndCapture(stream_, &graph), "cudaStreamEndCapture");
-    cudaGraphExec_t executable = nullptr;
-    const cudaError_t status = cudaGraphInstantiate(&executable, graph, 0);
-    cudaGraphDestroy(graph);
-    check(status, "cudaGraphInstantiate");
-    graph_.reset(executable, cudaGraphExecDestroy);
-  }
-
-  cudaStream_t stream_;
-  Operation sequence_;
-  bool warm_ = false;
-  std::shared_ptr<CUgraphExec_st> graph_;
-};
 
 class CudaBackend final : public Backend {
  public:
@@ -106,24 +63,25 @@ class CudaBackend final : public Backend {
     return memory;
   }
 
-  void copy(void* to, const void* from, Index bytes) override {
-    if (bytes > 0) {
-      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, context_.stream()),
-            "cudaMemcpyAsync");
-    }
-    synchronize();
-  }
+  void copy(void* to, const void* from, Index bytes) override { context_.copy(to, from, bytes); }
 
   void synchronize() override {
-    check(cudaStreamSynchronize(context_.stream()), "cudaStreamSynchronize");
+    context_.synchronize();
+    side_.synchronize();
   }
 
   Operation plan(const OperationSpec& spec) override {
     return std::visit([this](const auto& op) { return cuda::plan(context_, op); }, spec);
   }
 
+  std::unique_ptr<Fork> make_fork() override { return cuda::make_fork(context_, side_); }
+
   Operation record(Operation sequence) override {
-    return Replay(context_.stream(), std::move(sequence));
+    return cuda::record_graph(context_.stream(), std::move(sequence));
+  }
+
+  std::optional<Index> count_launches(const Operation& sequence) override {
+    return cuda::count_graph_nodes(context_.stream(), sequence);
   }
 
   Operation label(const std::string& name, Operation operation) override {
@@ -134,9 +92,10 @@ class CudaBackend final : public Backend {
 
  private:
   cudaDeviceProp device_;
-  // Loading both libraries now lets --device auto choose the CPU when one is missing.
+  // Both libraries are loaded now, so that a missing one is named before anything is planned.
   std::size_t cudnn_version_ = (cuda::cublas(), cuda::cudnn().version());
   cuda::Context context_;
+  cuda::Context side_;  ///< For forks. Handles and workspaces cannot serve two streams at once.
 };
 
 }  // namespace

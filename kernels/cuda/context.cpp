@@ -49,6 +49,17 @@ std::shared_ptr<void> Context::allocate(Index bytes) const {
   return owner;
 }
 
+void Context::copy(void* to, const void* from, Index bytes) const {
+  if (bytes > 0) {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "cudaMemcpyAsync");
+  }
+  synchronize();
+}
+
+void Context::synchronize() const {
+  check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+}
+
 void* Context::workspace(Index bytes) {
   if (bytes > workspace_bytes_) {
     workspace_ = allocate(bytes);  // Freeing the old one waits for the kernels that use it.

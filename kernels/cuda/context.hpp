@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "kernels/cuda/vendor.hpp"
 #include "kernels/tensor.hpp"
@@ -11,8 +12,8 @@ namespace vqmorph::cuda {
 template <class T>
 using Scratch = std::shared_ptr<T>;
 
-/// The one owner of the stream and of the library handles, which are made on first use because
-/// they take long to make and hcluster needs neither.
+/// A stream and its library handles, which are made on first use because they take long to make
+/// and hcluster needs neither.
 class Context {
  public:
   Context();
@@ -28,6 +29,17 @@ class Context {
   [[nodiscard]] Scratch<T> scratch(Index count) const {
     return std::static_pointer_cast<T>(allocate(count * Index{sizeof(T)}));
   }
+
+  template <class T>
+  [[nodiscard]] Scratch<const T> upload(const std::vector<T>& values) const {
+    const Scratch<T> memory = scratch<T>(std::ssize(values));
+    copy(memory.get(), values.data(), std::ssize(values) * Index{sizeof(T)});
+    return memory;
+  }
+
+  /// In any direction, after the stream's earlier work. It waits until it is done.
+  void copy(void* to, const void* from, Index bytes) const;
+  void synchronize() const;
 
   /// Device memory that operations use in turn, valid until the next call.
   void* workspace(Index bytes);

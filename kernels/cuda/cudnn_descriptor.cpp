@@ -33,8 +33,6 @@ Descriptor& Descriptor::finalize() {
   return *this;
 }
 
-bool Descriptor::try_finalize() const { return cudnn().finalize(get()) == CUDNN_STATUS_SUCCESS; }
-
 std::vector<Descriptor> Descriptor::parts(Attribute name, cudnnBackendDescriptorType_t type,
                                           std::int64_t capacity) const {
   // cuDNN fills in descriptors that the caller has created.

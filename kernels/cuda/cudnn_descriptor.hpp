@@ -18,6 +18,7 @@ class Descriptor {
   explicit Descriptor(cudnnBackendDescriptorType_t type);
 
   [[nodiscard]] cudnnBackendDescriptor_t get() const { return state_->handle; }
+  [[nodiscard]] cudnnBackendDescriptorType_t type() const { return type_; }
 
   template <class T>
   Descriptor& set(Attribute name, const std::vector<T>& values) {
@@ -31,8 +32,6 @@ class Descriptor {
   Descriptor& set(Attribute name, const Descriptor& part) { return set(name, std::vector{part}); }
 
   Descriptor& finalize();
-  /// For descriptors that cuDNN may rightly turn down.
-  [[nodiscard]] bool try_finalize() const;
 
   /// Reads up to `capacity` values.
   template <class T>
@@ -52,7 +51,11 @@ class Descriptor {
     State() = default;
     State(const State&) = delete;
     State& operator=(const State&) = delete;
-    ~State() { cudnn().destroy_descriptor(handle); }
+    ~State() {
+      if (handle != nullptr) {
+        cudnn().destroy_descriptor(handle);
+      }
+    }
 
     cudnnBackendDescriptor_t handle = nullptr;
     std::vector<std::shared_ptr<State>> needs;

@@ -1,7 +1,10 @@
 #include "kernels/cuda/cudnn_plan.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/error.hpp"
 
@@ -32,54 +35,50 @@ Index workspace_limit(const ConvShape& shape) {
   return (Index{64} << 20) + 16 * (shape.fine_count() + shape.coarse_count());
 }
 
-std::optional<ConvPlan> find_plan(const PlanTarget& target, const ConvProblem& problem,
-                                  cudnnBackendHeurMode_t mode) {
-  const auto* handle = std::get_if<cudnnHandle_t>(&target);
-  const auto* device = std::get_if<Descriptor>(&target);
-
+/// The engines' configurations, best first.
+std::vector<Descriptor> ranked_engines(const PlanTarget& target, const ConvProblem& problem,
+                                       cudnnBackendHeurMode_t mode) {
   Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
-  graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, describe_operations(problem));
-  if (handle != nullptr) {
-    graph.set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, *handle);
-  }
-  if (!graph.try_finalize()) {
-    return std::nullopt;
-  }
-
+  target(graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, describe_operations(problem)));
   Descriptor heuristic(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
-  heuristic.set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph).set(CUDNN_ATTR_ENGINEHEUR_MODE, mode);
-  if (device != nullptr) {
-    heuristic.set(CUDNN_ATTR_ENGINEHEUR_DEVICEPROP, *device);
-  }
-  if (!heuristic.try_finalize()) {
-    return std::nullopt;
-  }
+  target(heuristic.set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph.finalize())
+             .set(CUDNN_ATTR_ENGINEHEUR_MODE, mode));
+  heuristic.finalize();
+  return heuristic.parts(CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR,
+                         heuristic.count(CUDNN_ATTR_ENGINEHEUR_RESULTS));
+}
 
-  for (const Descriptor& config :
-       heuristic.parts(CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR,
-                       heuristic.count(CUDNN_ATTR_ENGINEHEUR_RESULTS))) {
-    if (!acceptable(config, problem.type)) {
-      continue;
-    }
-    Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
-    plan.set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, config);
-    if (handle != nullptr) {
-      plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, *handle);
-    } else if (device != nullptr) {
-      plan.set(CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP, *device);
-    }
-    if (plan.try_finalize()) {
-      const Index bytes =
-          plan.values<std::int64_t>(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, 1).at(0);
-      if (bytes <= workspace_limit(problem.shape)) {
-        return ConvPlan{problem, plan, bytes};
-      }
-    }
+ConvPlan finalize_plan(const PlanTarget& target, const ConvProblem& problem,
+                       const Descriptor& config) {
+  Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
+  target(plan.set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, config));
+  const Index bytes =
+      plan.finalize().values<std::int64_t>(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, 1).at(0);
+  if (bytes > workspace_limit(problem.shape)) {
+    fail("an engine wants a workspace of {} MiB", bytes >> 20);
   }
-  return std::nullopt;
+  return {problem, plan, bytes};
+}
+
+std::string describe(const ConvProblem& problem) {
+  constexpr std::array kPasses{"forward pass", "input gradient", "weight gradient"};
+  const ConvShape& shape = problem.shape;
+  return fmt::format("the {} of a {}x{} convolution from {} to {} channels in {}",
+                     kPasses.at(static_cast<std::size_t>(problem.pass)), shape.kernel, shape.kernel,
+                     shape.channels, shape.filters, name_of(problem.type));
 }
 
 }  // namespace
+
+PlanTarget target_of(cudnnHandle_t handle) {
+  return [handle](Descriptor& descriptor) {
+    if (descriptor.type() == CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR) {
+      descriptor.set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, handle);
+    } else if (descriptor.type() == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR) {
+      descriptor.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, handle);
+    }
+  };
+}
 
 ConvProblem problem_of(const Convolve& op) {
   ConvProblem problem{op.shape, op.input.type,
@@ -96,30 +95,44 @@ ConvProblem problem_of(const WeightGradient& op) {
   return {op.shape, op.fine.type, ConvPass::kBackwardWeights};
 }
 
-std::optional<ConvPlan> plan_convolution(const PlanTarget& target, const ConvProblem& problem) {
-  const ConvProblem plain{problem.shape, problem.type, problem.pass};
+ConvProblem plan_convolution(const PlanTarget& target, const ConvProblem& problem,
+                             const std::function<void(const ConvPlan&)>& trial) {
   // A fast engine and our own epilogue beat a fused engine from the fallback list.
-  std::optional<ConvPlan> plan;
-  if (problem.fused() && problem.shape.size > 1) {
-    plan = find_plan(target, problem, CUDNN_HEUR_MODE_A);
+  const ConvProblem plain{problem.shape, problem.type, problem.pass};
+  std::vector searches{std::pair(plain, CUDNN_HEUR_MODE_A),
+                       std::pair(plain, CUDNN_HEUR_MODE_FALLBACK)};
+  if (problem.fused()) {
+    searches.insert(searches.begin(), {problem, CUDNN_HEUR_MODE_A});
   }
-  if (problem.shape.is_matrix_product()) {
-    return plan;
-  }
-  for (const auto mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
-    if (!plan) {
-      plan = find_plan(target, plain, mode);
+  std::vector<std::string> errors;
+  const auto succeeds = [&](const auto& step) {
+    try {
+      step();
+      return true;
+    } catch (const std::runtime_error& error) {
+      errors.emplace_back(error.what());
+      return false;
+    }
+  };
+  Index offered = 0;
+  for (const auto& search : searches) {
+    std::vector<Descriptor> engines;
+    succeeds([&] { engines = ranked_engines(target, search.first, search.second); });
+    offered += std::ssize(engines);
+    for (const Descriptor& config : engines) {
+      if (acceptable(config, problem.type) &&
+          succeeds([&] { trial(finalize_plan(target, search.first, config)); })) {
+        return search.first;
+      }
     }
   }
-  if (!plan) {
-    const ConvShape& shape = problem.shape;
-    fail(
-        "cuDNN has no deterministic {} engine for pass {} of a {}x{} convolution, {} to {} "
-        "channels",
-        name_of(problem.type), static_cast<int>(problem.pass), shape.kernel, shape.kernel,
-        shape.channels, shape.filters);
+  if (errors.empty()) {
+    fail("none of cuDNN's {} engines for {} is deterministic, precompiled and of full precision",
+         offered, describe(problem));
   }
-  return plan;
+  // The first error may be the cause of the rest, and the last is of the plainest request.
+  fail("cuDNN cannot do {}: {}{}", describe(problem), errors.front(),
+       errors.back() == errors.front() ? "" : "; and at the last try, " + errors.back());
 }
 
 }  // namespace vqmorph::cuda

@@ -1,15 +1,16 @@
 #pragma once
 
-#include <optional>
-#include <variant>
+#include <functional>
 
 #include "kernels/cuda/cudnn_graph.hpp"
 #include "kernels/operations.hpp"
 
 namespace vqmorph::cuda {
 
-/// The GPU to plan for: a real one's handle, or a device-properties descriptor, which needs none.
-using PlanTarget = std::variant<cudnnHandle_t, Descriptor>;
+/// Tells an operation graph, a heuristic or an execution plan which GPU it is for.
+using PlanTarget = std::function<void(Descriptor&)>;
+
+PlanTarget target_of(cudnnHandle_t handle);
 
 struct ConvPlan {
   ConvProblem problem;  ///< What the plan does: less than was asked if no engine fuses it.
@@ -20,9 +21,10 @@ struct ConvPlan {
 ConvProblem problem_of(const Convolve& op);
 ConvProblem problem_of(const WeightGradient& op);
 
-/// The best precompiled, deterministic engine by cuDNN's heuristics. Timing the candidates would
-/// let two runs choose differently, and so give different models from one seed. Empty for a matrix
-/// product that cuDNN would fuse nothing onto, and for a dense layer: those are for cuBLAS.
-std::optional<ConvPlan> plan_convolution(const PlanTarget& target, const ConvProblem& problem);
+/// Offers precompiled, deterministic plans to `trial`, in the order of cuDNN's heuristics, until it
+/// takes one without throwing. Returns what that plan does. Timing the candidates would let two
+/// runs choose differently, and so give different models from one seed.
+ConvProblem plan_convolution(const PlanTarget& target, const ConvProblem& problem,
+                             const std::function<void(const ConvPlan&)>& trial);
 
 }  // namespace vqmorph::cuda

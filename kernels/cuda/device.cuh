@@ -13,12 +13,17 @@ inline constexpr int kWarp = 32;
 inline constexpr int kThreads = 256;
 inline constexpr unsigned kAllLanes = 0xffffffffU;
 
-/// Enough blocks for `count` items. Kernels number them with 32 bits, since a 64-bit division
-/// costs a GPU about a hundred instructions.
-inline unsigned blocks_for(Index count, Index per_block = kThreads) {
-  if (count > std::numeric_limits<int>::max() - per_block) {
+/// Kernels number their items with 32 bits, since a 64-bit division costs a GPU about a hundred
+/// instructions. The margin is for the idle threads of the last block.
+inline void require_32_bit_indices(Index count) {
+  if (count > std::numeric_limits<int>::max() - 4 * kThreads) {
     throw std::length_error("a tensor is too large for the GPU kernels; lower --batch or --width");
   }
+}
+
+/// Enough blocks for `count` items.
+inline unsigned blocks_for(Index count, Index per_block = kThreads) {
+  require_32_bit_indices(count);
   return static_cast<unsigned>(ceil_div(count, per_block));
 }
 
@@ -54,11 +59,11 @@ struct alignas(4 * sizeof(T)) Quad {
   T at[4];
 };
 
-/// `first` is a multiple of four. Past the tensor's end the values are 0.
+/// Fast if `first` is a multiple of four. Past the tensor's end the values are 0.
 __device__ inline Quad<float> load_quad(Tensor tensor, int first) {
   return with_pointer(tensor, [=]<class T>(T* data) {
     Quad<float> result{};
-    if (first + 4 <= tensor.size) {
+    if (first % 4 == 0 && first + 4 <= tensor.size) {
       const Quad<T> quad = *reinterpret_cast<const Quad<T>*>(data + first);
       for (int j = 0; j < 4; ++j) {
         result.at[j] = static_cast<float>(quad.at[j]);
@@ -78,7 +83,7 @@ __device__ inline void store_quad(Tensor tensor, int first, Quad<float> values) 
     for (int j = 0; j < 4; ++j) {
       quad.at[j] = values.at[j];
     }
-    if (first + 4 <= tensor.size) {
+    if (first % 4 == 0 && first + 4 <= tensor.size) {
       *reinterpret_cast<Quad<T>*>(data + first) = quad;
     } else {
       for (int j = 0; j < 4; ++j) {
@@ -117,6 +122,29 @@ __device__ T block_sum(T value) {
 template <class T>
 __device__ T block_min(T value) {
   return block_reduce(value, [](T a, T b) { return b < a ? b : a; });
+}
+
+/// Gives each of the block's first `width` threads the sum of term(row, its own number) over the
+/// rows in [first, last). The rows are dealt out among groups of `width` threads, so that all
+/// kThreads work however narrow the rows are.
+template <class Term>
+__device__ float block_column_sum(int width, int first, int last, Term term) {
+  __shared__ float partial[kThreads];
+  const int groups = kThreads / width;
+  const int group = thread_in_block() / width;
+  float sum = 0;
+  if (group < groups) {
+    for (int row = first + group; row < last; row += groups) {
+      sum += term(row, thread_in_block() % width);
+    }
+  }
+  __syncthreads();  // A slower thread may still be reading the previous sums.
+  partial[thread_in_block()] = sum;
+  __syncthreads();
+  for (int other = 1; group == 0 && other < groups; ++other) {
+    sum += partial[other * width + thread_in_block()];
+  }
+  return sum;
 }
 
 /// An operation that is one launch of a kernel whose only argument is the operation's operands.

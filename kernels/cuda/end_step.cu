@@ -34,7 +34,7 @@ __global__ void end_step_kernel(EndStep op) {
     record.latent_error = block_mean(op.latent_errors, rows * op.dim);
     record.perplexity = expf(block_sum(entropy));
     record.codes_used = block_sum(used);
-    record.silhouette = *op.silhouette.data;
+    record.silhouette = op.silhouette.data != nullptr ? *op.silhouette.data : NAN;
   }
   if (thread_in_block() == 0) {
     op.history.data[op.state.data->step] = record;

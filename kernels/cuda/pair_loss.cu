@@ -1,23 +1,28 @@
-// One block a row, twice: a row's gradient needs every other row's softmax, and only the end of a
-// launch waits for all blocks.
+// The logits are points x pointsᵀ, and the gradient is slopes x points: two products for cuBLAS.
+// Between them come two kernels, since a slope needs the softmaxes of both its rows, and only the
+// end of a launch waits for all blocks.
 #include "kernels/cuda/device.cuh"
+#include "kernels/cuda/matmul.hpp"
 #include "kernels/shared_math.hpp"
 
 namespace vqmorph::cuda {
 namespace {
 
-__global__ void choose_partner_kernel(PairLoss op, float* chances) {
+struct Pairs {
+  PairLoss op;
+  float* chances;  ///< The products, until the softmax replaces them.
+  Tensor slopes;
+};
+
+/// One block a row.
+__global__ void softmax_kernel(Pairs pairs) {
+  const PairLoss& op = pairs.op;
   const Index rows = op.losses.size;
-  const Index dim = op.points.size / rows;
   const Index i = block_in_grid();
-  float* own = chances + i * rows;
+  float* own = pairs.chances + i * rows;
   float largest = -INFINITY;
   for (Index j = thread_in_block(); j < rows; j += kThreads) {
-    float product = 0;
-    for (Index d = 0; d < dim; ++d) {
-      product += load(op.points, i * dim + d) * load(op.points, j * dim + d);
-    }
-    own[j] = j == i ? -INFINITY : product * pair_sharpness(op);
+    own[j] = j == i ? -INFINITY : own[j] * pair_sharpness(op);
     largest = fmaxf(largest, own[j]);
   }
   largest = -block_min(-largest);
@@ -34,21 +39,12 @@ __global__ void choose_partner_kernel(PairLoss op, float* chances) {
   }
 }
 
-__global__ void pull_kernel(PairLoss op, const float* chances) {
-  __shared__ float slopes[kMaxBatch];
-  const Index rows = op.losses.size;
-  const Index dim = op.points.size / rows;
+/// One block a row.
+__global__ void slopes_kernel(Pairs pairs) {
+  const Index rows = pairs.op.losses.size;
   const Index i = block_in_grid();
   for (Index j = thread_in_block(); j < rows; j += kThreads) {
-    slopes[j] = pair_slope(op, chances, i, j);
-  }
-  __syncthreads();
-  for (Index d = thread_in_block(); d < dim; d += kThreads) {
-    float sum = 0;
-    for (Index j = 0; j < rows; ++j) {
-      sum += slopes[j] * load(op.points, j * dim + d);
-    }
-    store(op.gradient, i * dim + d, sum);
+    store(pairs.slopes, i * rows + j, pair_slope(pairs.op, pairs.chances, i, j));
   }
 }
 
@@ -56,11 +52,16 @@ __global__ void pull_kernel(PairLoss op, const float* chances) {
 
 Operation plan(Context& context, const PairLoss& op) {
   const Index rows = op.losses.size;
-  return [op, blocks = blocks_for(rows, 1), chances = context.scratch<float>(rows * rows),
-          stream = context.stream()] {
-    launch(choose_partner_kernel, blocks, kThreads, stream, op, chances.get());
-    launch(pull_kernel, blocks, kThreads, stream, op, static_cast<const float*>(chances.get()));
-  };
+  const Index dim = op.points.size / rows;
+  const Scratch<float> chances = context.scratch<float>(rows * rows);
+  const std::shared_ptr<void> slopes = context.allocate(rows * rows * size_of(op.points.type));
+  const Pairs pairs{op, chances.get(), {slopes.get(), rows * rows, op.points.type}};
+  return chain({holding(chances, plan_matmul(context, rows, dim, rows, {op.points},
+                                             {op.points, true}, {chances.get(), rows * rows})),
+                launcher(context, softmax_kernel, blocks_for(rows, 1), pairs),
+                launcher(context, slopes_kernel, blocks_for(rows, 1), pairs),
+                holding(slopes, plan_matmul(context, rows, rows, dim, {pairs.slopes}, {op.points},
+                                            op.gradient))});
 }
 
 }  // namespace vqmorph::cuda

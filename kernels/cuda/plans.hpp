@@ -13,8 +13,6 @@ Operation plan(Context& context, const Pointwise& op);
 Operation plan(Context& context, const Convolve& op);
 Operation plan(Context& context, const WeightGradient& op);
 Operation plan(Context& context, const BiasGradient& op);
-Operation plan(Context& context, const Unfold& op);
-Operation plan(Context& context, const Fold& op);
 Operation plan(Context& context, const Pool& op);
 Operation plan(Context& context, const Spread& op);
 Operation plan(Context& context, const Blend& op);

@@ -1,5 +1,5 @@
 // The fused quantiser: distances, the least of them and the look-up in one pass, with no
-// rows x codebook matrix in memory. A warp owns a latent, and its lanes share out the codebook.
+// rows x codebook matrix in memory.
 #include "kernels/cuda/device.cuh"
 
 namespace vqmorph::cuda {
@@ -7,8 +7,45 @@ namespace {
 
 constexpr int kRows = kThreads / kWarp;
 constexpr int kDims = 64;
+constexpr int kShortDims = 8;
 
-__global__ void quantise_kernel(Quantise op, int size) {
+/// For short vectors. A thread owns a latent, which stays in its registers, and a warp's threads
+/// all read the same number of the codebook at once.
+__global__ void quantise_short_kernel(Quantise op, int size) {
+  const Index row = thread_in_grid();
+  if (row >= op.codes.size) {
+    return;
+  }
+  const int dim = static_cast<int>(op.dim);
+  float latent[kShortDims];
+  for (int d = 0; d < kShortDims; ++d) {
+    latent[d] = d < dim ? load(op.latents, row * dim + d) : 0;
+  }
+  float least = 0;
+  int nearest = 0;
+  for (int code = 0; code < size; ++code) {
+    float distance = 0;
+    for (int d = 0; d < kShortDims; ++d) {
+      if (d < dim) {
+        const float difference = latent[d] - op.codebook.data[code * dim + d];
+        distance += difference * difference;
+      }
+    }
+    // Taking code 0 outright lets a NaN latent reach the loss, with a code that is in range.
+    if (code == 0 || distance < least) {
+      least = distance;
+      nearest = code;
+    }
+  }
+  for (int d = 0; d < dim; ++d) {
+    store(op.quantised, row * dim + d, op.codebook.data[nearest * dim + d]);
+  }
+  op.codes.data[row] = static_cast<Code>(nearest);
+  op.errors.data[row] = least;
+}
+
+/// For long vectors. A warp owns a latent, and its lanes share out the codebook.
+__global__ void quantise_long_kernel(Quantise op, int size) {
   // The extra column puts the vectors that a warp's lanes read in different banks.
   __shared__ float vectors[kWarp][kDims + 1];
   __shared__ float latents[kRows][kDims];
@@ -34,7 +71,7 @@ __global__ void quantise_kernel(Quantise op, int size) {
         latents[warp][i] = live && d < op.dim ? load(op.latents, row * op.dim + d) : 0;
       }
       __syncthreads();
-      for (int i = 0; i < kDims; ++i) {
+      for (int i = 0; i < kDims && first_dim + i < op.dim; ++i) {
         const float difference = latents[warp][i] - vectors[lane][i];
         distance += difference * difference;
       }
@@ -71,10 +108,12 @@ __global__ void quantise_kernel(Quantise op, int size) {
 }  // namespace
 
 Operation plan(Context& context, const Quantise& op) {
-  return [op, stream = context.stream()] {
-    launch(quantise_kernel, blocks_for(op.codes.size, kRows), kThreads, stream, op,
-           static_cast<int>(op.codebook.size / op.dim));
-  };
+  const bool is_short = op.dim <= kShortDims;
+  return
+      [op, kernel = is_short ? quantise_short_kernel : quantise_long_kernel,
+       blocks = blocks_for(op.codes.size, is_short ? kThreads : kRows), stream = context.stream()] {
+        launch(kernel, blocks, kThreads, stream, op, static_cast<int>(op.codebook.size / op.dim));
+      };
 }
 
 }  // namespace vqmorph::cuda

@@ -28,27 +28,31 @@ struct Shares {
   int* counts;  ///< codebook x shares
 };
 
-constexpr int kDimThreads = 64;
-
 __global__ void share_sums_kernel(LearnCodebook op, Shares shares) {
   const Index code = blockIdx.x;
   const Index slot = code * shares.count + blockIdx.y;
-  const Index first = blockIdx.y * shares.rows;
-  const Index last = first + shares.rows < op.codes.size ? first + shares.rows : op.codes.size;
-  for (int d = thread_in_block(); d < op.dim; d += kDimThreads) {
-    const float vector = op.codebook.data[code * op.dim + d];
-    float sum = 0;
-    int count = 0;
-    for (Index row = first; row < last; ++row) {
-      if (op.codes.data[row] == code) {
-        sum += load(op.latents, row * op.dim + d) - vector;
-        ++count;
-      }
+  const auto first = static_cast<int>(blockIdx.y * shares.rows);
+  const auto last =
+      static_cast<int>(first + shares.rows < op.codes.size ? first + shares.rows : op.codes.size);
+  const int width = op.dim < kThreads ? static_cast<int>(op.dim) : kThreads;
+  for (int start = 0; start < op.dim; start += width) {
+    const float sum = block_column_sum(width, first, last, [&](int row, int column) {
+      const int d = start + column;
+      return d < op.dim && op.codes.data[row] == code
+                 ? load(op.latents, row * op.dim + d) - op.codebook.data[code * op.dim + d]
+                 : 0;
+    });
+    if (const int d = start + thread_in_block(); thread_in_block() < width && d < op.dim) {
+      shares.sums[slot * op.dim + d] = sum;
     }
-    shares.sums[slot * op.dim + d] = sum;
-    if (d == 0) {
-      shares.counts[slot] = count;
-    }
+  }
+  int count = 0;
+  for (int row = first + thread_in_block(); row < last; row += kThreads) {
+    count += static_cast<int>(op.codes.data[row] == code);
+  }
+  count = block_sum(count);
+  if (thread_in_block() == 0) {
+    shares.counts[slot] = count;
   }
 }
 
@@ -66,7 +70,7 @@ __global__ void learn_codebook_kernel(LearnCodebook op, Shares shares) {
   }
   __syncthreads();
   const float factor = -2 * op.state.data->loss_scale / static_cast<float>(op.latents.size);
-  for (int d = thread_in_block(); d < op.dim; d += kDimThreads) {
+  for (int d = thread_in_block(); d < op.dim; d += kThreads) {
     float sum = 0;
     for (Index share = 0; share < shares.count; ++share) {
       sum += shares.sums[(code * shares.count + share) * op.dim + d];
@@ -88,15 +92,15 @@ Operation plan(Context& context, const StraightThrough& op) {
 }
 
 Operation plan(Context& context, const LearnCodebook& op) {
-  // About a thousand blocks fill the largest GPU; a share of fewer than 32 rows is not worth one.
+  // About a thousand blocks fill the largest GPU; a share of under 4,096 numbers is not worth one.
   const Index size = op.counts.size;
-  const Index count = std::min(ceil_div(1024, size), ceil_div(op.codes.size, 32));
+  const Index count = std::min(ceil_div(1024, size), ceil_div(op.latents.size, 4096));
   return [op, size, count, sums = context.scratch<float>(size * count * op.dim),
           counts = context.scratch<int>(size * count), stream = context.stream()] {
     const Shares shares{count, ceil_div(op.codes.size, count), sums.get(), counts.get()};
-    launch(share_sums_kernel, dim3(blocks_for(size, 1), blocks_for(count, 1)), kDimThreads, stream,
-           op, shares);
-    launch(learn_codebook_kernel, blocks_for(size, 1), kDimThreads, stream, op, shares);
+    launch(share_sums_kernel, dim3(blocks_for(size, 1), blocks_for(count, 1)), kThreads, stream, op,
+           shares);
+    launch(learn_codebook_kernel, blocks_for(size, 1), kThreads, stream, op, shares);
   };
 }
 

@@ -13,6 +13,7 @@ namespace vqmorph::cuda {
 struct Cudnn {
   decltype(&cudnnGetVersion) version;
   decltype(&cudnnGetErrorString) error_string;
+  decltype(&cudnnGetLastErrorString) last_error;
   decltype(&cudnnCreate) create;
   decltype(&cudnnDestroy) destroy;
   decltype(&cudnnSetStream) set_stream;
@@ -40,7 +41,7 @@ struct Cublas {
   decltype(static_cast<GemmEx>(&cublasGemmEx)) gemm;
 };
 
-/// These throw if the library cannot be loaded.
+/// These throw if the library cannot be loaded, lacks a part, or is for another version of CUDA.
 const Cudnn& cudnn();
 const Cublas& cublas();
 

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <array>
+#include <string>
+
 #include "base/error.hpp"
 #include "kernels/cuda/vendor.hpp"
 
@@ -11,7 +15,12 @@ void check(cudaError_t status, std::string_view call) {
 
 void check(cudnnStatus_t status, std::string_view call) {
   if (status != CUDNN_STATUS_SUCCESS) {
-    fail("{} failed: {}", call, cudnn().error_string(status));
+    std::array<char, 1024> buffer{};
+    cudnn().last_error(buffer.data(), buffer.size() - 1);
+    std::string reason = buffer.data();
+    std::ranges::replace(reason, '\n', ' ');
+    fail("{} failed: {}{}", call, cudnn().error_string(status),
+         reason.empty() ? "" : " (" + reason + ")");
   }
 }
 

@@ -1,5 +1,7 @@
 #include <dlfcn.h>
+#include <link.h>
 
+#include <filesystem>
 #include <string>
 
 #include "base/error.hpp"
@@ -11,34 +13,60 @@ namespace {
 /// A shared library that stays loaded for the life of the process.
 class Library {
  public:
-  Library(std::string_view name, int major)
-      : file_(fmt::format("lib{}.so.{}", name, major)), handle_(dlopen(file_.c_str(), RTLD_NOW)) {
+  /// With no `folder`, the loader searches as usual.
+  Library(std::string_view name, int major, const std::filesystem::path& folder = {})
+      : handle_(dlopen((folder / fmt::format("lib{}.so.{}", name, major)).c_str(), RTLD_NOW)) {
     if (handle_ == nullptr) {
-      fail("{}; add its folder to LD_LIBRARY_PATH", dlerror());
+      fail("{}; {}", dlerror(),
+           folder.empty() ? "add its folder to LD_LIBRARY_PATH" : "that cuDNN is incomplete");
     }
+  }
+
+  [[nodiscard]] std::filesystem::path path() const {
+    const link_map* map = nullptr;
+    dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map));
+    return map->l_name;
   }
 
   template <class Function>
   void find(const char* symbol, Function& function) const {
     function = reinterpret_cast<Function>(dlsym(handle_, symbol));
     if (function == nullptr) {
-      fail("{} has no {}", file_, symbol);
+      fail("{} has no {}", path().string(), symbol);
     }
   }
 
  private:
-  std::string file_;
   void* handle_;
 };
+
+/// libcudnn only forwards calls to its parts, and aborts the process if one is missing. A cuDNN for
+/// another major version of CUDA has the same file names, and aborts when it plans.
+void require_usable(const Library& cudnn) {
+  for (const char* part : {"cudnn_graph", "cudnn_engines_precompiled",
+                           "cudnn_engines_runtime_compiled", "cudnn_heuristic"}) {
+    const Library loaded(part, CUDNN_MAJOR, cudnn.path().parent_path());
+  }
+  decltype(&cudnnGetCudartVersion) cuda_version = nullptr;
+  cudnn.find("cudnnGetCudartVersion", cuda_version);
+  if (const std::size_t major = cuda_version() / 1000; major != CUDART_VERSION / 1000) {
+    fail(
+        "{0} is for CUDA {1}, and this program for CUDA {2}; put a cuDNN for CUDA {2} first in "
+        "LD_LIBRARY_PATH",
+        cudnn.path().string(), major, CUDART_VERSION / 1000);
+  }
+}
 
 }  // namespace
 
 const Cudnn& cudnn() {
   static const Cudnn kApi = [] {
     const Library library("cudnn", CUDNN_MAJOR);
+    require_usable(library);
     Cudnn api{};
     library.find("cudnnGetVersion", api.version);
     library.find("cudnnGetErrorString", api.error_string);
+    library.find("cudnnGetLastErrorString", api.last_error);
     library.find("cudnnCreate", api.create);
     library.find("cudnnDestroy", api.destroy);
     library.find("cudnnSetStream", api.set_stream);

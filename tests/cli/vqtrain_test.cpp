@@ -102,6 +102,7 @@ TEST_F(Vqtrain, ProfileListsEveryLayerAndChangesNothing) {
     EXPECT_TRUE(contains(outcome.out, layer));
     EXPECT_TRUE(contains(io::read_file("timed/profile.csv"), layer));
   }
+  EXPECT_TRUE(contains(outcome.out, " operations a step"));
   ASSERT_TRUE(succeeds(train("sim.h5 -o plain")));
   EXPECT_EQ(summary("timed")["model_checksum"], summary("plain")["model_checksum"]);
 }

@@ -37,7 +37,7 @@ TEST_P(Conformance, ConvolutionPassesMatchTheReference) {
     const Convolve down{shape, false, tensor(fine), tensor(weights), tensor(shape.coarse_count())};
     const Convolve up{shape, true, tensor(coarse), down.weights, tensor(shape.fine_count())};
     const WeightGradient learn{shape, down.input, up.input, output<float>(shape.weight_count())};
-    Program program(arena());
+    Program program(backend());
     program.add("down", down);
     program.add("up", up);
     program.add("learn", learn);
@@ -67,10 +67,10 @@ TEST_P(Conformance, ConvolutionGradientsMatchFiniteDifferences) {
 }
 
 TEST_P(Conformance, EveryEpilogueFollowsEveryKindOfConvolution) {
-  for (const ConvShape& shape :
-       {ConvShape{2, 4, 8, 16, 3, 1}, ConvShape{2, 3, 5, 6, 1, 1}, ConvShape{2, 6, 1, 8, 4, 2}}) {
-    for (unsigned parts = 0; parts < 32; ++parts) {
-      SCOPED_TRACE(fmt::format("{}, parts {:05b}", describe(shape), parts));
+  for (const ConvShape& shape : {ConvShape{2, 4, 8, 16, 3, 1}, ConvShape{2, 3, 5, 6, 1, 1},
+                                 ConvShape{2, 6, 1, 8, 4, 2}, ConvShape{3, 1, 130, 131, 1, 1}}) {
+    for (unsigned parts = 0; parts < 64; ++parts) {
+      SCOPED_TRACE(fmt::format("{}, parts {:06b}", describe(shape), parts));
       const auto has = [parts](unsigned bit) { return (parts >> bit & 1U) != 0; };
       const bool transposed = has(4);
       const Numbers in = draw(transposed ? shape.coarse_count() : shape.fine_count());
@@ -89,33 +89,60 @@ TEST_P(Conformance, EveryEpilogueFollowsEveryKindOfConvolution) {
                         tensor(in),
                         tensor(weights),
                         tensor(std::ssize(plain)),
-                        {optional(bias), optional(gate), optional(add), has(3)}};
-      const Operation operation = plan_layer_operation(arena(), op);
-      operation();
-      EXPECT_TRUE(close(read(op.output), reference::epilogue(plain, bias, gate, add, has(3)),
-                        2 * rounding()));
+                        {optional(bias), optional(gate), optional(add), has(3),
+                         has(5) ? tensor(std::ssize(plain)) : Tensor{}}};
+      const Numbers expected = reference::epilogue(plain, bias, gate, add, has(3));
+      backend().run(op);
+      EXPECT_TRUE(close(read(op.output), expected, 2 * rounding()));
+      if (has(5)) {
+        std::vector<float> rectified = read(op.output);
+        std::ranges::replace_if(rectified, [](float value) { return value < 0; }, 0.F);
+        EXPECT_EQ(read(op.epilogue.rectified), rectified);
+      }
     }
   }
 }
 
-TEST_P(Conformance, UnfoldCopiesPatchesAndFoldIsItsTranspose) {
-  for (ConvShape shape :
-       {ConvShape{3, 10, 1, 0, 4, 2}, ConvShape{2, 7, 1, 0, 3, 1}, ConvShape{1, 9, 1, 0, 8, 1}}) {
-    // With one filter for each tap, each picking out that tap, a convolution is the unfolding.
-    shape.filters = shape.kernel * shape.kernel;
-    Numbers identity(shape.weight_count());
-    for (Index tap = 0; tap < shape.filters; ++tap) {
-      identity[tap * shape.filters + tap] = 1;
+TEST_P(Conformance, AnImageMayStayInFp32) {
+  const ConvShape shape{3, 10, 1, 37, 4, 2};
+  const Numbers image = draw(shape.fine_count());
+  const Numbers weights = draw(shape.weight_count());
+  const Numbers slope = draw(shape.coarse_count());
+  const Convolve op{shape, false, as_tensor(floats(image)), tensor(weights),
+                    tensor(shape.coarse_count())};
+  const WeightGradient learn{shape, op.input, tensor(slope), output<float>(shape.weight_count())};
+  backend().run(op);
+  backend().run(learn);
+  EXPECT_TRUE(close(read(op.output), reference::convolve(shape, image, weights), rounding()));
+  EXPECT_TRUE(
+      close(read(learn.gradient), reference::weight_gradient(shape, image, slope), kSummed));
+}
+
+TEST_P(Conformance, AForksGradientsAreAllThereAfterItsJoin) {
+  Program program(backend());
+  std::vector<std::pair<View<float>, Numbers>> expected;
+  for (const ConvShape& shape : awkward_shapes()) {
+    const Numbers fine = draw(shape.fine_count());
+    const Numbers coarse = draw(shape.coarse_count());
+    const WeightGradient weights{shape, tensor(fine), tensor(coarse),
+                                 output<float>(shape.weight_count())};
+    const BiasGradient bias{weights.coarse, output<float>(shape.filters)};
+    program.defer("weights", weights);
+    program.defer("bias", bias);
+    expected.emplace_back(weights.gradient, reference::weight_gradient(shape, fine, coarse));
+    Numbers& sums = expected.emplace_back(bias.gradient, Numbers(shape.filters)).second;
+    for (Index i = 0; i < shape.coarse_count(); ++i) {
+      sums[i % shape.filters] += coarse[i];
     }
-    const Numbers image = draw(shape.fine_count());
-    const Numbers patches = draw(shape.coarse_count());
-    const Unfold unfold{shape, tensor(image), tensor(shape.coarse_count())};
-    const Fold fold{shape, tensor(patches), tensor(shape.fine_count())};
-    backend().run(unfold);
-    backend().run(fold);
-    EXPECT_TRUE(close(read(unfold.patches), reference::convolve(shape, image, identity), 0));
-    EXPECT_TRUE(close(read(fold.image), reference::convolve_transposed(shape, patches, identity),
-                      rounding()));
+  }
+  program.join("all");
+  const Operation replay = backend().record(program);
+  for (int run = 0; run < 2; ++run) {
+    replay();
+    for (const auto& [gradient, numbers] : expected) {
+      EXPECT_TRUE(close(read(gradient), numbers, rounding()));
+      backend().upload(gradient, std::vector<float>(gradient.size, NAN));
+    }
   }
 }
 

@@ -18,7 +18,9 @@ void Conformance::SetUp() {
   }
   arena_ = std::make_unique<Arena>(*backend_);
   // Fresh data for every test and target: stale shared memory must not hold the right answer.
-  random_ = Random(mix(1, testing::UnitTest::GetInstance()->current_test_info()->name()));
+  // --gtest_random_seed=N draws other data.
+  random_ = Random(mix(1 + GTEST_FLAG_GET(random_seed),
+                       testing::UnitTest::GetInstance()->current_test_info()->name()));
 }
 
 void Conformance::TearDown() {

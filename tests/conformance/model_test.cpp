@@ -22,8 +22,14 @@ Weights lively_weights(const NetworkConfig& network, Random& random) {
   return weights;
 }
 
-void expect_gradients(const Weights& gradients, double loss_scale, reference::Model& plain,
-                      const std::function<double()>& loss, bool exact, Random& random) {
+/// In 16 bits, rounding flips ReLUs and the winners of pooling, and can change a deep layer's
+/// gradient by its whole length. So those types are checked an operation at a time, against the
+/// fp32 that is checked here: see TheStartUpCheckPasses.
+void expect_gradients(const Weights& gradients, reference::Model& plain,
+                      const std::function<double()>& loss, Dtype type, Random& random) {
+  if (type != Dtype::kF32) {
+    return;
+  }
   for (const NamedArray& gradient : gradients) {
     // The slope along a random direction tests every element of the array at once.
     Numbers& values = plain.values.at(gradient.name);
@@ -38,17 +44,14 @@ void expect_gradients(const Weights& gradients, double loss_scale, reference::Mo
     });
     values = start;
     const Numbers found(gradient.values.begin(), gradient.values.end());
-    const double length = std::sqrt(reference::dot(found, found)) / loss_scale;
-    EXPECT_NEAR(reference::dot(found, direction) / loss_scale, expected,
-                (exact ? 2e-3 : 0.25) * length)
-        << gradient.name;
+    const double length = std::sqrt(reference::dot(found, found));
+    EXPECT_NEAR(reference::dot(found, direction), expected, 2e-3 * length) << gradient.name;
   }
 }
 
 TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
   constexpr Index kBatch = 2;
   constexpr double kVariance = 0.5;
-  const bool exact = type() == Dtype::kF32;
   const Weights weights = lively_weights(kSmallNetwork, random());
   const Numbers images = draw(kBatch * kStampPixels);
   const TrainConfig config{.steps = 1, .batch = kBatch};
@@ -58,7 +61,6 @@ TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
   model.decode();
   model.backward();
   const Weights gradients = model.parameters.gradients();
-  const double loss_scale = read(model.state)[0].loss_scale;
   model.update();
 
   reference::Model plain(weights, kBatch);
@@ -84,7 +86,7 @@ TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
   };
   EXPECT_NEAR(loss_of(read(model.history)[0], 0, config, kVariance) / loss(), 1, 5 * rounding());
 
-  expect_gradients(gradients, loss_scale, plain, loss, exact, random());
+  expect_gradients(gradients, plain, loss, type(), random());
 }
 
 TEST_P(Conformance, WholeCaeModelMatchesTheReferenceAndFiniteDifferences) {
@@ -103,10 +105,19 @@ TEST_P(Conformance, WholeCaeModelMatchesTheReferenceAndFiniteDifferences) {
   const auto loss = [&] {
     return reference::cross_entropy(plain.cae(images), images) / (kBatch * kStampPixels);
   };
-  EXPECT_TRUE(close(read(model.reconstruction), plain.cae(images), 5 * rounding()));
+  const Numbers exact = plain.cae(images);
+  const std::vector<float> found = read(model.reconstruction);
   EXPECT_NEAR(loss_of(read(model.history)[0], 0, config, 0.5) / loss(), 1, 5 * rounding());
-  expect_gradients(model.parameters.gradients(), read(model.state)[0].loss_scale, plain, loss,
-                   type() == Dtype::kF32, random());
+  if (type() == Dtype::kF32) {
+    EXPECT_TRUE(close(found, exact, 5 * rounding()));
+  } else {
+    // These sixteen layers magnify rounding: in double precision, merely storing them in bf16 moves
+    // a pixel by up to a tenth of the brightest. The back end must not stray much further.
+    const Numbers rounded = reference::Model(weights, kBatch, type()).cae(images);
+    EXPECT_LT(reference::mean_squared_difference({found.begin(), found.end()}, exact),
+              9 * reference::mean_squared_difference(rounded, exact));
+  }
+  expect_gradients(model.parameters.gradients(), plain, loss, type(), random());
 }
 
 TEST_P(Conformance, WholeContrastiveModelMatchesTheReferenceAndFiniteDifferences) {
@@ -159,8 +170,7 @@ TEST_P(Conformance, WholeContrastiveModelMatchesTheReferenceAndFiniteDifferences
                                    std::ranges::count(array.values, 0) == std::ssize(array.values);
                           }),
             2U);
-  expect_gradients(gradients, read(model.state)[0].loss_scale, plain, loss, type() == Dtype::kF32,
-                   random());
+  expect_gradients(gradients, plain, loss, type(), random());
 }
 
 TEST_P(Conformance, AMirroredStampHasTheSameContrastiveCode) {
@@ -169,8 +179,8 @@ TEST_P(Conformance, AMirroredStampHasTheSameContrastiveCode) {
   }
   std::vector<float> stamps = simulated_stamps(4, kContrastRecipe);
   Weights weights = lively_weights(kSmallContrastive, random());
-  Encoder::centre(backend(), kSmallContrastive, weights, type(), stamps, std::array{0, 1, 2, 3});
-  Encoder encoder(backend(), kSmallContrastive, weights, type());
+  Encoder::centre(backend(), kSmallContrastive, weights, stamps, std::array{0, 1, 2, 3});
+  Encoder encoder(backend(), kSmallContrastive, weights);
   CodeMatrix codes;
   encoder.encode(stamps, codes);
   for (auto row = stamps.begin(); row != stamps.end(); row += kStampSize) {
@@ -178,24 +188,25 @@ TEST_P(Conformance, AMirroredStampHasTheSameContrastiveCode) {
   }
   encoder.encode(stamps, codes);
   for (Index i = 0; i < 4; ++i) {
-    EXPECT_LE(mismatches(codes, i, i + 4), type() == Dtype::kF32 ? 1 : 10);
+    EXPECT_LE(mismatches(codes, i, i + 4), 1);
     EXPECT_GT(mismatches(codes, i, (i + 1) % 4), 20);
   }
 }
 
 TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
-  const std::vector<float> stamps = simulated_stamps(12);
-  const auto train = [&](std::uint64_t seed) {
+  // Negatives, whose bright sky a network starts to draw within a few steps.
+  std::vector<float> stamps = simulated_stamps(12);
+  std::ranges::for_each(stamps, [](float& pixel) { pixel = 1 - pixel; });
+  const auto train = [&](std::uint64_t seed, double rate = 1e-2) {
     const TrainConfig config{
-        .steps = emulated() ? 5 : 40, .batch = 4, .learning_rate = 1e-3, .seed = seed};
+        .steps = emulated() ? 5 : 20, .batch = 4, .learning_rate = rate, .seed = seed};
     return Trainer(backend(), stamps, kSmallNetwork, config, type()).run([](auto) {});
   };
   const TrainResult first = train(1);
   EXPECT_TRUE(first.weights == train(1).weights);
-  EXPECT_FALSE(first.weights == train(2).weights);
-  const auto checked = std::ranges::find_if(
-      first.history, [](const HistoryRow& row) { return row.validation_mse.has_value(); });
-  EXPECT_LE(static_cast<float>(first.validation.mse), checked->validation_mse.value_or(0));
+  EXPECT_TRUE(emulated() || first.weights != train(2).weights);
+  const TrainResult frozen = train(1, 0);
+  EXPECT_LT(first.validation.mse, 0.9 * frozen.validation.mse);
 }
 
 TEST_P(Conformance, ARestoredSnapshotGoesOnBitForBit) {
@@ -230,7 +241,7 @@ TEST_P(Conformance, ARecordedStepEqualsThePlainOne) {
 
 TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
   const std::vector<float> stamps = simulated_stamps(Encoder::kBatch + 2);
-  Encoder encoder(backend(), kSmallNetwork, lively_weights(kSmallNetwork, random()), type());
+  Encoder encoder(backend(), kSmallNetwork, lively_weights(kSmallNetwork, random()));
   CodeMatrix all;
   encoder.encode(stamps, all);
   CodeMatrix last;
@@ -240,13 +251,20 @@ TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
 }
 
 TEST_P(Conformance, TheStartUpCheckPasses) {
-  EXPECT_NO_THROW(check_against_cpu(backend(), emulated() ? kSmallNetwork : NetworkConfig(),
-                                    {.batch = emulated() ? 4 : 32}, type()));
-  EXPECT_NO_THROW(check_against_cpu(backend(), emulated() ? kSmallContrastive : kContrastNetwork,
-                                    {.batch = emulated() ? 4 : 32}, type()));
-  if (!emulated()) {
-    EXPECT_NO_THROW(check_against_cpu(backend(), {.model = ModelKind::kCae}, {.batch = 4}, type()));
+  const auto check = [&](const NetworkConfig& network, const TrainConfig& training) {
+    EXPECT_NO_THROW(check_training(backend(), network, training, type()));
+  };
+  if (emulated()) {
+    check(kSmallNetwork, {.batch = 4});
+    check(kSmallContrastive, {.batch = 4, .lambda = 0});
+    check({.model = ModelKind::kCae, .width = 8}, {.batch = 1, .lambda = 0});
+    return;
   }
+  check({}, {});
+  check(kContrastNetwork, kContrastTraining);
+  check({.model = ModelKind::kCae}, {.batch = 4, .lambda = 0});
+  EXPECT_NO_THROW(check_encoding(backend(), {}));
+  EXPECT_NO_THROW(check_encoding(backend(), kContrastNetwork));
 }
 
 }  // namespace

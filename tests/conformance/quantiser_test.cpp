@@ -11,8 +11,9 @@ using Sizes = std::tuple<Index, Index, Index>;
 
 // The test numbers are so coarse that fp32 sums them exactly: codes must agree, ties included.
 TEST_P(Conformance, QuantiseFindsTheNearestVector) {
-  for (const auto& [rows, size, dim] : {Sizes{2048, 16, 64}, Sizes{1, 2, 1}, Sizes{77, 45, 131},
-                                        Sizes{200, 300, 1}, Sizes{9, kMaxCodebook, 3}}) {
+  for (const auto& [rows, size, dim] :
+       {Sizes{2048, 16, 64}, Sizes{1, 2, 1}, Sizes{77, 45, 131}, Sizes{200, 300, 1},
+        Sizes{300, 16, 4}, Sizes{5, 40, 8}, Sizes{5, 40, 9}, Sizes{9, kMaxCodebook, 3}}) {
     const Numbers latents = draw(rows * dim);
     const Numbers codebook = draw(size * dim);
     const Quantise op{tensor(latents),    floats(codebook),   dim,
@@ -40,19 +41,19 @@ TEST_P(Conformance, QuantiseIsExactForALatentOnALargeVector) {
 }
 
 TEST_P(Conformance, QuantisePassesNanOnWithACodeInRange) {
-  const Quantise op{tensor({std::numeric_limits<double>::quiet_NaN(), 0}),
-                    floats(draw(10)),
-                    2,
-                    output<Code>(1),
-                    tensor(2),
-                    output<float>(1)};
-  backend().run(op);
-  EXPECT_EQ(read(op.codes)[0], 0);
-  EXPECT_TRUE(std::isnan(read(op.errors)[0]));
+  for (const Index dim : {2, 20}) {
+    Numbers latent(dim);
+    latent[0] = std::numeric_limits<double>::quiet_NaN();
+    const Quantise op{tensor(latent),  floats(draw(5 * dim)), dim,
+                      output<Code>(1), tensor(dim),           output<float>(1)};
+    backend().run(op);
+    EXPECT_EQ(read(op.codes)[0], 0);
+    EXPECT_TRUE(std::isnan(read(op.errors)[0]));
+  }
 }
 
 TEST_P(Conformance, QuantiserGradientsMatchFiniteDifferences) {
-  for (const auto& [rows, size, dim] : {Sizes{100, 6, 5}, Sizes{7, 20, 70}}) {
+  for (const auto& [rows, size, dim] : {Sizes{100, 6, 5}, Sizes{7, 20, 70}, Sizes{16, 2, 260}}) {
     Numbers latents = draw(rows * dim);
     Numbers codebook = draw(size * dim);
     const Numbers slope = draw(rows * dim);

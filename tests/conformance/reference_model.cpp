@@ -1,5 +1,7 @@
 #include "tests/conformance/reference_model.hpp"
 
+#include <span>
+
 namespace vqmorph::test::reference {
 namespace {
 
@@ -7,11 +9,22 @@ Numbers relu(const Numbers& values) { return epilogue(values, {}, {}, {}, true);
 
 }  // namespace
 
-Model::Model(const Weights& weights, Index batch) : batch_(batch) {
+Model::Model(const Weights& weights, Index batch, Dtype storage)
+    : batch_(batch), storage_(storage) {
   for (const NamedArray& array : weights) {
-    values[array.name] = {array.values.begin(), array.values.end()};
+    values[array.name] = stored({array.values.begin(), array.values.end()});
     shapes_[array.name] = array.shape;
   }
+}
+
+Numbers Model::stored(Numbers numbers) const {
+  const int bits = storage_ == Dtype::kBf16 ? 8 : 11;
+  for (double& number : storage_ == Dtype::kF32 ? std::span<double>() : numbers) {
+    int exponent = 0;
+    const double mantissa = std::nearbyint(std::ldexp(std::frexp(number, &exponent), bits));
+    number = std::ldexp(mantissa, exponent - bits);
+  }
+  return numbers;
 }
 
 Index Model::side_of(const Numbers& map, Index channels) const {
@@ -21,15 +34,15 @@ Index Model::side_of(const Numbers& map, Index channels) const {
 Numbers Model::down(const std::string& layer, const Numbers& input, Index stride, bool relu) const {
   const std::vector<Index>& w = shapes_.at(layer + ".weight");
   const ConvShape shape{batch_, side_of(input, w[3]), w[3], w[0], w[1], stride};
-  return epilogue(convolve(shape, input, values.at(layer + ".weight")), values.at(layer + ".bias"),
-                  {}, {}, relu);
+  return stored(epilogue(convolve(shape, input, values.at(layer + ".weight")),
+                         values.at(layer + ".bias"), {}, {}, relu));
 }
 
 Numbers Model::up(const std::string& layer, const Numbers& input, Index stride, bool relu) const {
   const std::vector<Index>& w = shapes_.at(layer + ".weight");
   const ConvShape shape{batch_, stride * side_of(input, w[0]), w[3], w[0], w[1], stride};
-  return epilogue(convolve_transposed(shape, input, values.at(layer + ".weight")),
-                  values.at(layer + ".bias"), {}, {}, relu);
+  return stored(epilogue(convolve_transposed(shape, input, values.at(layer + ".weight")),
+                         values.at(layer + ".bias"), {}, {}, relu));
 }
 
 Numbers Model::residual_stack(const std::string& half, Numbers h) const {

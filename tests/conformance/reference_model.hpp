@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/named_array.hpp"
+#include "kernels/tensor.hpp"
 #include "tests/conformance/reference.hpp"
 
 namespace vqmorph::test::reference {
@@ -11,7 +12,8 @@ namespace vqmorph::test::reference {
 /// The networks, written out layer by layer in double precision.
 class Model {
  public:
-  Model(const Weights& weights, Index batch);
+  /// With a 16-bit `storage`, the weights and each layer's output are rounded to its precision.
+  Model(const Weights& weights, Index batch, Dtype storage = Dtype::kF32);
 
   [[nodiscard]] Numbers encode(const Numbers& images) const;
   [[nodiscard]] Numbers decode(const Numbers& quantised) const;
@@ -25,6 +27,7 @@ class Model {
   std::map<std::string, Numbers> values;
 
  private:
+  [[nodiscard]] Numbers stored(Numbers numbers) const;
   [[nodiscard]] Numbers down(const std::string& layer, const Numbers& input, Index stride,
                              bool relu) const;
   [[nodiscard]] Numbers up(const std::string& layer, const Numbers& input, Index stride,
@@ -34,6 +37,7 @@ class Model {
 
   std::map<std::string, std::vector<Index>> shapes_;
   Index batch_;
+  Dtype storage_;
 };
 
 }  // namespace vqmorph::test::reference

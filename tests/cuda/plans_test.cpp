@@ -1,4 +1,5 @@
-// The real cuDNN finalises an execution plan with no GPU, given a description of one.
+// The real cuDNN finalises an execution plan with no GPU, given a description of one. It has
+// taken such descriptions since version 9.8.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -8,6 +9,7 @@
 #include <tuple>
 
 #include "kernels/cuda/cudnn_plan.hpp"
+#include "tests/support/errors.hpp"
 #include "tests/support/shapes.hpp"
 #include "tests/support/wrapped_backend.hpp"
 #include "vq/architecture.hpp"
@@ -16,6 +18,7 @@
 namespace vqmorph::cuda {
 namespace {
 
+#if CUDNN_VERSION >= 90800
 struct Card {
   int architecture;
   Dtype type;
@@ -26,7 +29,7 @@ struct Card {
 };
 
 /// Roughly an RTX 2080 Ti or an H100, in the form in which cuDNN serialises a device.
-Descriptor describe_card(int architecture) {
+PlanTarget describe_card(int architecture) {
   const bool hopper = architecture == 90;
   const std::string text = nlohmann::json{{"deviceVer", architecture * 10},
                                           {"multiProcessorCount", hopper ? 132 : 68},
@@ -52,9 +55,25 @@ Descriptor describe_card(int architecture) {
                                           {"driverVer", CUDART_VERSION},
                                           {"deviceName", "described"}}
                                .dump();
-  return Descriptor(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR)
-      .set(CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION, std::vector(text.begin(), text.end()))
-      .finalize();
+  const Descriptor card =
+      Descriptor(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR)
+          .set(CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION, std::vector(text.begin(), text.end()))
+          .finalize();
+  return [card](Descriptor& descriptor) {
+    if (descriptor.type() == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR) {
+      descriptor.set(CUDNN_ATTR_ENGINEHEUR_DEVICEPROP, card);
+    } else if (descriptor.type() == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR) {
+      descriptor.set(CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP, card);
+    }
+  };
+}
+
+ConvProblem plan_convolution(const PlanTarget& card, const ConvProblem& problem) {
+  return cuda::plan_convolution(card, problem, [](const ConvPlan&) {});
+}
+
+bool is_for_cudnn(const ConvShape& shape) {
+  return !shape.is_of_image() && !shape.is_matrix_product();
 }
 
 /// What the model would hand to cuDNN, learnt by building it.
@@ -69,6 +88,7 @@ std::set<ConvProblem> problems_of(const NetworkConfig& network, Index batch, Dty
     return [] {};
   });
   const Autoencoder model(backend, network, {.batch = batch}, initial_weights(network, 0), type, 1);
+  std::erase_if(problems, [](const ConvProblem& problem) { return !is_for_cudnn(problem.shape); });
   return problems;
 }
 
@@ -80,22 +100,17 @@ std::string describe(const ConvProblem& p) {
 class CudnnPlans : public testing::TestWithParam<Card> {};
 
 TEST_P(CudnnPlans, FinaliseForEveryPassOfThePapersNetworkWithItsFusions) {
-  const Descriptor card = describe_card(GetParam().architecture);
+  const PlanTarget card = describe_card(GetParam().architecture);
   const std::set<ConvProblem> problems = problems_of({}, 32, GetParam().type);
-  int planned = 0;
   for (const ConvProblem& problem : problems) {
-    if (const std::optional<ConvPlan> plan = plan_convolution(card, problem)) {
-      EXPECT_TRUE(plan->problem == problem) << describe(problem);
-      ++planned;
-    }
+    EXPECT_TRUE(plan_convolution(card, problem) == problem) << describe(problem);
   }
-  // Three passes of five shapes, two plain forward passes for the transposed layers, and four
-  // matrix products with something to fuse.
-  EXPECT_EQ(planned, 21);
+  // Three passes of five shapes, and two plain forward passes for the transposed layers.
+  EXPECT_EQ(problems.size(), 17U);
 }
 
 TEST_P(CudnnPlans, FinaliseForTheContrastRecipe) {
-  const Descriptor card = describe_card(GetParam().architecture);
+  const PlanTarget card = describe_card(GetParam().architecture);
   for (const ConvProblem& problem :
        problems_of(kContrastNetwork, kContrastTraining.batch, GetParam().type)) {
     EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
@@ -103,14 +118,14 @@ TEST_P(CudnnPlans, FinaliseForTheContrastRecipe) {
 }
 
 TEST_P(CudnnPlans, FinaliseForTheCae) {
-  const Descriptor card = describe_card(GetParam().architecture);
+  const PlanTarget card = describe_card(GetParam().architecture);
   for (const ConvProblem& problem : problems_of({.model = ModelKind::kCae}, 32, GetParam().type)) {
     EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
   }
 }
 
 TEST_P(CudnnPlans, FinaliseForAwkwardWidths) {
-  const Descriptor card = describe_card(GetParam().architecture);
+  const PlanTarget card = describe_card(GetParam().architecture);
   for (const ConvProblem& problem :
        problems_of({.width = 21, .residual_width = 3, .code_dim = 5}, 7, GetParam().type)) {
     EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
@@ -118,12 +133,12 @@ TEST_P(CudnnPlans, FinaliseForAwkwardWidths) {
 }
 
 TEST_P(CudnnPlans, FinaliseForTheShapesOfTheConformanceSuite) {
-  const Descriptor card = describe_card(GetParam().architecture);
+  const PlanTarget card = describe_card(GetParam().architecture);
   for (const ConvShape& shape : test::awkward_shapes()) {
     for (const ConvPass pass :
          {ConvPass::kForward, ConvPass::kBackwardData, ConvPass::kBackwardWeights}) {
       const ConvProblem problem{shape, GetParam().type, pass};
-      if (shape.channels > 1 && !shape.is_matrix_product()) {
+      if (is_for_cudnn(shape)) {
         EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
       }
     }
@@ -136,9 +151,16 @@ INSTANTIATE_TEST_SUITE_P(For, CudnnPlans,
                                          Card{90, Dtype::kBf16}),
                          testing::PrintToStringParamName());
 
+#endif
+
 TEST(VendorLibraries, LoadWithEverySymbol) {
   EXPECT_EQ(cudnn().version() / 10000, CUDNN_MAJOR);
   EXPECT_NE(cublas().error_string(CUBLAS_STATUS_SUCCESS), nullptr);
+}
+
+TEST(VendorLibraries, AnErrorCarriesCudnnsOwnMessage) {
+  EXPECT_TRUE(test::fails_with("CUDNN_STATUS_BAD_PARAM (",
+                               [] { Descriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR).finalize(); }));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernels/cuda/vendor.hpp"
+#include "tests/emulator/defects.hpp"
 #include "tests/emulator/storage.hpp"
 #include "tests/emulator/stream.hpp"
 
@@ -46,6 +47,9 @@ cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t op_a, cublasOperati
   }
   emulator::enqueue(handle->stream, [=, scale = *static_cast<const float*>(alpha),
                                      keep = *static_cast<const float*>(beta)] {
+    if (emulator::defect() == "idle") {
+      return;
+    }
     const auto rows = gather(storage(a, a_type), m, k, plain_a ? 1 : lda, plain_a ? lda : 1);
     const auto columns = gather(storage(b, b_type), n, k, plain_b ? ldb : 1, plain_b ? 1 : ldb);
     const emulator::Storage product = storage(c, c_type);
@@ -64,9 +68,12 @@ cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t op_a, cublasOperati
 
 const Cublas& cublas() {
   static constexpr Cublas kApi{
-      .error_string = [](cublasStatus_t) { return "invalid or unsupported arguments"; },
+      .error_string = [](cublasStatus_t) { return "an emulated error"; },
       .create =
           [](cublasHandle_t* handle) {
+            if (emulator::defect() == "cublas-handle") {
+              return CUBLAS_STATUS_NOT_INITIALIZED;
+            }
             *handle = new cublasContext;
             return CUBLAS_STATUS_SUCCESS;
           },

@@ -1,8 +1,12 @@
-// cuDNN's backend API with one engine, an interpreter. It checks what the descriptors say and which
-// memory they are given; tests/cuda checks that the real library accepts them.
+// cuDNN's backend API with an interpreter behind every engine. It checks what the descriptors say
+// and which memory they are given; tests/cuda checks that the real library accepts them.
+#include <string>
+
 #include "kernels/cuda/vendor.hpp"
 #include "tests/emulator/cudnn_node.hpp"
+#include "tests/emulator/defects.hpp"
 #include "tests/emulator/stream.hpp"
+#include "tests/emulator/threads.hpp"
 
 struct cudnnContext {  // NOLINT(readability-identifier-naming): cuDNN's name.
   cudaStream_t stream = nullptr;
@@ -13,7 +17,16 @@ namespace {
 
 using emulator::Node;
 
+/// In the heuristic's order. The first is not deterministic.
+constexpr int kEngines = 3;
+
 bool fusion_offered = true;
+std::string last_message;
+
+cudnnStatus_t refuse(cudnnStatus_t status, std::string message) {
+  last_message = std::move(message);
+  return status;
+}
 
 Node& node_of(cudnnBackendDescriptor_t descriptor) { return *static_cast<Node*>(descriptor); }
 
@@ -33,13 +46,22 @@ cudnnStatus_t get_attribute(cudnnBackendDescriptor_t descriptor, cudnnBackendAtt
                             cudnnBackendAttributeType_t /*type*/, int64_t capacity, int64_t* count,
                             void* values) {
   const Node& node = node_of(descriptor);
-  *count = name == CUDNN_ATTR_ENGINECFG_ENGINE ? 1 : 0;  // The engine has no notes.
+  *count = 0;
   if (name == CUDNN_ATTR_ENGINEHEUR_RESULTS) {
     const Node& graph = node.part(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH);
-    *count = fusion_offered || graph.all<void*>(CUDNN_ATTR_OPERATIONGRAPH_OPS).size() == 1 ? 1 : 0;
-    if (capacity > 0) {
-      node_of(*static_cast<void**>(values)).attributes = node.attributes;
+    const bool plain = graph.all<void*>(CUDNN_ATTR_OPERATIONGRAPH_OPS).size() == 1;
+    *count = fusion_offered || plain ? kEngines : 0;
+    for (int i = 0; i < capacity; ++i) {
+      Node& config = node_of(static_cast<void**>(values)[i]);
+      config.attributes = node.attributes;
+      config.engine = i;
     }
+  } else if (name == CUDNN_ATTR_ENGINECFG_ENGINE) {
+    *count = 1;
+    node_of(*static_cast<void**>(values)).engine = node.engine;
+  } else if (name == CUDNN_ATTR_ENGINE_NUMERICAL_NOTE) {
+    *count = node.engine == 0 || emulator::defect() == "nondeterministic" ? 1 : 0;
+    *static_cast<cudnnBackendNumericalNote_t*>(values) = CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC;
   } else if (name == CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE) {
     *count = 1;
     *static_cast<int64_t*>(values) = 0;
@@ -47,11 +69,30 @@ cudnnStatus_t get_attribute(cudnnBackendDescriptor_t descriptor, cudnnBackendAtt
   return CUDNN_STATUS_SUCCESS;
 }
 
+cudnnStatus_t finalize(cudnnBackendDescriptor_t descriptor) {
+  return node_of(descriptor).type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR &&
+                 emulator::defect() == "finalize"
+             ? refuse(CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED, "a library of engines\nis broken")
+             : CUDNN_STATUS_SUCCESS;
+}
+
 cudnnStatus_t execute(cudnnHandle_t handle, cudnnBackendDescriptor_t plan,
                       cudnnBackendDescriptor_t pack) {
-  emulator::enqueue(handle->stream, [=] {
-    const Node& config = node_of(plan).part(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
-    emulator::interpret(config.part(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH), node_of(pack));
+  const Node& config = node_of(plan).part(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
+  if (config.engine == 0) {
+    emulator::fault("an engine that is not deterministic was run");
+  }
+  if (emulator::defect() == "every-engine" ||
+      (emulator::defect() == "best-engine" && config.engine == 1)) {
+    emulator::leave_error(cudaErrorLaunchOutOfResources);
+    return refuse(CUDNN_STATUS_EXECUTION_FAILED,
+                  "engine " + std::to_string(config.engine) + " could not launch");
+  }
+  emulator::latest_engine() = config.engine;
+  emulator::enqueue(handle->stream, [&config, pack] {
+    if (emulator::defect() != "idle") {
+      emulator::interpret(config.part(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH), node_of(pack));
+    }
   });
   return CUDNN_STATUS_SUCCESS;
 }
@@ -60,12 +101,24 @@ cudnnStatus_t execute(cudnnHandle_t handle, cudnnBackendDescriptor_t plan,
 
 void emulator::set_fusion(bool offered) { fusion_offered = offered; }
 
+int& emulator::latest_engine() {
+  static int engine = 0;
+  return engine;
+}
+
 const cuda::Cudnn& cuda::cudnn() {
   static constexpr Cudnn kApi{
       .version = []() -> size_t { return CUDNN_VERSION; },
       .error_string = [](cudnnStatus_t) { return "an emulated error"; },
+      .last_error =
+          [](char* message, size_t size) {
+            message[std::exchange(last_message, "").copy(message, size - 1)] = 0;
+          },
       .create =
           [](cudnnHandle_t* handle) {
+            if (emulator::defect() == "cudnn-handle") {
+              return refuse(CUDNN_STATUS_NOT_INITIALIZED, "the driver is too old");
+            }
             *handle = new cudnnContext;
             return CUDNN_STATUS_SUCCESS;
           },
@@ -91,7 +144,7 @@ const cuda::Cudnn& cuda::cudnn() {
           },
       .set_attribute = set_attribute,
       .get_attribute = get_attribute,
-      .finalize = [](cudnnBackendDescriptor_t) { return CUDNN_STATUS_SUCCESS; },
+      .finalize = finalize,
       .execute = execute};
   return kApi;
 }

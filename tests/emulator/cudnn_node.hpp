@@ -13,6 +13,7 @@ namespace vqmorph::emulator {
 struct Node {
   cudnnBackendDescriptorType_t type{};
   std::map<cudnnBackendAttributeName_t, std::vector<std::byte>> attributes{};
+  int engine = 0;  ///< Of an engine or its configuration: its place in the heuristic's order.
 
   template <class T>
   [[nodiscard]] std::vector<T> all(cudnnBackendAttributeName_t name) const {
@@ -35,5 +36,8 @@ void interpret(const Node& graph, const Node& pack);
 
 /// Whether graphs of more than one operation get an engine.
 void set_fusion(bool offered);
+
+/// The last to be executed.
+int& latest_engine();
 
 }  // namespace vqmorph::emulator

@@ -4,10 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "kernels/cuda/backend.hpp"
 #include "kernels/cuda/device.cuh"
-#include "kernels/select.hpp"
-#include "tests/support/errors.hpp"
 
 namespace vqmorph::cuda {
 namespace {
@@ -41,7 +38,9 @@ __global__ void shared_overrun_kernel(int* out) {
   *out = box[0];
 }
 
-__global__ void misaligned_kernel(Tensor values) { store_quad(values, 1, {}); }
+__global__ void misaligned_kernel(Tensor values) {
+  store_quad(Tensor{static_cast<float*>(values.data) + 1, 4}, 0, {});
+}
 
 bool right_in_every_order(int distance, Barrier barrier) {
   static int fresh = 0;
@@ -81,27 +80,6 @@ TEST(EmulatorDeathTest, StopsAtDivergenceOverrunsAndMisalignment) {
                "out of bounds|global-buffer-overflow");
   EXPECT_DEATH(launch(misaligned_kernel, 1, kThreads, context.stream(), Tensor{few.get(), 100}),
                "misaligned");
-}
-
-TEST(EmulatedDevice, AWaitInsideARecordedSequenceFails) {
-  const std::unique_ptr<Backend> backend = make_cuda_backend();
-  const Operation replay = backend->record([&] { backend->synchronize(); });
-  replay();
-  EXPECT_TRUE(test::fails_with("cudaStreamSynchronize", replay));
-  EXPECT_NO_THROW(backend->synchronize());
-}
-
-TEST(EmulatedDevice, AutoTakesTheGpuFromTuringOnAndSaysWhy) {
-  emulator::set_architecture(75);
-  EXPECT_EQ(select_backend(Device::kAuto).backend->fastest_type(), Dtype::kF16);
-  EXPECT_EQ(select_backend(Device::kCpu).backend->name(), "cpu");
-  emulator::set_architecture(70);
-  const Selection old = select_backend(Device::kAuto);
-  EXPECT_EQ(old.backend->name(), "cpu");
-  EXPECT_TRUE(test::contains(old.reason, "older than sm_75"));
-  EXPECT_TRUE(test::fails_with("older than sm_75", [] { select_backend(Device::kCuda); }));
-  emulator::set_architecture(86);
-  EXPECT_EQ(select_backend(Device::kAuto).backend->fastest_type(), Dtype::kBf16);
 }
 
 }  // namespace

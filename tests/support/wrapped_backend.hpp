@@ -9,29 +9,30 @@
 
 namespace vqmorph::test {
 
-/// The CPU back end with a test's own `plan`, to watch what is planned or to spoil it.
+/// A back end with a test's own `plan`, to watch what is planned or to spoil it.
 class WrappedBackend final : public Backend {
  public:
-  using Planner = std::function<Operation(Backend& cpu, const OperationSpec&)>;
+  using Planner = std::function<Operation(Backend& inner, const OperationSpec&)>;
 
-  explicit WrappedBackend(Planner planner) : planner_(std::move(planner)) {}
+  explicit WrappedBackend(Planner planner, std::unique_ptr<Backend> inner = make_cpu_backend())
+      : planner_(std::move(planner)), inner_(std::move(inner)) {}
 
   [[nodiscard]] std::string name() const override { return "wrapped"; }
   [[nodiscard]] std::string description() const override { return "wrapped"; }
-  [[nodiscard]] Dtype fastest_type() const override { return cpu_->fastest_type(); }
-  [[nodiscard]] double memory() const override { return cpu_->memory(); }
-  std::shared_ptr<void> allocate(Index bytes) override { return cpu_->allocate(bytes); }
+  [[nodiscard]] Dtype fastest_type() const override { return inner_->fastest_type(); }
+  [[nodiscard]] double memory() const override { return inner_->memory(); }
+  std::shared_ptr<void> allocate(Index bytes) override { return inner_->allocate(bytes); }
   std::shared_ptr<const void> share(const void* host, Index bytes) override {
-    return cpu_->share(host, bytes);
+    return inner_->share(host, bytes);
   }
-  void copy(void* to, const void* from, Index bytes) override { cpu_->copy(to, from, bytes); }
+  void copy(void* to, const void* from, Index bytes) override { inner_->copy(to, from, bytes); }
   void synchronize() override {}
-  Operation plan(const OperationSpec& spec) override { return planner_(*cpu_, spec); }
+  Operation plan(const OperationSpec& spec) override { return planner_(*inner_, spec); }
   Operation record(Operation sequence) override { return sequence; }
 
  private:
   Planner planner_;
-  std::unique_ptr<Backend> cpu_ = make_cpu_backend();
+  std::unique_ptr<Backend> inner_;
 };
 
 }  // namespace vqmorph::test

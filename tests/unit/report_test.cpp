@@ -85,7 +85,7 @@ TEST(Decoder, DrawsFromTheCodesWhatTrainingDrewFromTheStamps) {
   const TrainResult result =
       Trainer(*backend, stamps, kSmallNetwork, config, Dtype::kF32).run([](auto) {});
   CodeMatrix codes;
-  Encoder(*backend, kSmallNetwork, result.weights, Dtype::kF32).encode(stamps, codes);
+  Encoder(*backend, kSmallNetwork, result.weights).encode(stamps, codes);
   const std::vector<float> drawn = decode(*backend, kSmallNetwork, result.weights, codes);
   const std::vector<std::int32_t> rows = split_galaxies(24, config).validation;
   double error = 0;

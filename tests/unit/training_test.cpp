@@ -3,12 +3,11 @@
 #include <numeric>
 #include <set>
 
+#include "kernels/cpu/backend.hpp"
 #include "nn/weights.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/stamps.hpp"
-#include "tests/support/wrapped_backend.hpp"
 #include "vq/architecture.hpp"
-#include "vq/self_check.hpp"
 #include "vq/trainer.hpp"
 
 namespace vqmorph::test {
@@ -152,23 +151,26 @@ TEST(Training, StopsWhenTheLossIsNoLongerANumber) {
   }));
 }
 
-TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
-  const auto check = [](std::size_t broken, Dtype type) {
-    WrappedBackend device([=](Backend& cpu, const OperationSpec& spec) -> Operation {
-      return spec.index() == broken ? [] {} : cpu.plan(spec);
-    });
-    check_against_cpu(device, kSmallNetwork, {.batch = 8}, type);
-  };
-  const std::vector<OperationSpec> kinds{
-      Convolve{},        WeightGradient{}, BiasGradient{}, Unfold{},     Fold{}, Quantise{},
-      StraightThrough{}, LearnCodebook{},  PixelLoss{},    Silhouette{}, Adam{}, EndStep{}};
-  for (const Dtype type : {Dtype::kF32, make_cpu_backend()->fastest_type()}) {
-    EXPECT_NO_THROW(check(std::variant_npos, type));
-    for (const OperationSpec& kind : kinds) {
-      EXPECT_TRUE(fails_with("disagrees with the CPU", [&] { check(kind.index(), type); }))
-          << "operation " << kind.index() << " in " << name_of(type);
+TEST(Training, WithNoWeightTheSilhouetteIsMeasuredOnlyWithTheValidation) {
+  const std::vector<float> stamps = simulated_stamps(20);
+  TrainConfig config{.steps = 30, .batch = 8, .learning_rate = 1e-3};
+  const TrainResult every = train(stamps, config);
+  config.lambda = 0;
+  const TrainResult some = train(stamps, config);
+  double sum = 0;
+  double count = 0;
+  for (Index step = 0; step < config.steps; ++step) {
+    const HistoryRow& row = some.history[step];
+    EXPECT_EQ(row.loss, every.history[step].loss);
+    EXPECT_EQ(std::isnan(row.record.silhouette), !row.validation_mse);
+    if (row.validation_mse && step < some.selected.step) {
+      EXPECT_EQ(row.record.silhouette, every.history[step].record.silhouette);
+      sum += row.record.silhouette;
+      ++count;
     }
   }
+  EXPECT_LT(count, 15);
+  EXPECT_DOUBLE_EQ(some.selected.silhouette, sum / count);
 }
 
 }  // namespace

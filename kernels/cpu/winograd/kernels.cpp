@@ -1,5 +1,6 @@
 #include "kernels/cpu/winograd/kernels.hpp"
 
+#include "kernels/cpu/onednn.hpp"
 #include "kernels/cpu/winograd/vector_loops.hpp"
 
 namespace vqmorph::cpu::winograd {
@@ -33,10 +34,10 @@ const std::vector<Kernels>& available_kernels() {
   static const std::vector<Kernels> kAvailable = [] {
     std::vector<Kernels> found;
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f")) {
+    if (onednn::has_avx512()) {
       found.push_back(make_kernels<Avx512>("avx512"));
     }
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    if (onednn::has_avx2() && __builtin_cpu_supports("fma")) {
       found.push_back(make_kernels<Avx2>("avx2"));
     }
 #endif

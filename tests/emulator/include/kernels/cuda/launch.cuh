@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "kernels/cuda/vendor.hpp"
+#include "tests/emulator/defects.hpp"
 #include "tests/emulator/stream.hpp"
 #include "tests/emulator/threads.hpp"
 
@@ -54,9 +55,14 @@ namespace vqmorph::cuda {
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
             const Arguments&... arguments) {
+  check(emulator::defect() == "launch" ? cudaErrorNoKernelImageForDevice : cudaGetLastError(),
+        "a kernel launch");
   // As on a GPU, the arguments are copied at the launch, and a graph replays those copies.
-  emulator::enqueue(stream,
-                    [=] { emulator::run_grid(grid, block, [&] { kernel(arguments...); }); });
+  emulator::enqueue(stream, [=] {
+    if (emulator::defect() != "idle") {
+      emulator::run_grid(grid, block, [&] { kernel(arguments...); });
+    }
+  });
 }
 
 }  // namespace vqmorph::cuda

@@ -1,0 +1,43 @@
+#include "kernels/results.hpp"
+
+namespace vqmorph {
+namespace {
+
+using Results = std::vector<ResultArray>;
+
+// One overload for each operation, so that a new one does not compile until it is here.
+Results results(const Pointwise& op) { return {op.output, op.epilogue.rectified}; }
+Results results(const Convolve& op) { return {op.output, op.epilogue.rectified}; }
+Results results(const WeightGradient& op) { return {as_tensor(op.gradient)}; }
+Results results(const BiasGradient& op) { return {as_tensor(op.gradient)}; }
+Results results(const Pool& op) { return {op.coarse}; }
+Results results(const Spread& op) { return {op.fine}; }
+Results results(const Blend& op) { return {op.output}; }
+Results results(const Centre& op) { return {op.output}; }
+Results results(const Normalise& op) { return {op.output}; }
+Results results(const Shuffle& op) { return {op.order}; }
+Results results(const Gather& op) { return {as_tensor(op.batch)}; }
+Results results(const Views& op) { return {op.views}; }
+Results results(const Quantise& op) { return {op.codes, op.quantised, as_tensor(op.errors)}; }
+Results results(const StraightThrough& op) { return {op.latent_gradient}; }
+Results results(const LearnCodebook& op) {
+  return {op.counts, as_tensor(op.gradient), as_tensor(op.codebook), as_tensor(op.ema_counts)};
+}
+Results results(const PixelLoss& op) {
+  return {as_tensor(op.errors), op.gradient, as_tensor(op.entropies)};
+}
+Results results(const PairLoss& op) { return {as_tensor(op.losses), op.gradient}; }
+Results results(const Silhouette& op) { return {as_tensor(op.score), as_tensor(op.slope)}; }
+Results results(const SilhouetteGradient& op) { return {op.latent_gradient}; }
+Results results(const Adam&) { return {}; }
+Results results(const EndStep&) { return {}; }
+Results results(const Hamming&) { return {}; }
+Results results(const ClosePairs&) { return {}; }
+
+}  // namespace
+
+std::vector<ResultArray> results_of(const OperationSpec& spec) {
+  return std::visit([](const auto& op) { return results(op); }, spec);
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,105 @@
+// The start-up check, with the CPU standing for a healthy GPU and for spoilt ones.
+#include "vq/self_check.hpp"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "tests/support/errors.hpp"
+#include "tests/support/stamps.hpp"
+#include "tests/support/wrapped_backend.hpp"
+#include "vq/architecture.hpp"
+#include "vq/encoder.hpp"
+#include "vq/trainer.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+struct Model {
+  NetworkConfig network;
+  TrainConfig training;
+};
+
+constexpr Model kPaper{kSmallNetwork, {.batch = 8, .silhouette_gradient = true}};
+constexpr Model kContrast{kSmallContrastive, {.batch = 8, .lambda = 0}};
+constexpr Model kCae{{.model = ModelKind::kCae, .width = 16}, {.batch = 4, .lambda = 0}};
+
+void check(const Model& model, Dtype type, const WrappedBackend::Planner& planner) {
+  WrappedBackend device(planner);
+  check_training(device, model.network, model.training, type);
+}
+
+TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
+  const std::vector<std::pair<Model, std::vector<OperationSpec>>> cases{
+      {kPaper,
+       {Shuffle{}, Gather{}, Convolve{}, WeightGradient{}, BiasGradient{}, Quantise{},
+        StraightThrough{}, LearnCodebook{}, PixelLoss{}, Silhouette{}, SilhouetteGradient{}, Adam{},
+        EndStep{}}},
+      {kContrast, {Views{}, Blend{}, Centre{}, Normalise{}, PairLoss{}, Silhouette{}}},
+      {kCae, {Pool{}, Spread{}}}};
+  for (const auto& [model, kinds] : cases) {
+    for (const OperationSpec& kind : kinds) {
+      const auto idle = [&](Backend& cpu, const OperationSpec& spec) {
+        return spec.index() == kind.index() ? chain({}) : cpu.plan(spec);
+      };
+      EXPECT_TRUE(
+          fails_with("disagrees with the CPU", [&, &m = model] { check(m, Dtype::kBf16, idle); }))
+          << "operation " << kind.index();
+    }
+  }
+}
+
+TEST(StartUpCheck, NamesTheOneOperationThatIsSlightlyWrong) {
+  const auto without_last_bias = [](Backend& cpu, OperationSpec spec) {
+    if (auto* op = std::get_if<Convolve>(&spec); op != nullptr && op->epilogue.bias.size == 1) {
+      op->epilogue.bias = {};
+    }
+    return cpu.plan(spec);
+  };
+  EXPECT_TRUE(fails_with("decoder.up3/forward is out by",
+                         [&] { check(kPaper, Dtype::kBf16, without_last_bias); }));
+  const auto never_rounding = [](Backend& cpu, OperationSpec spec) {
+    if (auto* op = std::get_if<Adam>(&spec)) {
+      op->rounded = {};
+    }
+    return cpu.plan(spec);
+  };
+  EXPECT_TRUE(fails_with("the rounded copy", [&] { check(kPaper, Dtype::kBf16, never_rounding); }));
+}
+
+TEST(StartUpCheck, PassesTheDeepestNetworksInBf16) {
+  const std::unique_ptr<Backend> cpu = make_cpu_backend();
+  EXPECT_NO_THROW(check_training(*cpu, {.model = ModelKind::kCae}, {.lambda = 0}, Dtype::kBf16));
+  EXPECT_NO_THROW(check_training(*cpu, {.residual_blocks = kMaxResidualBlocks}, {}, Dtype::kBf16));
+}
+
+TEST(StartUpCheck, PlansEveryConvolutionThatTheRunWill) {
+  std::set<std::tuple<ConvShape, bool, Dtype>> planned;
+  WrappedBackend device([&](Backend& cpu, const OperationSpec& spec) {
+    if (const auto* op = std::get_if<Convolve>(&spec)) {
+      planned.emplace(op->shape, op->transposed, op->weights.type);
+    }
+    return cpu.plan(spec);
+  });
+  check_training(device, kContrastNetwork, kContrastTraining, Dtype::kBf16);
+  check_encoding(device, kContrastNetwork);
+  const auto checked = std::exchange(planned, {});
+  const std::vector<float> stamps = simulated_stamps(110);
+  const Trainer trainer(device, stamps, kContrastNetwork, kContrastTraining, Dtype::kBf16);
+  const Encoder encoder(device, kContrastNetwork, initial_weights(kContrastNetwork, 0));
+  EXPECT_TRUE(planned == checked);
+}
+
+TEST(StartUpCheck, CatchesAFaultThatOnlyTheEncoderMeets) {
+  WrappedBackend device([](Backend& cpu, OperationSpec spec) {
+    if (auto* op = std::get_if<Views>(&spec); op != nullptr && !op->state) {
+      op->optics.field = 1;
+    }
+    return cpu.plan(spec);
+  });
+  EXPECT_NO_THROW(check_training(device, kContrast.network, kContrast.training, Dtype::kF32));
+  EXPECT_TRUE(fails_with("batch/views", [&] { check_encoding(device, kContrast.network); }));
+}
+
+}  // namespace
+}  // namespace vqmorph::test
