@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 from programs import BIN, print_table
-from torch_variants import Work, encoding, training_step, variants
+from torch_variants import RECIPES, Work, encoding, training_step, variants
 
 ENCODED = 512
 OURS = "vqmorph"
@@ -22,7 +22,8 @@ OURS = "vqmorph"
 class Driver:
     """Our side, in a process that stays up. It sleeps while PyTorch is timed."""
 
-    def __init__(self, process: subprocess.Popen[str]) -> None:
+    def __init__(self, process: subprocess.Popen[str], recipe: str) -> None:
+        self.recipe = recipe
         self.process = process
         self.description = self.answer()
 
@@ -85,30 +86,23 @@ def race(title: str, timers: dict[str, Callable[[], float]], rounds: int) -> Non
 def race_steps(ours: Driver, stamps: torch.Tensor, device: torch.device, rounds: int) -> None:
     runs = 100 if device.type == "cuda" else 5
     timers = {OURS: partial(ours.milliseconds, f"step {runs}")}
-    for variant in variants(device):
+    for variant in variants(ours.recipe, device):
         step = training_step(variant, stamps, device)
         timers[f"PyTorch {variant.name(device)}"] = partial(milliseconds, step, runs, device)
-    race("training step", dict(timers), rounds)
+    race(f"{ours.recipe}: training step", dict(timers), rounds)
 
 
 def race_encoding(ours: Driver, stamps: torch.Tensor, device: torch.device, rounds: int) -> None:
     timers = {OURS: partial(ours.milliseconds, f"encode {ENCODED}")}
-    for variant in variants(device):
+    for variant in variants(ours.recipe, device):
         for batch in () if variant.graph else (32, 128):
             work = encoding(variant, stamps[:ENCODED], device, batch)
             name = f"PyTorch {variant.name(device)}, batch {batch}"
             timers[name] = partial(milliseconds, work, 1, device)
-    race(f"encoding {ENCODED} stamps", dict(timers), rounds)
+    race(f"{ours.recipe}: encoding {ENCODED} stamps", dict(timers), rounds)
 
 
-def main() -> None:
-    parts = ("parity", "step", "encoding")
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("input", nargs="+", help="galaxies, as for vqtrain")
-    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
-    parser.add_argument("--rounds", type=int, default=11)
-    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
-    options = parser.parse_args()
+def compare(recipe: str, options: argparse.Namespace) -> None:
     device = torch.device(options.device)
     torch.backends.cudnn.benchmark = True
     libraries = os.environ.get("VQMORPH_LIBRARY_PATH")  # From a packed scripts/gpu-check.
@@ -116,20 +110,20 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(
-            [BIN / "peer_driver", device.type, *options.input],
+            [BIN / "peer_driver", device.type, recipe, *options.input],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
             env={**os.environ, **({"LD_LIBRARY_PATH": libraries} if libraries else {})},
         ) as process,
     ):
-        ours = Driver(process)
+        ours = Driver(process, recipe)
         stamps = ours.stamps(Path(folder, "stamps"))
         if len(stamps) < ENCODED:
             sys.exit(f"the input has {len(stamps)} galaxies, and this needs {ENCODED}")
         print(f"vqmorph: {ours.description}")
         print(f"PyTorch: {torch.__version__}, {torch.get_num_threads()} threads")
-        if "parity" in options.only:
+        if "parity" in options.only and recipe == "paper":
             import torch_parity
 
             trace = Path(folder, "trace.h5")
@@ -140,6 +134,19 @@ def main() -> None:
             race_steps(ours, stamps, device, options.rounds)
         if "encoding" in options.only:
             race_encoding(ours, stamps, device, options.rounds)
+
+
+def main() -> None:
+    parts = ("parity", "step", "encoding")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("input", nargs="+", help="galaxies, as for vqtrain")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
+    parser.add_argument("--recipe", choices=RECIPES, nargs="+", default=list(RECIPES))
+    options = parser.parse_args()
+    for recipe in options.recipe:
+        compare(recipe, options)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-BATCH, LEARNING_RATE, COMMITMENT, LAMBDA = 32, 3e-4, 0.25, 0.1
+COMMITMENT, LAMBDA = 0.25, 0.1
 
 
 def residual_layers() -> dict[str, nn.Module]:
@@ -40,6 +40,8 @@ def silhouette(codes: Tensor) -> Tensor:
 
 class VqVae(nn.Module):
     """Its parameters have the names that ours have in model.h5."""
+
+    BATCH, LEARNING_RATE = 32, 3e-4
 
     def __init__(self, variance: float) -> None:
         super().__init__()

@@ -5,7 +5,7 @@ from pathlib import Path
 import h5py
 import torch
 from torch import Tensor
-from torch_model import LEARNING_RATE, VqVae, from_ours
+from torch_model import VqVae, from_ours
 
 # The first biases are 0, so over blank sky a ReLU's input is 0 or a rounding error either side of
 # it, and its gate is open or shut by chance. That moves a bias's gradient by up to a percent.
@@ -25,7 +25,7 @@ def follows(trace_file: Path) -> bool:
     with h5py.File(trace_file) as trace:
         free, held = (VqVae(float(trace["variance"][0])) for _ in range(2))
         free.load(arrays(trace["0/weights"]))
-        adam = torch.optim.Adam(free.parameters(), LEARNING_RATE)
+        adam = torch.optim.Adam(free.parameters(), VqVae.LEARNING_RATE)
         loss_errors, gradient_errors = [], []
         for step, our_loss in enumerate(trace["loss"]):
             images = torch.from_numpy(trace[f"{step}/images"][:])[:, None]

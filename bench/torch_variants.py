@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch_model import BATCH, LEARNING_RATE, VqVae
+from torch_contrast import Contrastive
+from torch_model import VqVae
 
 Work = Callable[[], object]
+Model = VqVae | Contrastive
+RECIPES: dict[str, type[Model]] = {"paper": VqVae, "contrast": Contrastive}
 
 
 @dataclass(frozen=True)
 class Variant:
+    recipe: str
     narrow: bool = False
     channels_last: bool = False
     compiled: bool = False
@@ -27,9 +31,9 @@ class Variant:
         }
         return ", ".join(part for part, present in parts.items() if present)
 
-    def model(self, stamps: Tensor, device: torch.device) -> VqVae:
+    def model(self, stamps: Tensor, device: torch.device) -> Model:
         layout = torch.channels_last if self.channels_last else torch.contiguous_format
-        model: VqVae = VqVae(stamps.var().item()).to(device, memory_format=layout)
+        model: Model = RECIPES[self.recipe](stamps.var().item()).to(device, memory_format=layout)
         return model
 
     def autocast(self, device: torch.device) -> torch.autocast:
@@ -44,12 +48,12 @@ def narrow_type(device: torch.device) -> torch.dtype:
     return torch.float16 if turing else torch.bfloat16
 
 
-def variants(device: torch.device) -> list[Variant]:
-    found = [Variant(narrow, last) for narrow in (False, True) for last in (False, True)]
+def variants(recipe: str, device: torch.device) -> list[Variant]:
+    found = [Variant(recipe, narrow, last) for narrow in (False, True) for last in (False, True)]
     if device.type == "cuda":
-        found += [Variant(True, True, compiled, graph=True) for compiled in (False, True)]
-        return [*found, Variant(True, True, compiled=True)]
-    found += [Variant(narrow, True, compiled=True) for narrow in (False, True)]
+        found += [Variant(recipe, True, True, compiled, graph=True) for compiled in (False, True)]
+        return [*found, Variant(recipe, True, True, compiled=True)]
+    found += [Variant(recipe, narrow, True, compiled=True) for narrow in (False, True)]
     # Without bf16 in oneDNN, PyTorch falls back to loops that take many seconds a step.
     has_bf16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return [variant for variant in found if has_bf16 or not variant.narrow]
@@ -73,13 +77,14 @@ def training_step(variant: Variant, stamps: Tensor, device: torch.device) -> Wor
     """Draws a batch from stamps that are on the device, then forward, backward and Adam."""
     model = variant.model(stamps, device)
     loss_of = torch.compile(model) if variant.compiled else model
-    adam = torch.optim.Adam(model.parameters(), LEARNING_RATE, fused=True, capturable=variant.graph)
+    learning = [array for array in model.parameters() if array.requires_grad]
+    adam = torch.optim.Adam(learning, model.LEARNING_RATE, fused=True, capturable=variant.graph)
     resident = stamps.to(device)
 
     def step() -> None:
         adam.zero_grad()
         with variant.autocast(device):
-            loss = loss_of(resident[torch.randint(len(resident), (BATCH,), device=device)])
+            loss = loss_of(resident[torch.randint(len(resident), (model.BATCH,), device=device)])
         loss.backward()
         adam.step()
 
