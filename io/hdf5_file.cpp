@@ -285,10 +285,13 @@ std::optional<std::string> Hdf5File::attribute(const std::string& name) const {
 
 void Hdf5File::write_raw(const std::string& dataset, const Shape& shape, hid_t type,
                          const void* values) {
-  if (const std::string group = Path(dataset).parent_path();
-      !group.empty() && check(H5Lexists(file_, group.c_str(), H5P_DEFAULT)) == 0) {
-    std::ignore =
-        own(H5Gcreate2(file_, group.c_str(), H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
+  // HDF5 would make the groups on the way itself, but with the time in them.
+  Path group;
+  for (const Path& part : Path(dataset).parent_path()) {
+    if (group /= part; check(H5Lexists(file_, group.c_str(), H5P_DEFAULT)) == 0) {
+      std::ignore = own(
+          H5Gcreate2(file_, group.c_str(), H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
+    }
   }
   Hdf5Id data = own(H5Dcreate2(file_, dataset.c_str(), type, make_space(shape), H5P_DEFAULT,
                                untimed(H5P_DATASET_CREATE), H5P_DEFAULT));

@@ -130,7 +130,7 @@ TEST(EmulatedDevice, TheStartUpCheckLowersALossScaleThatOverflows) {
       make_cuda_backend());
   EXPECT_NO_THROW(check_training(watched, kDeep, {.batch = 1}, Dtype::kF16));
   EXPECT_EQ(final_scale, 256);
-  EXPECT_NO_THROW(check_training(watched, kDeep, {.batch = 1, .commitment = 1e3}, Dtype::kF16));
+  EXPECT_NO_THROW(check_training(watched, kDeep, {.batch = 1, .commitment = 2e4}, Dtype::kF16));
   EXPECT_LT(final_scale, 256);
 }
 

@@ -104,6 +104,13 @@ TEST_F(Formats, BadCodesAreRefused) {
   EXPECT_TRUE(fails_with("format 9 is newer", [] { io::read_codes("new.fits"); }));
 }
 
+TEST_F(Formats, ADatasetMayLieSeveralGroupsDeep) {
+  io::Hdf5File file = io::Hdf5File::create("deep.h5");
+  file.write("a/b/c", {1}, std::vector<float>{3});
+  file.close();
+  EXPECT_EQ(io::Hdf5File::open("deep.h5").read_floats("a/b/c", {0}, {1}), std::vector<float>{3});
+}
+
 TEST_F(Formats, AModelKeepsItsWeightsAndSettings) {
   io::write_model("model.h5", small_model());
   const SavedModel model = load_model("model.h5");
