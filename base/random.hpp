@@ -12,7 +12,7 @@
 namespace vqmorph {
 
 /// Hashes a seed and a counter with the SplitMix64 finaliser.
-VQ_HOST_DEVICE constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t counter) {
+VQ_HOST_DEVICE constexpr std::uint64_t hash_combine(std::uint64_t seed, std::uint64_t counter) {
   std::uint64_t x = seed + (counter + 1) * 0x9e3779b97f4a7c15ULL;
   x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9ULL;
   x = (x ^ (x >> 27U)) * 0x94d049bb133111ebULL;
@@ -20,9 +20,9 @@ VQ_HOST_DEVICE constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t cou
 }
 
 /// Derives the seed of an independent stream from a name, such as a layer's or a galaxy's.
-constexpr std::uint64_t mix(std::uint64_t seed, std::string_view name) {
+constexpr std::uint64_t hash_combine(std::uint64_t seed, std::string_view name) {
   for (const char letter : name) {
-    seed = mix(seed, static_cast<unsigned char>(letter));
+    seed = hash_combine(seed, static_cast<unsigned char>(letter));
   }
   return seed;
 }
@@ -33,7 +33,7 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : seed_(seed) {}
 
-  std::uint64_t bits() { return mix(seed_, counter_++); }
+  std::uint64_t bits() { return hash_combine(seed_, counter_++); }
 
   /// In [0, count).
   Index below(Index count) { return static_cast<Index>(bits() % count); }

@@ -13,7 +13,7 @@ namespace vqmorph::bench {
 inline std::vector<std::unique_ptr<Backend>> open_backends() {
   std::vector<std::unique_ptr<Backend>> backends;
   backends.push_back(select_backend(Device::kCpu).backend);
-  if (Selection found = select_backend(Device::kAuto); found.backend->name() != "cpu") {
+  if (DeviceChoice found = select_backend(Device::kAuto); found.backend->name() != "cpu") {
     backends.push_back(std::move(found.backend));
   } else {
     std::cout << "cuda: not measured, because " << found.reason << '\n';

@@ -9,7 +9,7 @@
 #include <iostream>
 
 #include "base/error.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/formats/hdf5_file.hpp"
 #include "kernels/timing.hpp"
 #include "tools/device.hpp"
 #include "tools/galaxies.hpp"

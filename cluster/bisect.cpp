@@ -87,7 +87,7 @@ Point fit_votes(const OneHot& space, const Members& rows, bool search) {
 
 }  // namespace
 
-Verdict judge(std::span<const float> votes, std::span<const Code> code) {
+SplitDecision evaluate_split(std::span<const float> votes, std::span<const Code> code) {
   const Index positions = std::ssize(code);
   const Index alphabet = std::ssize(votes) / positions;
   double sum = 0;
@@ -107,7 +107,8 @@ Bisection bisect(const OneHot& space, const Members& members) {
       fit_votes(space, OneHot::thinned(members), std::ssize(members) == codes.rows());
   // The sides come from the votes as they are stored, so that the same code always goes one way.
   std::vector<float> votes(fitted.begin(), fitted.end());
-  Sides sides = divide(members, [&](Index row) { return judge(votes, codes.row(row)).second; });
+  Sides sides =
+      divide(members, [&](Index row) { return evaluate_split(votes, codes.row(row)).second; });
   if (!sides.two()) {
     const auto middle = members.begin() + (std::ssize(members) + 1) / 2;
     return {

@@ -7,8 +7,8 @@
 
 namespace vqmorph {
 
-/// What a boundary makes of one galaxy.
-struct Verdict {
+/// The side of a linear split on which a galaxy falls, with its bootstrap support.
+struct SplitDecision {
   bool second = false;
   /// The chance of the same side if the code's positions were drawn again with replacement, as in
   /// the bootstrap of a phylogeny (Felsenstein 1985), by the normal approximation: 0.5 to 1.
@@ -17,7 +17,7 @@ struct Verdict {
 
 /// Each position of `code` has a vote, from a table of positions x alphabet: how far its code leans
 /// to the second side. A code past the alphabet abstains.
-Verdict judge(std::span<const float> votes, std::span<const Code> code);
+SplitDecision evaluate_split(std::span<const float> votes, std::span<const Code> code);
 
 struct Bisection {
   std::vector<float> votes;

@@ -46,7 +46,7 @@ void measure(const Centres& centres, const std::vector<float>& offsets, std::spa
 std::optional<Centres> Centres::of(const CodeMatrix& codes, std::span<const Index> cluster,
                                    Index count) {
   const Index alphabet = std::ranges::max(codes.values) + Index{1};
-  if (count * codes.positions * alphabet > kMostShares) {
+  if (count * codes.positions * alphabet > kMaxShares) {
     return std::nullopt;
   }
   // Counts first, which a float holds exactly up to 2^24.
@@ -111,7 +111,7 @@ double Centres::assigned_back(const std::vector<std::string>& ids, const CodeMat
   const Index one_in = ceil_div(codes.rows() * (classes + 100), 50'000'000);
   std::vector<Index> rows;
   for (Index i = 0; i < codes.rows(); ++i) {
-    if (mix(0, ids[i]) % one_in == 0) {
+    if (hash_combine(0, ids[i]) % one_in == 0) {
       rows.push_back(i);
     }
   }

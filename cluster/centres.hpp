@@ -26,7 +26,7 @@ struct Assignment {
 struct Centres {
   static constexpr Index kQuantiles = 101;
   /// Of classes x positions x codes.
-  static constexpr Index kMostShares = Index{1} << 24;
+  static constexpr Index kMaxShares = Index{1} << 24;
 
   Index classes = 0;
   Index positions = 0;

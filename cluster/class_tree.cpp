@@ -34,7 +34,7 @@ struct Described {
 
 Nodes from_hierarchy(const Hierarchy& hierarchy, bool count_given) {
   const std::vector<Index> splits = hierarchy.splits();
-  const double threshold = count_given ? NAN : kLeastGain;
+  const double threshold = count_given ? NAN : kMinGain;
   return walk(0, [&](Index node) -> Described {
     const Index size = hierarchy.sizes[node];
     if (const Index split = splits[node]; split >= 0) {
@@ -46,7 +46,7 @@ Nodes from_hierarchy(const Hierarchy& hierarchy, bool count_given) {
     const char* reason = count_given ? "--clusters reached" : "the most classes reached";
     if (!(next.gain > 0)) {
       reason = "nothing to divide";
-    } else if (!count_given && next.gain <= kLeastGain) {
+    } else if (!count_given && next.gain <= kMinGain) {
       reason = "gain under the threshold";
     } else if (!count_given && next.lopsided) {
       reason = "one side too small";

@@ -15,7 +15,7 @@ namespace vqmorph {
 namespace {
 
 // When the method chooses the number of classes.
-constexpr Index kMostClasses = 50;
+constexpr Index kMaxClasses = 50;
 constexpr Index kSmallestClass = 10;
 constexpr Index kSmallestShare = 200;  ///< One in this many.
 
@@ -140,10 +140,10 @@ std::vector<Placement> Hierarchy::place(const CodeMatrix& codes) const {
   for (Index row = 0; row < codes.rows(); ++row) {
     Index node = 0;
     while (splits[node] != kWhole) {
-      const Verdict verdict =
-          judge(std::span(votes).subspan(splits[node] * table, table), codes.row(row));
-      result[row].confidence *= verdict.support;
-      node = 2 * splits[node] + (verdict.second ? 2 : 1);
+      const SplitDecision decision =
+          evaluate_split(std::span(votes).subspan(splits[node] * table, table), codes.row(row));
+      result[row].confidence *= decision.support;
+      node = 2 * splits[node] + (decision.second ? 2 : 1);
     }
     result[row].cluster = clusters[node];
   }
@@ -151,13 +151,13 @@ std::vector<Placement> Hierarchy::place(const CodeMatrix& codes) const {
 }
 
 void require_room_to_divide(Index galaxies) {
-  constexpr Index kMostGalaxies = 16'000'000;  // Centres counts members in floats.
+  constexpr Index kMaxGalaxies = 16'000'000;  // Centres counts members in floats.
   constexpr double kBytesEach = 700;
-  if (galaxies > kMostGalaxies) {
+  if (galaxies > kMaxGalaxies) {
     fail(
         "{} galaxies are over the limit of {} for the divisive method; cluster a sample, and give "
         "the rest to hcluster assign",
-        galaxies, kMostGalaxies);
+        galaxies, kMaxGalaxies);
   }
   require_memory(kBytesEach * static_cast<double>(galaxies),
                  fmt::format("the classes of {} galaxies", galaxies));
@@ -166,8 +166,8 @@ void require_room_to_divide(Index galaxies) {
 DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
   const OneHot space(codes);
   const Index alphabet = space.alphabet();
-  const Index most = count > 0 ? count : kMostClasses;
-  const bool keep_votes = count * codes.positions * alphabet <= Centres::kMostShares;
+  const Index most = count > 0 ? count : kMaxClasses;
+  const bool keep_votes = count * codes.positions * alphabet <= Centres::kMaxShares;
   DivisiveClusters result{
       {{}, {}, {codes.rows()}, alphabet, {}}, {}, std::vector<double>(codes.rows(), 1)};
   Hierarchy& hierarchy = result.hierarchy;
@@ -179,13 +179,12 @@ DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
   for (Index classes = 1, fresh = 0;; ++classes) {
     candidates.add(fresh, std::span(nodes).subspan(fresh));
     fresh = std::ssize(nodes);
-    if (classes == most ||
-        (count == 0 && !candidates.best_is_worth_more_than(kLeastGain * whole))) {
+    if (classes == most || (count == 0 && !candidates.best_is_worth_more_than(kMinGain * whole))) {
       break;
     }
     auto [node, split] = candidates.take();
     for (const Index row : std::exchange(nodes[node], {})) {
-      result.confidences[row] *= judge(split.votes, codes.row(row)).support;
+      result.confidences[row] *= evaluate_split(split.votes, codes.row(row)).support;
     }
     hierarchy.divided.push_back(node);
     hierarchy.gains.push_back(whole > 0 ? split.gain / whole : 0);

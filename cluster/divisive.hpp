@@ -15,7 +15,7 @@ struct Placement {
 };
 
 /// When the method chooses the number of classes, a split must gain more than this.
-inline constexpr double kLeastGain = 0.003;
+inline constexpr double kMinGain = 0.003;
 
 /// The best bisection of a class, which was not made.
 struct NextSplit {
@@ -30,7 +30,7 @@ struct Hierarchy {
   std::vector<double> gains{};  ///< The share of the whole scatter that each removes.
   std::vector<Index> sizes{};   ///< Of each node.
   Index alphabet = 0;
-  /// splits x positions x alphabet. Empty if that is over Centres::kMostShares.
+  /// splits x positions x alphabet. Empty if that is over Centres::kMaxShares.
   std::vector<float> votes{};
   std::vector<NextSplit> next{};  ///< Of each node that is a class.
 

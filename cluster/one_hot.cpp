@@ -9,9 +9,9 @@
 namespace vqmorph {
 namespace {
 
-constexpr Index kMostFitted = 20'000;
+constexpr Index kMaxFitted = 20'000;
 constexpr std::size_t kDirections = 12;
-constexpr int kMostRounds = 100;
+constexpr int kMaxRounds = 100;
 
 void add_multiple(Point& sum, double factor, const Point& point) {
   for (std::size_t i = 0; i < sum.size(); ++i) {
@@ -30,7 +30,7 @@ OneHot::Direction OneHot::iterate(const Members& rows, auto transform) const {
   Direction found{zeros(), 0};
   std::ranges::generate(
       found.axis, [random = Random(widest_.size())]() mutable { return random.uniform(-1, 1); });
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMaxRounds; ++round) {
     const double origin = dot(mean, found.axis);
     Point next = zeros();
     for (const Index row : rows) {
@@ -72,12 +72,12 @@ OneHot::OneHot(const CodeMatrix& codes)
 }
 
 Members OneHot::thinned(const Members& members) {
-  if (std::ssize(members) <= kMostFitted) {
+  if (std::ssize(members) <= kMaxFitted) {
     return members;
   }
-  Members rows(kMostFitted);
-  for (Index i = 0; i < kMostFitted; ++i) {
-    rows[i] = members[i * (std::ssize(members) - 1) / (kMostFitted - 1)];
+  Members rows(kMaxFitted);
+  for (Index i = 0; i < kMaxFitted; ++i) {
+    rows[i] = members[i * (std::ssize(members) - 1) / (kMaxFitted - 1)];
   }
   return rows;
 }

@@ -48,7 +48,7 @@ Members sample_rows(const std::vector<std::string>& ids, Index count, std::uint6
   std::vector<std::pair<std::uint64_t, Index>> keys;
   keys.reserve(ids.size());
   for (const std::string& id : ids) {
-    keys.emplace_back(mix(seed, id), keys.size());
+    keys.emplace_back(hash_combine(seed, id), keys.size());
   }
   count = std::min(count, std::ssize(keys));
   std::ranges::nth_element(keys, keys.begin() + count);
@@ -91,7 +91,7 @@ Stability test_stability(Backend& backend, const std::vector<std::string>& ids,
   Stability result{{}, std::vector<double>(classes.count)};
   std::vector<double> seen(classes.count);
   for (int trial = 0; trial < kTrials && size >= 2 * classes.count; ++trial) {
-    const Members rows = sample_rows(ids, size, mix(seed, trial));
+    const Members rows = sample_rows(ids, size, hash_combine(seed, trial));
     std::vector<std::string> names;
     std::vector<Index> before;
     for (const Index row : rows) {

@@ -1,39 +1,39 @@
 add_library(vqmorph_io
-  bands.cpp
-  catalogue.cpp
-  cells.cpp
-  codes_file.cpp
-  csv.cpp
-  cutouts.cpp
   files.cpp
-  fits_file.cpp
-  fits_images.cpp
-  fits_stamps.cpp
-  fits_table.cpp
-  frames.cpp
-  hdf5_file.cpp
-  hdf5_layout.cpp
-  hdf5_lzf.cpp
-  hdf5_stamps.cpp
-  id_spool.cpp
-  ids.cpp
-  input_files.cpp
-  jpeg.cpp
-  labels.cpp
-  model_file.cpp
-  outputs.cpp
-  png.cpp
   signals.cpp
-  skipped.cpp
-  sources.cpp
   stamp_reader.cpp
-  stamp_shards.cpp
-  stamps.cpp
   text.cpp
-  text_table.cpp
-  user_table.cpp
-  user_table_text.cpp
-  wcs.cpp)
+  formats/csv.cpp
+  formats/fits_file.cpp
+  formats/fits_table.cpp
+  formats/hdf5_file.cpp
+  formats/hdf5_lzf.cpp
+  formats/jpeg.cpp
+  formats/png.cpp
+  formats/text_table.cpp
+  images/bands.cpp
+  images/cutouts.cpp
+  images/fits_images.cpp
+  images/fits_stamps.cpp
+  images/frames.cpp
+  images/hdf5_layout.cpp
+  images/hdf5_stamps.cpp
+  images/input_files.cpp
+  images/sources.cpp
+  images/stamp_shards.cpp
+  images/stamps.cpp
+  images/wcs.cpp
+  results/codes_file.cpp
+  results/model_file.cpp
+  results/outputs.cpp
+  results/skipped.cpp
+  tables/catalogue.cpp
+  tables/cells.cpp
+  tables/id_spool.cpp
+  tables/ids.cpp
+  tables/labels.cpp
+  tables/user_table.cpp
+  tables/user_table_text.cpp)
 target_link_libraries(vqmorph_io
   PUBLIC vqmorph_base nlohmann_json::nlohmann_json deps::cfitsio HDF5::HDF5 ZLIB::ZLIB
   PRIVATE deps::bz2 deps::lzf deps::turbojpeg deps::wcs PNG::PNG)

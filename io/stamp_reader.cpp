@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "base/error.hpp"
-#include "io/frames.hpp"
-#include "io/input_files.hpp"
+#include "io/images/frames.hpp"
+#include "io/images/input_files.hpp"
 
 namespace vqmorph::io {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "io/stamp_shards.hpp"
-#include "io/stamps.hpp"
+#include "io/images/stamp_shards.hpp"
+#include "io/images/stamps.hpp"
 
 namespace vqmorph::io {
 

@@ -7,7 +7,7 @@ add_library(vqmorph_kernels
   cpu/backend.cpp
   cpu/batches.cpp
   cpu/bias_gradient.cpp
-  cpu/blend.cpp
+  cpu/ring_pool.cpp
   cpu/close_pairs.cpp
   cpu/convolution.cpp
   cpu/end_step.cpp
@@ -19,7 +19,7 @@ add_library(vqmorph_kernels
   cpu/normalise.cpp
   cpu/onednn.cpp
   cpu/pages.cpp
-  cpu/pair_loss.cpp
+  cpu/nt_xent.cpp
   cpu/patches.cpp
   cpu/pointwise.cpp
   cpu/pooling.cpp
@@ -45,7 +45,7 @@ if(VQMORPH_HAS_CUDA)
   set(cuda_sources
     adam.cu
     backend.cpp
-    blend.cu
+    ring_pool.cu
     close_pairs.cu
     context.cpp
     convolution.cpp
@@ -61,7 +61,7 @@ if(VQMORPH_HAS_CUDA)
     loss.cu
     matmul.cpp
     normalise.cu
-    pair_loss.cu
+    nt_xent.cu
     pointwise.cu
     pooling.cu
     quantise.cu

@@ -95,7 +95,7 @@ struct Pool {
 /// Copies each coarse pixel to the 2x2 fine pixels under it: upsampling, whose gradient is Pool's
 /// sum. With `winners`, only to the one where that is largest, and 0 to the rest: the gradient of
 /// Pool's maximum.
-struct Spread {
+struct Upsample {
   Index size = 0;  ///< Of the fine map.
   Index channels = 0;
   Tensor coarse;
@@ -103,10 +103,11 @@ struct Spread {
   Tensor winners{};
 };
 
+/// Weighted pooling, whose weights pick out rings about the centre.
 /// output[image, target, c] = the sum over sources of weights[target, source] x
 /// input[image, source, c], and then 0 unless `gate`, if given, is positive there. With the weights
 /// transposed it is its own gradient.
-struct Blend {
+struct RingPool {
   View<const float> weights;
   Index targets = 0;
   Index channels = 0;
@@ -151,13 +152,13 @@ struct Gather {
 };
 
 /// Draws `copies` square views of each stamp, as view_math.hpp lays down. With a `state`, each is
-/// turned, mirrored and augmented at random, by the seed, the step and its place. Without, copies
-/// 0 to 3 are the stamp's mirror images about its axes, and 4 to 7 those turned by 45 degrees.
+/// rotated, mirrored and augmented at random, by the seed, the step and its place. Without, copies
+/// 0 to 3 are the stamp's mirror images about its axes, and 4 to 7 those rotated by 45 degrees.
 struct Views {
   View<const float> stamps;
   Index copies = 1;
   Index side = 0;  ///< At most kMaxViewSide.
-  Optics optics;
+  LocalContrast local_contrast;
   Tensor views;
   Augmentation augmentation{};
   std::uint64_t seed = 0;
@@ -220,7 +221,7 @@ struct PixelLoss {
 /// The contrastive loss (NT-Xent). Rows 2k and 2k + 1 of `points` are partners, and each row picks
 /// among the others by a softmax of (the mean of their products) / temperature. losses[i] is minus
 /// the logarithm of its partner's chance, and the gradient is of `weight` x the mean loss.
-struct PairLoss {
+struct NtXent {
   Tensor points;
   float temperature = 1;
   float weight = 0;
@@ -340,9 +341,10 @@ struct ClosePairs : BitPlanes {
   View<std::uint32_t> count;
 };
 
-using OperationSpec = std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Pool, Spread,
-                                   Blend, Centre, Normalise, Shuffle, Gather, Views, Quantise,
-                                   StraightThrough, LearnCodebook, PixelLoss, PairLoss, Silhouette,
-                                   SilhouetteGradient, Adam, EndStep, Hamming, ClosePairs>;
+using OperationSpec =
+    std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Pool, Upsample, RingPool,
+                 Centre, Normalise, Shuffle, Gather, Views, Quantise, StraightThrough,
+                 LearnCodebook, PixelLoss, NtXent, Silhouette, SilhouetteGradient, Adam, EndStep,
+                 Hamming, ClosePairs>;
 
 }  // namespace vqmorph

@@ -11,8 +11,8 @@ Results results(const Convolve& op) { return {op.output, op.epilogue.rectified};
 Results results(const WeightGradient& op) { return {as_tensor(op.gradient)}; }
 Results results(const BiasGradient& op) { return {as_tensor(op.gradient)}; }
 Results results(const Pool& op) { return {op.coarse}; }
-Results results(const Spread& op) { return {op.fine}; }
-Results results(const Blend& op) { return {op.output}; }
+Results results(const Upsample& op) { return {op.fine}; }
+Results results(const RingPool& op) { return {op.output}; }
 Results results(const Centre& op) { return {op.output}; }
 Results results(const Normalise& op) { return {op.output}; }
 Results results(const Shuffle& op) { return {op.order}; }
@@ -26,7 +26,7 @@ Results results(const LearnCodebook& op) {
 Results results(const PixelLoss& op) {
   return {as_tensor(op.errors), op.gradient, as_tensor(op.entropies)};
 }
-Results results(const PairLoss& op) { return {as_tensor(op.losses), op.gradient}; }
+Results results(const NtXent& op) { return {as_tensor(op.losses), op.gradient}; }
 Results results(const Silhouette& op) { return {as_tensor(op.score), as_tensor(op.slope)}; }
 Results results(const SilhouetteGradient& op) { return {op.latent_gradient}; }
 Results results(const Adam&) { return {}; }

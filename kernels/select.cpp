@@ -6,7 +6,7 @@
 
 namespace vqmorph {
 
-Selection select_backend(Device device, const GpuTrial& trial, int turn) {
+DeviceChoice select_backend(Device device, const GpuTrial& trial, int turn) {
   if (device == Device::kCpu) {
     return {make_cpu_backend(), "--device asks for it"};
   }

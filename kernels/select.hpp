@@ -11,7 +11,7 @@ namespace vqmorph {
 
 enum class Device : std::uint8_t { kAuto, kCpu, kCuda };
 
-struct Selection {
+struct DeviceChoice {
   std::unique_ptr<Backend> backend;
   std::string reason;
 };
@@ -22,6 +22,6 @@ using GpuTrial = std::function<void(Backend&)>;
 
 /// `kAuto` takes the GPU if it opens and passes the trial, and otherwise the CPU; `kCuda` throws
 /// instead. Processes that share a machine take its GPUs in `turn`.
-Selection select_backend(Device device, const GpuTrial& trial = {}, int turn = 0);
+DeviceChoice select_backend(Device device, const GpuTrial& trial = {}, int turn = 0);
 
 }  // namespace vqmorph

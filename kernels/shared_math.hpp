@@ -13,7 +13,7 @@ namespace vqmorph {
 /// The epoch in the top 28 bits and a hash below, so that one stable sort shuffles every epoch.
 VQ_HOST_DEVICE inline std::uint64_t shuffle_key(std::uint64_t seed, Index slot, Index rows) {
   return static_cast<std::uint64_t>(slot / rows) << 36U |
-         mix(seed, static_cast<std::uint64_t>(slot)) >> 28U;
+         hash_combine(seed, static_cast<std::uint64_t>(slot)) >> 28U;
 }
 
 /// Adam's update with this step's bias corrections folded into two constants.
@@ -128,18 +128,18 @@ VQ_HOST_DEVICE inline float ema_rate(float& running_count, int count, float deca
 }
 
 VQ_HOST_DEVICE inline Index revival_row(const LearnCodebook& op, Index code) {
-  return static_cast<Index>(mix(op.state.data->step, code) % op.codes.size);
+  return static_cast<Index>(hash_combine(op.state.data->step, code) % op.codes.size);
 }
 
 VQ_HOST_DEVICE inline Index partner_of(Index row) { return row % 2 == 0 ? row + 1 : row - 1; }
 
 /// From the sum of two rows' products to their logit.
-VQ_HOST_DEVICE inline float pair_sharpness(const PairLoss& op) {
+VQ_HOST_DEVICE inline float pair_sharpness(const NtXent& op) {
   return static_cast<float>(op.losses.size) / (static_cast<float>(op.points.size) * op.temperature);
 }
 
 /// Row j's weight in row i's gradient. Their product enters both rows' softmaxes, `chances`.
-VQ_HOST_DEVICE inline float pair_slope(const PairLoss& op, const float* chances, Index i, Index j) {
+VQ_HOST_DEVICE inline float pair_slope(const NtXent& op, const float* chances, Index i, Index j) {
   const Index rows = op.losses.size;
   const float excess =
       chances[i * rows + j] + chances[j * rows + i] - (j == partner_of(i) ? 2.F : 0.F);

@@ -28,11 +28,13 @@ struct ViewPlan {
 };
 
 /// A stream of random numbers that the host and the device draw alike.
-class ViewDice {
+class CounterRng {
  public:
-  VQ_HOST_DEVICE explicit ViewDice(std::uint64_t seed) : seed_(seed) {}
+  VQ_HOST_DEVICE explicit CounterRng(std::uint64_t seed) : seed_(seed) {}
 
-  VQ_HOST_DEVICE std::uint32_t bits() { return static_cast<std::uint32_t>(mix(seed_, drawn_++)); }
+  VQ_HOST_DEVICE std::uint32_t bits() {
+    return static_cast<std::uint32_t>(hash_combine(seed_, drawn_++));
+  }
   /// In [0, 1).
   VQ_HOST_DEVICE float unit() { return static_cast<float>(bits() >> 8U) * 0x1p-24F; }
   VQ_HOST_DEVICE float within(float limit) { return (2 * unit() - 1) * limit; }
@@ -47,16 +49,16 @@ VQ_HOST_DEVICE inline ViewPlan plan_view(const Views& op, Index view) {
   constexpr float kHalf = kStampSize / 2.F;
   const bool random = op.state.data != nullptr;
   const Augmentation range = random ? op.augmentation : Augmentation{};
-  ViewDice dice(mix(mix(op.seed, random ? op.state.data->step : 0), view));
+  CounterRng rng(hash_combine(hash_combine(op.seed, random ? op.state.data->step : 0), view));
   const Index copy = view % op.copies;
 
   // Turn the view, stretch and perhaps mirror it along the axes, and turn it onto the stamp.
   const Index eighths = copy / 4 + copy / 2 % 2 * 4;
-  const float first = random ? dice.within(kPi) : static_cast<float>(eighths) * kPi / 4;
-  const float second = random ? dice.within(kPi) : 0;
-  const bool mirrored = (random ? dice.bits() : copy) % 2 == 1;
-  const float zoom = kHalf * op.optics.field * expf(dice.within(range.zoom));
-  const float shear = expf(dice.within(range.shear / 2));
+  const float first = random ? rng.within(kPi) : static_cast<float>(eighths) * kPi / 4;
+  const float second = random ? rng.within(kPi) : 0;
+  const bool mirrored = (random ? rng.bits() : copy) % 2 == 1;
+  const float zoom = kHalf * op.local_contrast.field * expf(rng.within(range.zoom));
+  const float shear = expf(rng.within(range.shear / 2));
   const float along = zoom * shear;
   const float across = (mirrored ? -zoom : zoom) / shear;
   const float c1 = cosf(first);
@@ -69,21 +71,21 @@ VQ_HOST_DEVICE inline ViewPlan plan_view(const Views& op, Index view) {
   plan.xy = -c2 * along * s1 - s2 * across * c1;
   plan.yx = s2 * along * c1 + c2 * across * s1;
   plan.yy = -s2 * along * s1 + c2 * across * c1;
-  plan.x0 = kHalf - 0.5F + kHalf * dice.within(range.shift);
-  plan.y0 = kHalf - 0.5F + kHalf * dice.within(range.shift);
+  plan.x0 = kHalf - 0.5F + kHalf * rng.within(range.shift);
+  plan.y0 = kHalf - 0.5F + kHalf * rng.within(range.shift);
   for (ViewPlan::Companion& companion : plan.companions) {
-    const float distance = 0.3F + 0.7F * dice.unit();
-    const float direction = dice.within(kPi);
-    const float radius = 0.08F * expf(1.5F * dice.unit());
-    const float share = fmaxf(dice.within(1), 0);  // Half of them are absent.
+    const float distance = 0.3F + 0.7F * rng.unit();
+    const float direction = rng.within(kPi);
+    const float radius = 0.08F * expf(1.5F * rng.unit());
+    const float share = fmaxf(rng.within(1), 0);  // Half of them are absent.
     companion = {distance * cosf(direction), distance * sinf(direction), 1 / (radius * radius),
                  range.companions * share * share};
   }
-  plan.bend = expf(dice.within(range.tone));
-  plan.gain = expf(dice.within(range.gain));
-  plan.offset = dice.within(range.offset);
-  plan.noise = range.noise * dice.unit();
-  plan.noise_seed = dice.bits();
+  plan.bend = expf(rng.within(range.tone));
+  plan.gain = expf(rng.within(range.gain));
+  plan.offset = rng.within(range.offset);
+  plan.noise = range.noise * rng.unit();
+  plan.noise_seed = rng.bits();
   return plan;
 }
 
@@ -114,8 +116,8 @@ VQ_HOST_DEVICE inline float sample_stamp(const float* stamp, const ViewPlan& pla
 
 /// Adds the companions, bends the tones between 0 and 1, and adds uniform noise, which the blurs
 /// make nearly normal.
-VQ_HOST_DEVICE inline float disguise(float light, const ViewPlan& plan, float x, float y,
-                                     int pixel) {
+VQ_HOST_DEVICE inline float augment(float light, const ViewPlan& plan, float x, float y,
+                                    int pixel) {
   for (const ViewPlan::Companion& other : plan.companions) {
     const float squared = (x - other.x) * (x - other.x) + (y - other.y) * (y - other.y);
     const float bump = clamped(1 - squared * other.sharpness, 0, 1);
@@ -151,10 +153,11 @@ struct Blur {
 
 /// The view's pixel, from its two blurs. Large contrasts are compressed, and all fades to zero on
 /// the inscribed circle, so that no corner tells the angle.
-VQ_HOST_DEVICE inline float view_pixel(const Optics& optics, float fine, float broad, float x,
-                                       float y) {
-  const float ratio = (fine - broad) / (optics.unit * (broad > 0 ? broad : 0) + optics.floor);
-  const float value = optics.contrast ? ratio / sqrtf(sqrtf(1 + ratio * ratio)) : 2 * fine;
+VQ_HOST_DEVICE inline float view_pixel(const LocalContrast& local_contrast, float fine, float broad,
+                                       float x, float y) {
+  const float ratio =
+      (fine - broad) / (local_contrast.unit * (broad > 0 ? broad : 0) + local_contrast.floor);
+  const float value = local_contrast.contrast ? ratio / sqrtf(sqrtf(1 + ratio * ratio)) : 2 * fine;
   return value * clamped(5 * (1 - sqrtf(x * x + y * y)), 0, 1);
 }
 

@@ -15,8 +15,9 @@ struct Augmentation {
   float noise = 0;   ///< Its standard deviation.
 };
 
-/// What every view shows: local contrast, (fine - broad) / (unit x broad + floor) of two blurs.
-struct Optics {
+/// Local contrast normalisation, which every view gets: (fine - broad) / (unit x broad + floor) of
+/// two blurs.
+struct LocalContrast {
   float field = 1;  ///< The view's width as a share of the stamp's.
   float fine_sigma = 1;
   float broad_sigma = 2;  ///< Both in the view's pixels.

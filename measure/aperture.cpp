@@ -31,7 +31,7 @@ Image boxcar_rows(const Image& image, double side) {
 
 }  // namespace
 
-Growth::Growth(const Image& light, const Ellipse& ellipse) {
+CurveOfGrowth::CurveOfGrowth(const Image& light, const Ellipse& ellipse) {
   // Near the centre a ring is thinner than a pixel, so those pixels are divided.
   constexpr double kFineRadius = 8;
   constexpr int kParts = 4;
@@ -63,19 +63,19 @@ Growth::Growth(const Image& light, const Ellipse& ellipse) {
   std::partial_sum(area_.begin(), area_.end(), area_.begin());
 }
 
-double Growth::at(const std::vector<double>& curve, double radius) {
+double CurveOfGrowth::at(const std::vector<double>& curve, double radius) {
   const double place = std::clamp(radius / kStep, 0.0, static_cast<double>(curve.size() - 1));
   const std::size_t bin = std::min(static_cast<std::size_t>(place), curve.size() - 2);
   return std::lerp(curve[bin], curve[bin + 1], place - static_cast<double>(bin));
 }
 
-double Growth::brightness(double radius) const {
+double CurveOfGrowth::brightness(double radius) const {
   const double half = std::max(0.5, 0.05 * radius);
   return (flux(radius + half) - flux(radius - half)) /
          (at(area_, radius + half) - at(area_, radius - half));
 }
 
-double Growth::petrosian_radius() const {
+double CurveOfGrowth::petrosian_radius() const {
   constexpr double kEta = 0.2;
   constexpr std::size_t kFirstBin = 4;
   double before = 1;
@@ -90,9 +90,9 @@ double Growth::petrosian_radius() const {
   return reach();
 }
 
-double Growth::reach() const { return kStep * static_cast<double>(flux_.size() - 1); }
+double CurveOfGrowth::reach() const { return kStep * static_cast<double>(flux_.size() - 1); }
 
-double Growth::radius_of(double light) const {
+double CurveOfGrowth::radius_of(double light) const {
   const auto bin = std::ranges::find_if(flux_, [=](double sum) { return sum >= light; });
   if (bin == flux_.begin() || bin == flux_.end()) {
     return NAN;
@@ -104,7 +104,7 @@ Image boxcar(const Image& image, double side) {
   return side <= 1 ? image : boxcar_rows(boxcar_rows(image, side), side);
 }
 
-std::vector<Index> island(const Image& image, Index start, double level) {
+std::vector<Index> connected_component(const Image& image, Index start, double level) {
   std::vector<Index> pixels{start};
   std::vector<char> seen(image.pixels.size());
   seen[start] = 1;

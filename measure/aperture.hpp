@@ -53,9 +53,9 @@ class Ellipse {
 };
 
 /// The curve of growth, out to the image's farthest corner.
-class Growth {
+class CurveOfGrowth {
  public:
-  Growth(const Image& light, const Ellipse& ellipse);
+  CurveOfGrowth(const Image& light, const Ellipse& ellipse);
 
   [[nodiscard]] double reach() const;
   [[nodiscard]] double flux(double radius) const { return at(flux_, radius); }
@@ -82,6 +82,6 @@ inline Image blurred(const Image& image, double sigma) {
 }
 
 /// The pixels above `level` that are joined to this one, which is always among them.
-std::vector<Index> island(const Image& image, Index start, double level);
+std::vector<Index> connected_component(const Image& image, Index start, double level);
 
 }  // namespace vqmorph

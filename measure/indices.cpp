@@ -77,7 +77,7 @@ Place place_of(const Image& image, Index pixel) {
 
 Ellipse centre_of_symmetry(const Image& light, Ellipse circle, const Ellipse& other,
                            double radius) {
-  constexpr int kMostMoves = 12;
+  constexpr int kMaxMoves = 12;
   std::vector<std::array<Index, 2>> pixels;
   circle.for_pixels(light, radius, [&](Index y, Index x, double) { pixels.push_back({y, x}); });
   const auto mismatch = [&](double x, double y) {
@@ -95,7 +95,7 @@ Ellipse centre_of_symmetry(const Image& light, Ellipse circle, const Ellipse& ot
     circle = {other.x, other.y};
   }
   int moves = 0;
-  for (double step = 0.4; step > 0.02 && moves < kMostMoves;) {
+  for (double step = 0.4; step > 0.02 && moves < kMaxMoves;) {
     const int before = moves;
     for (const auto [dx, dy] : std::array<Place, 4>{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}}) {
       if (const float found = mismatch(circle.x + step * dx, circle.y + step * dy); found < least) {

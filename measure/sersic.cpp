@@ -9,7 +9,7 @@ namespace vqmorph {
 namespace {
 
 /// A larger galaxy is binned down to this.
-constexpr Index kMostSide = 48;
+constexpr Index kMaxSide = 48;
 /// Surveys sample their seeing with two to four pixels. With more freedom, a thin and cuspy
 /// profile, blurred, would pass for any inclined disc.
 constexpr double kWidestFittedSeeing = 3.5;
@@ -177,33 +177,33 @@ Vector solve(Matrix matrix, Vector right) {
 
 /// Levenberg and Marquardt's method, within bounds.
 Vector minimise(const Fit& fit, Vector terms, const Vector& low, const Vector& high) {
-  constexpr int kMostRounds = 20;
-  constexpr float kNudge = 2e-3F;
+  constexpr int kMaxRounds = 20;
+  constexpr float kStep = 2e-3F;
   std::vector<float> residuals = fit.residuals(terms);
   double damping = 1e-3;
-  for (int round = 0; round < kMostRounds; ++round) {
-    std::array<std::vector<float>, kTerms> slopes;
-    Matrix curvature{};
+  for (int round = 0; round < kMaxRounds; ++round) {
+    std::array<std::vector<float>, kTerms> jacobian;
+    Matrix normal_matrix{};
     Vector gradient{};
     for (int i = 0; i < kTerms; ++i) {
-      Vector nudged = terms;
-      nudged[i] += kNudge;
-      slopes[i] = fit.residuals(nudged);
-      std::ranges::transform(slopes[i], residuals, slopes[i].begin(),
-                             [](float after, float before) { return (after - before) / kNudge; });
-      gradient[i] = dot(slopes[i], residuals);
+      Vector stepped = terms;
+      stepped[i] += kStep;
+      jacobian[i] = fit.residuals(stepped);
+      std::ranges::transform(jacobian[i], residuals, jacobian[i].begin(),
+                             [](float after, float before) { return (after - before) / kStep; });
+      gradient[i] = dot(jacobian[i], residuals);
       for (int j = 0; j <= i; ++j) {
-        curvature[i][j] = curvature[j][i] = dot(slopes[i], slopes[j]);
+        normal_matrix[i][j] = normal_matrix[j][i] = dot(jacobian[i], jacobian[j]);
       }
     }
     const double cost = dot(residuals, residuals);
     double lowered = cost;
     while (!(lowered < cost) && damping < 1e4) {
-      Matrix damped = curvature;
+      Matrix damped = normal_matrix;
       for (int i = 0; i < kTerms; ++i) {
         // A term that is held at a bound must not be counted on to move.
         const bool held = terms[i] == (gradient[i] > 0 ? low[i] : high[i]);
-        damped[i][i] += (held ? 1e9 : damping) * curvature[i][i] + 1e-9;
+        damped[i][i] += (held ? 1e9 : damping) * normal_matrix[i][i] + 1e-9;
       }
       Vector trial = solve(damped, gradient);
       for (int i = 0; i < kTerms; ++i) {
@@ -228,7 +228,7 @@ Vector minimise(const Fit& fit, Vector terms, const Vector& low, const Vector& h
 
 double fit_sersic_index(const Image& light, const SersicStart& start) {
   const Ellipse& shape = start.shape;
-  const Index bin = ceil_div(std::llround(2 * start.reach), kMostSide);
+  const Index bin = ceil_div(std::llround(2 * start.reach), kMaxSide);
   const Index side = 2 * std::llround(start.reach / static_cast<double>(bin)) + 1;
   const Index top = std::llround(shape.y - static_cast<double>(side * bin - 1) / 2);
   const Index left = std::llround(shape.x - static_cast<double>(side * bin - 1) / 2);
@@ -260,8 +260,8 @@ double fit_sersic_index(const Image& light, const SersicStart& start) {
   }
   const double level = terms[kLogLevel];
   const double sky = kSkyError * start.noise;
-  const double most_log_index = std::log(kMostSersicIndex);  // NOLINT(modernize-use-std-numbers)
-  const Vector low{radius - 2, std::log(kLeastSersicIndex),  x - 2, y - 2, -8, -8, level - 8,
+  const double most_log_index = std::log(kMaxSersicIndex);  // NOLINT(modernize-use-std-numbers)
+  const Vector low{radius - 2, std::log(kMinSersicIndex),    x - 2, y - 2, -8, -8, level - 8,
                    -sky,       known ? blur : variance_of(0)};
   const Vector high{radius + 2,
                     most_log_index,

@@ -4,8 +4,8 @@
 
 namespace vqmorph {
 
-inline constexpr double kLeastSersicIndex = 0.2;
-inline constexpr double kMostSersicIndex = 10;
+inline constexpr double kMinSersicIndex = 0.2;
+inline constexpr double kMaxSersicIndex = 10;
 
 /// Lengths are in the image's pixels.
 struct SersicStart {

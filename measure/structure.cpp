@@ -4,9 +4,9 @@
 
 #include "measure/indices.hpp"
 #include "measure/sersic.hpp"
-#include "prep/core.hpp"
 #include "prep/filters.hpp"
 #include "prep/neighbours.hpp"
+#include "prep/nucleus.hpp"
 #include "prep/sky.hpp"
 
 namespace vqmorph {
@@ -21,7 +21,7 @@ constexpr double kNeighbourRatio = 2.5;
 struct Isolated {
   Image light;
   Image smooth;
-  Index core = 0;
+  Index nucleus = 0;
   double peak = 0;
   double noise = 0;
 };
@@ -34,12 +34,12 @@ Isolated isolate(const Image& image, bool sky_removed) {
     pixel = std::isfinite(pixel) ? static_cast<float>(pixel - sky.level) : 0;
   }
   const Image crowded = smoothed(galaxy.light);
-  const Core core = find_core(crowded);
-  galaxy.core = core.y * image.width + core.x;
-  galaxy.peak = crowded.pixels[galaxy.core];
+  const Nucleus nucleus = find_nucleus(crowded);
+  galaxy.nucleus = nucleus.y * image.width + nucleus.x;
+  galaxy.peak = crowded.pixels[galaxy.nucleus];
   if (galaxy.peak > 0) {
     galaxy.noise = std::max(sky.sigma / galaxy.peak, 1e-4);
-    remove_neighbours(galaxy.light, crowded, galaxy.core, galaxy.noise * galaxy.peak,
+    remove_neighbours(galaxy.light, crowded, galaxy.nucleus, galaxy.noise * galaxy.peak,
                       kNeighbourRatio);
     for (float& pixel : galaxy.light.pixels) {
       pixel = static_cast<float>(pixel / galaxy.peak);
@@ -61,33 +61,35 @@ bool fits_inside(const Image& image, const Ellipse& ellipse, double radius) {
 }  // namespace
 
 Structure measure_structure(const Image& image, const MeasureOptions& options) {
-  const auto [light, smooth, core, peak, noise] = isolate(image, options.sky_removed);
+  const auto [light, smooth, nucleus, peak, noise] = isolate(image, options.sky_removed);
   Structure s;
   if (!(peak > 0) || !std::isfinite(peak)) {
     return s;
   }
-  const Ellipse outer = moments_of(light, island(smooth, core, std::max(1.5 * noise, 2e-3)));
-  const auto [row, column] = std::div(core, light.width);
-  const Ellipse at_core(static_cast<double>(column), static_cast<double>(row));
-  const Ellipse circle =
-      centre_of_symmetry(smooth, at_core, outer, Growth(light, at_core).petrosian_radius());
+  const Ellipse outer =
+      moments_of(light, connected_component(smooth, nucleus, std::max(1.5 * noise, 2e-3)));
+  const auto [row, column] = std::div(nucleus, light.width);
+  const Ellipse at_nucleus(static_cast<double>(column), static_cast<double>(row));
+  const Ellipse circle = centre_of_symmetry(smooth, at_nucleus, outer,
+                                            CurveOfGrowth(light, at_nucleus).petrosian_radius());
   const Ellipse ellipse(circle.x, circle.y, outer.axis_ratio, outer.angle);
   s.axis_ratio = outer.axis_ratio;
   s.position_angle = outer.angle * 180 / std::numbers::pi;
 
-  const Growth round(light, circle);
+  const CurveOfGrowth round(light, circle);
   const double circular = round.petrosian_radius();
   const double total = round.flux(1.5 * circular);
   s.concentration = 5 * std::log10(round.radius_of(0.8 * total) / round.radius_of(0.2 * total));
   s.asymmetry = asymmetry(light, circle, circular);
   s.smoothness = smoothness(light, circle, circular);
 
-  const Growth growth(light, ellipse);
+  const CurveOfGrowth growth(light, ellipse);
   const double petrosian = growth.petrosian_radius();
   const double flux = growth.flux(2 * petrosian);
   const double half_light = growth.radius_of(flux / 2);
-  const Image haze = blurred(light, 0.2 * petrosian);
-  const std::vector<Index> pixels = island(haze, core, Growth(haze, ellipse).brightness(petrosian));
+  const Image blurred_light = blurred(light, 0.2 * petrosian);
+  const std::vector<Index> pixels = connected_component(
+      blurred_light, nucleus, CurveOfGrowth(blurred_light, ellipse).brightness(petrosian));
   s.gini = gini(light, pixels);
   s.m20 = m20(light, pixels);
   s.petrosian_radius = petrosian * options.scale;

@@ -39,7 +39,7 @@ OperationSpec weightless_forward(Arena& arena, const Layer& layer, const Feature
     case LayerKind::kMaxPool:
       return Pool{input.shape.size, input.shape.channels, false, input.value, output.value};
     case LayerKind::kRings:
-      return Blend{
+      return RingPool{
           arena.copy_of(ring_weights(input.shape.size, layer.outputs, layer.stride, false)),
           layer.outputs, input.shape.channels, input.value, output.value};
     case LayerKind::kCentre:
@@ -47,7 +47,7 @@ OperationSpec weightless_forward(Arena& arena, const Layer& layer, const Feature
     case LayerKind::kNormalise:
       return Normalise{input.shape.count(), input.value, output.value};
     default:
-      return Spread{output.shape.size, output.shape.channels, input.value, output.value};
+      return Upsample{output.shape.size, output.shape.channels, input.value, output.value};
   }
 }
 
@@ -55,15 +55,16 @@ OperationSpec weightless_backward(Arena& arena, const Layer& layer, const Featur
                                   const FeatureMap& output) {
   switch (layer.kind) {
     case LayerKind::kMaxPool:
-      return Spread{input.shape.size, input.shape.channels, output.gradient, input.gradient,
-                    input.value};
+      return Upsample{input.shape.size, input.shape.channels, output.gradient, input.gradient,
+                      input.value};
     case LayerKind::kRings:
-      return Blend{arena.copy_of(ring_weights(input.shape.size, layer.outputs, layer.stride, true)),
-                   layer.stride * input.shape.size * input.shape.size,
-                   input.shape.channels,
-                   output.gradient,
-                   input.gradient,
-                   input.rectified ? input.value : Tensor{}};
+      return RingPool{
+          arena.copy_of(ring_weights(input.shape.size, layer.outputs, layer.stride, true)),
+          layer.stride * input.shape.size * input.shape.size,
+          input.shape.channels,
+          output.gradient,
+          input.gradient,
+          input.rectified ? input.value : Tensor{}};
     case LayerKind::kCentre:
       return Centre{input.shape.count(), output.gradient, input.gradient};
     case LayerKind::kNormalise:

@@ -28,7 +28,7 @@ void add_initial_weights(Weights& weights, const Architecture& architecture,
   for (const auto& [layer, conv] : architecture.convolutions(1)) {
     const Index fan_in = conv.weight_count() / layer.outputs;
     const Index fan_out = conv.kernel * conv.kernel * layer.outputs;
-    Random random(mix(seed, layer.name));
+    Random random(hash_combine(seed, layer.name));
     std::vector<float> values(conv.weight_count());
     for (float& value : values) {
       value = static_cast<float>(draw_weight(initialiser, fan_in, fan_out, random));

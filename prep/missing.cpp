@@ -178,16 +178,16 @@ Flags flag_missing(const Image& image, Box region) {
   return flag_where(image, region, [](Index, Index) { return true; });
 }
 
-Flags flag_missing(const Image& image, const Outline& outline, double radii) {
-  const double major = radii * outline.radius;
-  const Box region{std::llround(outline.y - major), std::llround(outline.x - major),
-                   std::llround(outline.y + major), std::llround(outline.x + major)};
-  const double cosine = std::cos(outline.angle);
-  const double sine = std::sin(outline.angle);
+Flags flag_missing(const Image& image, const AdaptiveMoments& moments, double radii) {
+  const double major = radii * moments.radius;
+  const Box region{std::llround(moments.y - major), std::llround(moments.x - major),
+                   std::llround(moments.y + major), std::llround(moments.x + major)};
+  const double cosine = std::cos(moments.angle);
+  const double sine = std::sin(moments.angle);
   return flag_where(image, region, [&](Index y, Index x) {
-    const double dx = static_cast<double>(x) - outline.x;
-    const double dy = static_cast<double>(y) - outline.y;
-    return std::hypot(cosine * dx + sine * dy, (cosine * dy - sine * dx) / outline.axis_ratio) <
+    const double dx = static_cast<double>(x) - moments.x;
+    const double dy = static_cast<double>(y) - moments.y;
+    return std::hypot(cosine * dx + sine * dy, (cosine * dy - sine * dx) / moments.axis_ratio) <
            major;
   });
 }

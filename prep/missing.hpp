@@ -5,7 +5,7 @@
 
 #include "base/flags.hpp"
 #include "base/image.hpp"
-#include "prep/outline.hpp"
+#include "prep/moments.hpp"
 
 namespace vqmorph {
 
@@ -39,7 +39,7 @@ void fill_holes(Image& image);
 
 /// kOffEdge if the region reaches past the valid area, and kMasked if it has holes within that.
 Flags flag_missing(const Image& image, Box region);
-/// The same for an ellipse of so many of the outline's radii.
-Flags flag_missing(const Image& image, const Outline& outline, double radii);
+/// The same for an ellipse of so many of the moments' radii.
+Flags flag_missing(const Image& image, const AdaptiveMoments& moments, double radii);
 
 }  // namespace vqmorph

@@ -8,8 +8,9 @@
 namespace vqmorph {
 namespace {
 
-/// Lowers a level through the image. Each peak starts an island, and where two islands meet, the
-/// one without the galaxy or with the lower peak ends. Until then it has had its peak to itself.
+/// Lowers a level through the image. Each peak starts an connected_component, and where two islands
+/// meet, the one without the galaxy or with the lower peak ends. Until then it has had its peak to
+/// itself.
 class Flood {
  public:
   Flood(const Image& smooth, Index centre, double noise, double ratio)
@@ -38,7 +39,7 @@ class Flood {
     }
   }
 
-  /// A lesser peak on a neighbour's island is the neighbour's too.
+  /// A lesser peak on a neighbour's connected_component is the neighbour's too.
   [[nodiscard]] bool is_foreign(Index pixel) const {
     for (Index peak = basin_[pixel]; peak != kDry; peak = island_[peak]) {
       if (foreign_[peak] || island_[peak] == peak) {
@@ -95,8 +96,9 @@ class Flood {
   Index centre_;
   double noise_;
   double ratio_;
-  std::vector<Index> basin_;   ///< The peak that each pixel slopes up to.
-  std::vector<Index> island_;  ///< For a peak, the one that ended its island, or itself.
+  std::vector<Index> basin_;  ///< The peak that each pixel slopes up to.
+  std::vector<Index>
+      island_;  ///< For a peak, the one that ended its connected_component, or itself.
   std::vector<bool> foreign_;
 };
 

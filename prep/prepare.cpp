@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "prep/background.hpp"
 #include "prep/filters.hpp"
 #include "prep/missing.hpp"
 #include "prep/rotate.hpp"
-#include "prep/scene.hpp"
 #include "prep/sky.hpp"
 #include "prep/standardise.hpp"
 
@@ -36,7 +36,7 @@ Image with_usable_centre(Image image, bool sky_removed) {
 /// A small image is padded with sky.
 Prepared clip_and_scale(Image image, bool sky_removed, bool boxed, const Preprocessing& settings,
                         std::span<float> stamp) {
-  constexpr double kCoreRadius = 10;
+  constexpr double kNucleusRadius = 10;
   Prepared result;
   Image& view = result.view;
   result.scale = boxed ? static_cast<double>(image.width) / kStampSize : 1;
@@ -60,7 +60,7 @@ Prepared clip_and_scale(Image image, bool sky_removed, bool boxed, const Preproc
   for (Index i = 0; i < kStampPixels; ++i) {
     stamp[i] /= peak;
     if (stamp[i] == 1 && std::hypot(i / kStampSize - kStampSize / 2,
-                                    i % kStampSize - kStampSize / 2) < kCoreRadius) {
+                                    i % kStampSize - kStampSize / 2) < kNucleusRadius) {
       result.flags &= ~kBrighterNeighbour;
     }
   }
@@ -81,13 +81,13 @@ Prepared standardise_view(Image image, bool sky_removed, const Preprocessing& se
   Image view = bare;
   fill_holes(view);
   Findings found = standardise(view, sky_removed, settings, stamp);
-  const auto [x, y, radius, axis_ratio, angle] = found.outline;
-  const double reach = surroundings(found.outline);
+  const auto [x, y, radius, axis_ratio, angle] = found.moments;
+  const double reach = surroundings(found.moments);
   const Box around{std::max<Index>(std::llround(y - reach), 0),
                    std::max<Index>(std::llround(x - reach), 0),
                    std::min<Index>(std::llround(y + reach), bare.height - 1),
                    std::min<Index>(std::llround(x + reach), bare.width - 1)};
-  found.flags |= flag_missing(bare, around) | flag_missing(bare, found.outline, kFlaggedRadii);
+  found.flags |= flag_missing(bare, around) | flag_missing(bare, found.moments, kFlaggedRadii);
   return {found, std::move(view), scale};
 }
 
@@ -99,7 +99,8 @@ Prepared standardise_widening(Image image, bool sky_removed, bool boxed,
     Image part = with_usable_centre(at_most(image, side), sky_removed);
     Prepared result = standardise_view(without_margins(std::move(part), kSmallestSide), sky_removed,
                                        settings, stamp);
-    if (side >= shortest || 1.5 * kExtent * result.outline.radius < Field(result.view).radius) {
+    if (side >= shortest ||
+        1.5 * kExtent * result.moments.radius < InscribedCircle(result.view).radius) {
       return result;
     }
     // A strip would otherwise be binned by its length.
@@ -133,17 +134,17 @@ Prepared prepare_stamp(Image image, std::string_view done, const Preprocessing& 
   return {{}, std::move(image)};
 }
 
-void prepare_turned(const Image& view, std::string_view done, const Preprocessing& settings,
-                    double angle, std::span<const float> stamp, std::span<float> turned) {
+void prepare_rotated(const Image& view, std::string_view done, const Preprocessing& settings,
+                     double angle, std::span<const float> stamp, std::span<float> rotated) {
   if (settings.recipe != kPaperRecipe && done != kContrastRecipe) {
     try {
-      standardise(rotate_image(view, angle), !done.empty(), settings, turned);
+      standardise(rotate_image(view, angle), !done.empty(), settings, rotated);
       return;
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
       // A galaxy that barely stands out from the sky may not in its copy, which must not lose it.
     }
   }
-  rotate_stamp(stamp, angle, turned);
+  rotate_stamp(stamp, angle, rotated);
 }
 
 }  // namespace vqmorph

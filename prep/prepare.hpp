@@ -5,7 +5,7 @@
 
 #include "base/flags.hpp"
 #include "base/image.hpp"
-#include "prep/outline.hpp"
+#include "prep/moments.hpp"
 
 namespace vqmorph {
 
@@ -25,7 +25,7 @@ struct Preprocessing {
 
 /// What preparing a galaxy learns of it.
 struct Findings {
-  Outline outline{};  ///< If the recipe measures it; in the pixels of the view.
+  AdaptiveMoments moments{};  ///< If the recipe measures it; in the pixels of the view.
   Flags flags = 0;
 };
 
@@ -40,9 +40,10 @@ struct Prepared : Findings {
 Prepared prepare_stamp(Image image, std::string_view done, const Preprocessing& settings,
                        std::span<float> stamp, bool boxed = false);
 
-/// Writes the stamp of a copy of the galaxy that is turned by `angle`. The paper's recipe turns the
-/// finished `stamp`. The contrast recipe would undo that, so it starts again from the turned view.
-void prepare_turned(const Image& view, std::string_view done, const Preprocessing& settings,
-                    double angle, std::span<const float> stamp, std::span<float> turned);
+/// Writes the stamp of a copy of the galaxy that is rotated by `angle`. The paper's recipe turns
+/// the finished `stamp`. The contrast recipe would undo that, so it starts again from the rotated
+/// view.
+void prepare_rotated(const Image& view, std::string_view done, const Preprocessing& settings,
+                     double angle, std::span<const float> stamp, std::span<float> rotated);
 
 }  // namespace vqmorph

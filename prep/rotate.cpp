@@ -9,7 +9,7 @@
 namespace vqmorph {
 
 void rotate_stamp(std::span<const float> stamp, double angle, std::span<float> rotated) {
-  // A margin that reaches the turned corners saves testing every sample against the edges.
+  // A margin that reaches the rotated corners saves testing every sample against the edges.
   constexpr Index kMargin = kStampSize / 4;
   constexpr Index kSide = kStampSize + 2 * kMargin;
   std::array<float, kSide * kSide> padded{};

@@ -29,21 +29,22 @@ void for_border(const Image& image, auto visit) {
 
 /// The border's noise from second differences, which a smooth galaxy hardly moves. They reach three
 /// pixels, past the correlation that resampling leaves. 0 if most are 0, as in sparse counts.
-double ripple_of_border(const Image& image) {
+double border_noise(const Image& image) {
   constexpr Index kReach = 3;
   constexpr double kMedianOfUnitNoise = 1.652;
-  std::vector<float> ripples;
+  std::vector<float> differences;
   for_border(image, [&](Index y, Index x) {
     if ((x + y) % 4 == 0 && x >= kReach && x + kReach < image.width) {
-      const float ripple = 2 * image.at(y, x) - image.at(y, x - kReach) - image.at(y, x + kReach);
-      if (std::isfinite(ripple)) {
-        ripples.push_back(std::abs(ripple));
+      const float difference =
+          2 * image.at(y, x) - image.at(y, x - kReach) - image.at(y, x + kReach);
+      if (std::isfinite(difference)) {
+        differences.push_back(std::abs(difference));
       }
     }
   });
-  const auto middle = ripples.begin() + std::ssize(ripples) / 2;
-  std::ranges::nth_element(ripples, middle);
-  return ripples.empty() ? 0 : *middle / kMedianOfUnitNoise;
+  const auto middle = differences.begin() + std::ssize(differences) / 2;
+  std::ranges::nth_element(differences, middle);
+  return differences.empty() ? 0 : *middle / kMedianOfUnitNoise;
 }
 
 /// In double precision: the variance of fluxes near 1e-20 underflows a float.
@@ -64,13 +65,13 @@ Sky describe(std::span<const float> sorted) {
 }  // namespace
 
 Sky measure_sky(const Image& image) {
-  constexpr int kMostRounds = 20;
+  constexpr int kMaxRounds = 20;
   std::vector<float> pixels;
   for_border(image, [&](Index y, Index x) { pixels.push_back(image.at(y, x)); });
   std::ranges::sort(pixels);
   std::span<const float> kept = pixels;
   Sky sky = describe(kept);
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMaxRounds; ++round) {
     const std::span<const float> within(std::ranges::lower_bound(kept, sky.level - 3 * sky.sigma),
                                         std::ranges::upper_bound(kept, sky.level + 3 * sky.sigma));
     if (within.size() == kept.size() || within.empty()) {
@@ -81,7 +82,7 @@ Sky measure_sky(const Image& image) {
   }
   // A border that varies far more than its noise is the galaxy, and its faintest part is the
   // nearest thing to sky that there is.
-  if (const double noise = ripple_of_border(image); noise > 0 && sky.sigma > 4 * noise) {
+  if (const double noise = border_noise(image); noise > 0 && sky.sigma > 4 * noise) {
     return {pixels[pixels.size() / 20], noise};
   }
   return sky;

@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "prep/core.hpp"
+#include "prep/background.hpp"
 #include "prep/filters.hpp"
 #include "prep/neighbours.hpp"
-#include "prep/scene.hpp"
+#include "prep/nucleus.hpp"
 
 namespace vqmorph {
 namespace {
@@ -22,17 +22,18 @@ constexpr float kBrightest = 1.5;
 /// Of a peak to its saddle, for it to be taken out.
 constexpr double kNeighbourRatio = 1.15;
 /// A flatter galaxy is left partly flat, so that edge-on discs can still be told.
-constexpr double kLeastAxisRatio = 0.5;
+constexpr double kMinAxisRatio = 0.5;
 /// Damps the finest noise, which tells more of how an image was resampled than of its galaxy.
 constexpr std::array kDamping{0.17F, 0.66F, 0.17F};
 
-/// Whether something within `reach` of the galaxy's core, and apart from it, is brighter.
-bool outshone(const Image& smooth, Pixel core, double reach) {
+/// Whether something within `reach` of the galaxy's nucleus, and apart from it, is brighter.
+bool outshone(const Image& smooth, Pixel nucleus, double reach) {
   constexpr double kApart = 4;
   for (Index y = 0; y < smooth.height; ++y) {
     for (Index x = 0; x < smooth.width; ++x) {
-      if (smooth.at(y, x) > smooth.at(core.y, core.x)) {
-        if (const double away = std::hypot(y - core.y, x - core.x); away > kApart && away < reach) {
+      if (smooth.at(y, x) > smooth.at(nucleus.y, nucleus.x)) {
+        if (const double away = std::hypot(y - nucleus.y, x - nucleus.x);
+            away > kApart && away < reach) {
           return true;
         }
       }
@@ -52,10 +53,10 @@ void stretch(Image& light, double peak, double softening) {
 
 /// A stamp's pixel covers `along` x `across` of the image's. Where that is much more than one, it
 /// is the mean of several samples.
-void resample(const Image& light, const Outline& outline, double along, double across,
+void resample(const Image& light, const AdaptiveMoments& moments, double along, double across,
               std::span<float> stamp) {
-  const double cosine = std::cos(outline.angle);
-  const double sine = std::sin(outline.angle);
+  const double cosine = std::cos(moments.angle);
+  const double sine = std::sin(moments.angle);
   const Index fine = std::max<Index>(static_cast<Index>(along + 0.75), 1);
   const double middle = static_cast<double>(fine * kStampSize - 1) / 2;
   std::ranges::fill(stamp, 0.F);
@@ -64,7 +65,7 @@ void resample(const Image& light, const Outline& outline, double along, double a
     for (Index x = 0; x < fine * kStampSize; ++x) {
       const double u = (static_cast<double>(x) - middle) * along / static_cast<double>(fine);
       stamp[y / fine * kStampSize + x / fine] +=
-          interpolate(light, outline.y + sine * u + cosine * v, outline.x + cosine * u - sine * v) /
+          interpolate(light, moments.y + sine * u + cosine * v, moments.x + cosine * u - sine * v) /
           static_cast<float>(fine * fine);
     }
   }
@@ -74,34 +75,35 @@ void resample(const Image& light, const Outline& outline, double along, double a
 
 Findings standardise(const Image& image, bool sky_removed, const Preprocessing& settings,
                      std::span<float> stamp) {
-  const Field field(image);
-  auto [light, smooth, noise] = set_scene(image, sky_removed);
+  const InscribedCircle field(image);
+  auto [light, smooth, noise] = subtract_background(image, sky_removed);
 
-  const Core core = find_core(smooth);
+  const Nucleus nucleus = find_nucleus(smooth);
   // With nothing at the centre there is only the sky to show, on the scale of what else there is.
   const double highest = std::ranges::max(smooth.pixels);
-  const double peak = smooth.at(core.y, core.x) > 0 ? smooth.at(core.y, core.x) : highest;
+  const double peak =
+      smooth.at(nucleus.y, nucleus.x) > 0 ? smooth.at(nucleus.y, nucleus.x) : highest;
   if (highest <= 0 || !std::isfinite(highest)) {
     fail(
         "it is blank: within the largest circle about its centre, nothing stands out from the sky");
   }
 
   if (settings.deblend) {
-    remove_neighbours(light, smooth, core.y * light.width + core.x, std::max(noise, 1e-3 * peak),
-                      kNeighbourRatio);
+    remove_neighbours(light, smooth, nucleus.y * light.width + nucleus.x,
+                      std::max(noise, 1e-3 * peak), kNeighbourRatio);
   }
   light = filtered(light, kDamping);
   stretch(light, peak,
           settings.stretch ? std::max(kSofteningInNoise * noise, kSofteningInPeaks * peak)
                            : 100 * peak);
-  const Outline outline =
-      fit_outline(light, core.off_centre ? static_cast<double>(core.x) : field.x,
-                  core.off_centre ? static_cast<double>(core.y) : field.y, field.radius / 8,
-                  0.48 * field.radius);
-  const double along = 2 * (settings.resize ? kExtent * outline.radius : field.radius) / kStampSize;
-  const double squeeze = settings.round ? std::max(outline.axis_ratio, kLeastAxisRatio) : 1;
-  resample(light, outline, along, along * squeeze, stamp);
-  return {outline, outshone(smooth, core, surroundings(outline)) ? kBrighterNeighbour : 0};
+  const AdaptiveMoments moments =
+      fit_adaptive_moments(light, nucleus.off_centre ? static_cast<double>(nucleus.x) : field.x,
+                           nucleus.off_centre ? static_cast<double>(nucleus.y) : field.y,
+                           field.radius / 8, 0.48 * field.radius);
+  const double along = 2 * (settings.resize ? kExtent * moments.radius : field.radius) / kStampSize;
+  const double squeeze = settings.round ? std::max(moments.axis_ratio, kMinAxisRatio) : 1;
+  resample(light, moments, along, along * squeeze, stamp);
+  return {moments, outshone(smooth, nucleus, surroundings(moments)) ? kBrighterNeighbour : 0};
 }
 
 }  // namespace vqmorph

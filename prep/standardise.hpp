@@ -2,22 +2,22 @@
 
 #include <span>
 
-#include "prep/outline.hpp"
+#include "prep/moments.hpp"
 #include "prep/prepare.hpp"
 
 namespace vqmorph {
 
-/// The stamp's half-side, in the outline's radii.
+/// The stamp's half-side, in the moments' radii.
 inline constexpr double kExtent = 2.7;
 
 /// How far from a galaxy's centre a fault earns it a flag.
-inline double surroundings(const Outline& outline) {
-  return std::max(kExtent * outline.radius, kStampSize / 2.0);
+inline double surroundings(const AdaptiveMoments& moments) {
+  return std::max(kExtent * moments.radius, kStampSize / 2.0);
 }
 
 /// The contrast recipe's stamp: the galaxy at the centre of `image`, without its sky and its
 /// neighbours, stretched, laid along the x axis, made rounder and brought to a standard size.
-/// Nothing outside the largest circle about the centre is looked at, so a turned image gives the
+/// Nothing outside the largest circle about the centre is looked at, so a rotated image gives the
 /// same stamp. Throws if nothing in that circle is brighter than the sky.
 Findings standardise(const Image& image, bool sky_removed, const Preprocessing& settings,
                      std::span<float> stamp);

@@ -9,7 +9,7 @@
 namespace vqmorph {
 namespace {
 
-constexpr Index kMostTested = 10000;
+constexpr Index kMaxTested = 10000;
 constexpr Index kBins = 6;
 
 /// For each class, the share of these rows that `found` puts in it too.
@@ -34,8 +34,8 @@ io::Table test_rotation(const Clustering& clustering) {
   }
   // Going down the splits is quick enough for all, and gives the figure in summary.json.
   const bool divisive = !classes.hierarchy.sizes.empty();
-  const Members rows = sample_rows(codes.ids, divisive ? codes.codes.rows() : kMostTested,
-                                   mix(clustering.seed, "rotation"));
+  const Members rows = sample_rows(codes.ids, divisive ? codes.codes.rows() : kMaxTested,
+                                   hash_combine(clustering.seed, "rotation"));
   io::Integers tested(classes.count);
   for (const Index row : rows) {
     ++tested[classes.cluster[row] - 1];
@@ -76,7 +76,7 @@ void add_bins(io::Table& table, const std::string& name, const io::Reals& places
 void add_dependence(Report& report, const Clustering& clustering) {
   const Classes& classes = *clustering.classes;
   const Members rows =
-      sample_rows(clustering.codes->ids, kMostTested, mix(clustering.seed, "dependence"));
+      sample_rows(clustering.codes->ids, kMaxTested, hash_combine(clustering.seed, "dependence"));
   io::Integers cluster;
   std::ranges::transform(rows, std::back_inserter(cluster),
                          [&](Index row) { return classes.cluster[row]; });

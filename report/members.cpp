@@ -29,7 +29,7 @@ std::vector<Exemplars> choose_exemplars(const std::vector<std::string>& ids,
   std::vector<std::uint64_t> hashes;
   std::vector<float> agreement;  // With the members of its own class.
   for (Index row = 0; row < codes.rows(); ++row) {
-    hashes.push_back(mix(seed, ids[row]));
+    hashes.push_back(hash_combine(seed, ids[row]));
     agreement.push_back(
         centres != nullptr ? centres->agreement(codes.row(row), classes.cluster[row]) : 0);
   }

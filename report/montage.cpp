@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "report/portrait.hpp"
+#include "report/thumbnail.hpp"
 
 namespace vqmorph {
 namespace {
@@ -13,8 +13,8 @@ constexpr Index kGap = 2;
 constexpr std::uint8_t kBackground = 48;
 
 Picture blank(Index rows, Index columns) {
-  const Index height = rows * (kPortraitSide + kGap) + kGap;
-  const Index width = columns * (kPortraitSide + kGap) + kGap;
+  const Index height = rows * (kThumbnailSide + kGap) + kGap;
+  const Index width = columns * (kThumbnailSide + kGap) + kGap;
   return {height, width, std::vector(height * width, kBackground)};
 }
 
@@ -25,10 +25,10 @@ void fill_square(Picture& picture, Index top, Index left, Index side, std::uint8
 }
 
 void draw_tile(Picture& picture, Index row, Index column, const Picture& tile) {
-  const Index top = kGap + row * (kPortraitSide + kGap);
-  const Index left = kGap + column * (kPortraitSide + kGap);
-  for (Index y = 0; y < kPortraitSide; ++y) {
-    std::copy_n(&tile.pixels[y * kPortraitSide], kPortraitSide,
+  const Index top = kGap + row * (kThumbnailSide + kGap);
+  const Index left = kGap + column * (kThumbnailSide + kGap);
+  for (Index y = 0; y < kThumbnailSide; ++y) {
+    std::copy_n(&tile.pixels[y * kThumbnailSide], kThumbnailSide,
                 &picture.pixels[(top + y) * picture.width + left]);
   }
 }
@@ -39,8 +39,8 @@ void draw_number(Picture& picture, Index row, Index number) {
                                              074717, 074757, 071111, 075757, 075717};
   constexpr Index kDot = 4;
   const std::string digits = std::to_string(number);
-  const Index top = kGap + row * (kPortraitSide + kGap) + (kPortraitSide - 5 * kDot) / 2;
-  Index left = kGap + (kPortraitSide - std::ssize(digits) * 4 * kDot + kDot) / 2;
+  const Index top = kGap + row * (kThumbnailSide + kGap) + (kThumbnailSide - 5 * kDot) / 2;
+  Index left = kGap + (kThumbnailSide - std::ssize(digits) * 4 * kDot + kDot) / 2;
   for (const char digit : digits) {
     for (Index dot = 0; dot < 15; ++dot) {
       if ((kDigits.at(digit - '0') >> (14 - dot) & 1U) != 0) {

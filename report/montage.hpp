@@ -7,7 +7,7 @@
 
 namespace vqmorph {
 
-/// Portraits of one cluster.
+/// Thumbnails of one cluster.
 using Tiles = std::vector<const Picture*>;
 
 inline constexpr Index kMontageColumns = 8;

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "io/csv.hpp"
-#include "io/png.hpp"
+#include "io/formats/csv.hpp"
+#include "io/formats/png.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph {

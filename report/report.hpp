@@ -7,7 +7,7 @@
 
 #include "base/picture.hpp"
 #include "io/files.hpp"
-#include "io/table.hpp"
+#include "io/tables/table.hpp"
 
 namespace vqmorph {
 
@@ -15,8 +15,8 @@ namespace vqmorph {
 /// rest.
 struct Report {
   /// More would pass 20 MB, and no one would look through them.
-  static constexpr Index kMostClasses = 100;
-  static constexpr Index kMostTips = 200;
+  static constexpr Index kMaxClasses = 100;
+  static constexpr Index kMaxTips = 200;
   static constexpr std::array kTables{"checks",   "codebook",      "dependence", "dominance",
                                       "galaxies", "label_columns", "members",    "reconstructions",
                                       "nuisance", "stability",     "structure",  "training",

@@ -8,14 +8,14 @@
 #include "base/error.hpp"
 #include "base/flags.hpp"
 #include "base/random.hpp"
+#include "io/tables/user_table.hpp"
 #include "io/text.hpp"
-#include "io/user_table.hpp"
 #include "report/statistics.hpp"
 
 namespace vqmorph {
 namespace {
 
-constexpr Index kMostPoints = 3000;
+constexpr Index kMaxPoints = 3000;
 constexpr Index kRandomShown = 8;
 
 std::string as_label(const std::string& name) { return fmt::format("label_{}", name); }
@@ -56,7 +56,7 @@ io::Table spreads_table(const io::Table& columns, const Classes& classes) {
 /// The points of the planes.
 io::Table sample_table(const Clustering& clustering, const Report& report) {
   const io::CodesFile& codes = *clustering.codes;
-  const Members rows = sample_rows(codes.ids, kMostPoints, mix(clustering.seed, "points"));
+  const Members rows = sample_rows(codes.ids, kMaxPoints, hash_combine(clustering.seed, "points"));
   io::Table table =
       io::select_rows({{"id", codes.ids}, {"cluster", clustering.classes->cluster}}, rows);
   table = io::side_by_side(std::move(table), io::select_rows(codes.measurements, rows));
@@ -152,7 +152,7 @@ std::vector<Index> shown_classes(const Classes& classes) {
   std::vector<Index> shown(classes.count);
   std::iota(shown.begin(), shown.end(), 1);
   std::ranges::sort(shown, {}, [&](Index cluster) { return std::pair(-sizes[cluster], cluster); });
-  shown.resize(std::min(classes.count, Report::kMostClasses));
+  shown.resize(std::min(classes.count, Report::kMaxClasses));
   std::ranges::sort(shown);
   return shown;
 }

@@ -4,8 +4,8 @@
 #include "cluster/class_tree.hpp"
 #include "cluster/dominance.hpp"
 #include "cluster/stability.hpp"
-#include "io/codes_file.hpp"
-#include "io/labels.hpp"
+#include "io/results/codes_file.hpp"
+#include "io/tables/labels.hpp"
 #include "report/members.hpp"
 #include "report/report.hpp"
 

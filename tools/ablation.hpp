@@ -16,7 +16,7 @@ inline const std::map<std::string, std::function<void(TrainOptions&)>>& ablation
       {"stretch", [](Options& o) { o.preprocessing.stretch = false; }},
       {"resizing", [](Options& o) { o.preprocessing.resize = false; }},
       {"rounding", [](Options& o) { o.preprocessing.round = false; }},
-      {"contrast", [](Options& o) { o.network.optics.contrast = false; }},
+      {"contrast", [](Options& o) { o.network.local_contrast.contrast = false; }},
       {"warps",
        [](Options& o) {
          Augmentation& range = o.training.augmentation;

@@ -1,6 +1,6 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "io/csv.hpp"
+#include "io/formats/csv.hpp"
 #include "io/text.hpp"
 #include "tools/json.hpp"
 #include "tools/sharded_job.hpp"
@@ -110,9 +110,9 @@ void run_assign(const CommonOptions& common, const io::Path& classes, const io::
                           join_all,
                           refuse,
                           is_csv(common.output) ? record_of(common.output) : io::Path()};
-    const std::uint64_t key = mix_file(mix_file(mix(0, io::creator()), tree), codes);
+    const std::uint64_t key = hash_file(hash_file(hash_combine(0, io::creator()), tree), codes);
     for (Index first = 0; first < reader->rows(); first += size) {
-      plan.keys.push_back(mix(key, first));
+      plan.keys.push_back(hash_combine(key, first));
     }
     return plan;
   });

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "io/outputs.hpp"
+#include "io/results/outputs.hpp"
 #include "vq/architecture.hpp"
 
 namespace vqmorph {

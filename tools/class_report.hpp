@@ -6,7 +6,7 @@
 
 #include "cluster/accuracy.hpp"
 #include "cluster/dominance.hpp"
-#include "io/table.hpp"
+#include "io/tables/table.hpp"
 #include "tools/json.hpp"
 
 namespace vqmorph {

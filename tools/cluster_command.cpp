@@ -2,12 +2,12 @@
 #include <map>
 
 #include "base/error.hpp"
-#include "io/csv.hpp"
-#include "io/fits_table.hpp"
-#include "io/input_files.hpp"
-#include "io/labels.hpp"
-#include "io/outputs.hpp"
-#include "io/text_table.hpp"
+#include "io/formats/csv.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/formats/text_table.hpp"
+#include "io/images/input_files.hpp"
+#include "io/results/outputs.hpp"
+#include "io/tables/labels.hpp"
 #include "tools/class_report.hpp"
 #include "tools/device.hpp"
 #include "tools/illustrations.hpp"

@@ -28,12 +28,12 @@ io::CodesFile CodesBuilder::build(const io::StampReader& reader, io::StampShard 
     extend(structures, chunk.structures);
     extend(skipped, chunk.skipped);
     encoder_.encode(chunk.stamps, file.codes);
-    encoder_.encode(chunk.turned, file.rotated);
+    encoder_.encode(chunk.rotated, file.rotated);
   };
   stream_galaxies(reader, preprocessing_,
                   {.consume = consume,
                    .shard = shard,
-                   .turn_seed = mix(provenance_.seed, "rotation"),
+                   .rotation_seed = hash_combine(provenance_.seed, "rotation"),
                    .measure = measuring_.off ? std::nullopt : std::optional(measuring_.seeing)});
   file.measurements = {{"flags", std::move(flags)}};
   for (const Quantity& quantity :

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/codes_file.hpp"
+#include "io/results/codes_file.hpp"
 #include "tools/commands.hpp"
 #include "tools/galaxies.hpp"
 #include "tools/saved_model.hpp"
@@ -8,7 +8,7 @@
 
 namespace vqmorph {
 
-/// Makes the rows of a codes file: each galaxy's code, flags and structure, and a turned copy's
+/// Makes the rows of a codes file: each galaxy's code, flags and structure, and a rotated copy's
 /// code.
 class CodesBuilder {
  public:

@@ -82,7 +82,7 @@ class CommandLine {
     app.add_flag("--stretched", options.stretched, "The pixels are not linear in flux");
 
     heading("Cutouts and sizes");
-    CLI::Option* box = number("--box", options.box, io::kLeastBox, io::kMostBox,
+    CLI::Option* box = number("--box", options.box, io::kMinBox, io::kMaxBox,
                               "Pixels a side to take, and resample to the stamp")
                            ->default_str("");
     CLI::Option* catalogue =

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cluster/uneven.hpp"
-#include "io/codes_file.hpp"
+#include "io/results/codes_file.hpp"
 #include "prep/prepare.hpp"
 #include "tools/console.hpp"
 #include "vq/config.hpp"

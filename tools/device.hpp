@@ -23,7 +23,7 @@ class ChosenDevice {
   void announce(const Console& console) const;
 
  private:
-  Selection selection_;
+  DeviceChoice selection_;
 };
 
 }  // namespace vqmorph

@@ -30,21 +30,22 @@ struct Encoding {
   }
 
   [[nodiscard]] std::vector<std::uint64_t> keys(const std::vector<io::StampShard>& shards) const {
-    std::uint64_t common = mix(mix(mix(seed, io::creator()), model.checksum), provenance().options);
-    const auto mix_files = [&](std::uint64_t key, Range files) {
+    std::uint64_t common = hash_combine(
+        hash_combine(hash_combine(seed, io::creator()), model.checksum), provenance().options);
+    const auto hash_files = [&](std::uint64_t key, Range files) {
       for (Index file = files.first; file < files.last; ++file) {
-        key = mix_file(key, reader.files()[file]);
+        key = hash_file(key, reader.files()[file]);
       }
       return key;
     };
     if (const io::Path& catalogue = reader.sources().catalogue; !catalogue.empty()) {
-      common = mix_files(mix_file(common, catalogue),
-                         {0, reader.cuts_out() ? std::ssize(reader.files()) : 0});
+      common = hash_files(hash_file(common, catalogue),
+                          {0, reader.cuts_out() ? std::ssize(reader.files()) : 0});
     }
     std::vector<std::uint64_t> all;
     all.reserve(shards.size());
     for (const auto& [files, rows] : shards) {
-      all.push_back(mix_files(mix(mix(common, rows.first), rows.last), files));
+      all.push_back(hash_files(hash_combine(hash_combine(common, rows.first), rows.last), files));
     }
     return all;
   }
@@ -97,7 +98,7 @@ io::Sources read_as_in_training(io::Sources sources, const io::ReadOptions& trai
   } else if (options.box == 0) {
     options.box = trained.box;
   }
-  io::ReadOptions now = lasting(options);
+  io::ReadOptions now = stored_options(options);
   now.band = now.band.empty() ? trained.band : now.band;
   if (now != trained) {
     console.note(fmt::format("the model was trained with {}",

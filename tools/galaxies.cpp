@@ -42,11 +42,11 @@ Structure measure(const io::Stamp& stamp, const Prepared& prepared, double seein
 
 Chunk prepare_chunk(std::vector<io::Stamp> stamps, const Preprocessing& preprocessing,
                     const GalaxySink& sink) {
-  const std::optional<std::uint64_t> turn_seed = sink.turn_seed;
+  const std::optional<std::uint64_t> rotation_seed = sink.rotation_seed;
   const Index count = std::ssize(stamps);
   Chunk chunk;
   chunk.stamps.resize(count * kStampPixels);
-  chunk.turned.resize(turn_seed ? count * kStampPixels : 0);
+  chunk.rotated.resize(rotation_seed ? count * kStampPixels : 0);
   std::vector<Structure> structures(count);
   const auto slot = [](std::vector<float>& all, Index i) {
     return std::span(all).subspan(i * kStampPixels, kStampPixels);
@@ -66,10 +66,10 @@ Chunk prepare_chunk(std::vector<io::Stamp> stamps, const Preprocessing& preproce
         structures[i] = measure(stamp, prepared, *sink.measure);
         stamp.flags |= structures[i].reliable ? 0 : kUnreliableStructure;
       }
-      if (turn_seed) {
-        prepare_turned(prepared.view, stamp.recipe, preprocessing,
-                       Random(mix(*turn_seed, stamp.id)).angle(), slot(chunk.stamps, i),
-                       slot(chunk.turned, i));
+      if (rotation_seed) {
+        prepare_rotated(prepared.view, stamp.recipe, preprocessing,
+                        Random(hash_combine(*rotation_seed, stamp.id)).angle(),
+                        slot(chunk.stamps, i), slot(chunk.rotated, i));
       }
     } catch (const std::runtime_error& error) {
       stamp.fault = error.what();
@@ -91,7 +91,7 @@ Chunk prepare_chunk(std::vector<io::Stamp> stamps, const Preprocessing& preproce
       require_prepared_alike(stamp, preprocessing);
       chunk.prepared_by = stamp.prepared_by;
     }
-    for (std::vector<float>* all : {&chunk.stamps, &chunk.turned}) {
+    for (std::vector<float>* all : {&chunk.stamps, &chunk.rotated}) {
       if (!all->empty() && chunk.size() < i) {
         std::ranges::copy(slot(*all, i), slot(*all, chunk.size()).begin());
       }
@@ -101,7 +101,7 @@ Chunk prepare_chunk(std::vector<io::Stamp> stamps, const Preprocessing& preproce
     chunk.structures.push_back(structures[i]);
   }
   chunk.stamps.resize(chunk.size() * kStampPixels);
-  chunk.turned.resize(turn_seed ? chunk.stamps.size() : 0);
+  chunk.rotated.resize(rotation_seed ? chunk.stamps.size() : 0);
   return chunk;
 }
 
@@ -111,7 +111,7 @@ class Reservoir {
 
   /// The place that the galaxy takes, perhaps from another, unless it is left out.
   std::optional<Index> offer(const std::string& id) {
-    const std::uint64_t key = mix(sampling_.seed, id);
+    const std::uint64_t key = hash_combine(sampling_.seed, id);
     Index place = std::ssize(kept_);
     if (place == sampling_.size) {
       if (key >= kept_.top().first) {

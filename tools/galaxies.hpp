@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "io/ids.hpp"
-#include "io/skipped.hpp"
+#include "io/results/skipped.hpp"
 #include "io/stamp_reader.hpp"
+#include "io/tables/ids.hpp"
 #include "measure/structure.hpp"
 #include "prep/prepare.hpp"
 #include "tools/console.hpp"
@@ -30,7 +30,7 @@ struct Galaxies {
 
 /// Some galaxies of a stream.
 struct Chunk : Galaxies {
-  std::vector<float> turned;  ///< These two if they were asked for.
+  std::vector<float> rotated;  ///< These two if they were asked for.
   std::vector<Structure> structures;
 };
 
@@ -40,8 +40,8 @@ struct GalaxySink {
   decltype(io::StampSink::wanted) wanted = io::StampSink().wanted;
   decltype(io::StampSink::expect) expect = io::StampSink().expect;
   io::StampShard shard{};
-  /// Asks for a copy of each galaxy, turned by an angle that depends on this and its id alone.
-  std::optional<std::uint64_t> turn_seed{};
+  /// Asks for a copy of each galaxy, rotated by an angle that depends on this and its id alone.
+  std::optional<std::uint64_t> rotation_seed{};
   /// Asks for each galaxy's structure, allowing for this seeing.
   std::optional<double> measure{};
 };

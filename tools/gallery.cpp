@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "report/portrait.hpp"
+#include "report/thumbnail.hpp"
 
 namespace vqmorph {
 namespace {
@@ -15,13 +15,13 @@ void draw_all(std::vector<io::Stamp>& batch, const io::StampReader& reader, Gall
 #pragma omp parallel for schedule(dynamic)
   for (std::size_t i = 0; i < batch.size(); ++i) {
     try {
-      pictures[i] = draw_portrait(batch[i]);
+      pictures[i] = draw_thumbnail(batch[i]);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is counted as missing.
     }
   }
   for (std::size_t i = 0; i < batch.size(); ++i) {
     if (!pictures[i].pixels.empty() &&
-        !gallery.portraits.emplace(batch[i].id, std::move(pictures[i])).second) {
+        !gallery.thumbnails.emplace(batch[i].id, std::move(pictures[i])).second) {
       reader.refuse_duplicate(batch[i].id);
     }
   }
@@ -30,11 +30,11 @@ void draw_all(std::vector<io::Stamp>& batch, const io::StampReader& reader, Gall
 
 }  // namespace
 
-Gallery read_gallery(const io::StampReader& reader, const io::Ids& all, const io::Ids& portraits,
+Gallery read_gallery(const io::StampReader& reader, const io::Ids& all, const io::Ids& thumbnails,
                      const io::Ids& stamps) {
   constexpr std::size_t kBatch = 32;
   const IdSet kept(stamps.begin(), stamps.end());
-  IdSet wanted(portraits.begin(), portraits.end());
+  IdSet wanted(thumbnails.begin(), thumbnails.end());
   wanted.insert(kept.begin(), kept.end());
   // Among single cutouts, a file that is named after a galaxy holds that one alone.
   const IdSet named =

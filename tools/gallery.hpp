@@ -4,19 +4,19 @@
 #include <unordered_map>
 
 #include "base/picture.hpp"
-#include "io/ids.hpp"
 #include "io/stamp_reader.hpp"
+#include "io/tables/ids.hpp"
 
 namespace vqmorph {
 
 /// Some galaxies, read again from their files. Those that are not found are absent.
 struct Gallery {
-  std::unordered_map<std::string, Picture> portraits;
+  std::unordered_map<std::string, Picture> thumbnails;
   std::unordered_map<std::string, io::Stamp> stamps;
 };
 
 /// `all` are the ids of the whole input, which tell the files that need not be opened.
-Gallery read_gallery(const io::StampReader& reader, const io::Ids& all, const io::Ids& portraits,
+Gallery read_gallery(const io::StampReader& reader, const io::Ids& all, const io::Ids& thumbnails,
                      const io::Ids& stamps);
 
 }  // namespace vqmorph

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "io/png.hpp"
+#include "io/formats/png.hpp"
 #include "report/montage.hpp"
 
 namespace vqmorph {
@@ -75,19 +75,19 @@ void Illustrations::lack_images(const std::string& why) {
 }
 
 void Illustrations::read_images(const io::StampReader& reader, const io::Ids& all,
-                                const io::Ids& portraits, const io::Ids& stamps) {
+                                const io::Ids& thumbnails, const io::Ids& stamps) {
   try {
-    gallery_ = read_gallery(reader, all, portraits, stamps);
-    if (gallery_.portraits.empty()) {
+    gallery_ = read_gallery(reader, all, thumbnails, stamps);
+    if (gallery_.thumbnails.empty()) {
       fail("{} holds none of the galaxies needed", reader.sources().inputs.front().string());
     }
   } catch (const std::runtime_error& error) {
     lack_images(error.what());
     return;
   }
-  const std::set<std::string> wanted(portraits.begin(), portraits.end());
+  const std::set<std::string> wanted(thumbnails.begin(), thumbnails.end());
   if (const auto missing = std::ranges::count_if(
-          wanted, [&](const std::string& id) { return !gallery_.portraits.contains(id); });
+          wanted, [&](const std::string& id) { return !gallery_.thumbnails.contains(id); });
       missing > 0) {
     const std::string text =
         fmt::format("{} of the {} galaxies to be shown have no image", missing, wanted.size());
@@ -106,7 +106,7 @@ void Illustrations::make(Backend& backend, const Clustering& clustering, const C
   std::vector<Index> shown = shown_classes(*clustering.classes);
   if (with_report_) {
     report_.tables["tree"] = tree_table(
-        top_of(class_tree(*clustering.classes, how), Report::kMostTips), exemplars, codes.ids);
+        top_of(class_tree(*clustering.classes, how), Report::kMaxTips), exemplars, codes.ids);
     report_.tables["members"] = members_table(exemplars, shown, codes.ids);
     for (const char* table : {"tree", "members"}) {
       std::ranges::copy_if(std::get<io::Texts>(report_.tables[table].back().values),
@@ -114,23 +114,23 @@ void Illustrations::make(Backend& backend, const Clustering& clustering, const C
                            [](const std::string& id) { return !id.empty(); });
     }
   }
-  io::Ids portraits = in_report;
+  io::Ids thumbnails = in_report;
   for (const Exemplars& chosen :
-       std::span(exemplars).first(std::min(std::ssize(exemplars), kMostMontages))) {
+       std::span(exemplars).first(std::min(std::ssize(exemplars), kMaxMontages))) {
     std::ranges::copy(montages_.emplace_back(ids_of(chosen.random, codes.ids)),
-                      std::back_inserter(portraits));
+                      std::back_inserter(thumbnails));
   }
   const Members reconstructed = model_ ? rows_to_reconstruct(exemplars) : Members();
   if (reader_) {
-    read_images(*reader_, codes.ids, portraits, ids_of(reconstructed, codes.ids));
+    read_images(*reader_, codes.ids, thumbnails, ids_of(reconstructed, codes.ids));
   }
   if (!with_report_) {
     return;
   }
 
   for (const std::string& id : in_report) {
-    if (const auto found = gallery_.portraits.find(id); found != gallery_.portraits.end()) {
-      report_.pictures[fmt::format("portrait {}", id)] = found->second;
+    if (const auto found = gallery_.thumbnails.find(id); found != gallery_.thumbnails.end()) {
+      report_.pictures[fmt::format("thumbnail {}", id)] = found->second;
     }
   }
   std::ranges::for_each(shown, [](Index& cluster) { --cluster; });
@@ -140,7 +140,7 @@ void Illustrations::make(Backend& backend, const Clustering& clustering, const C
   add_labels(report_, clustering);
   add_checks(report_, clustering,
              test_stability(backend, codes.ids, codes.codes, codes.rotated, *clustering.classes,
-                            how, mix(clustering.seed, "stability")));
+                            how, hash_combine(clustering.seed, "stability")));
   if (model_) {
     add_model(report_, *model_, codes, reconstructed, gallery_);
   } else {
@@ -156,7 +156,7 @@ void Illustrations::write_montages(const io::Path& folder) const {
   std::vector<Tiles> tiles(montages_.size());
   for (std::size_t c = 0; c < tiles.size(); ++c) {
     for (const std::string& id : montages_[c]) {
-      if (const auto found = gallery_.portraits.find(id); found != gallery_.portraits.end()) {
+      if (const auto found = gallery_.thumbnails.find(id); found != gallery_.thumbnails.end()) {
         tiles[c].push_back(&found->second);
       }
     }
@@ -169,7 +169,7 @@ void Illustrations::write_montages(const io::Path& folder) const {
 }
 
 void Illustrations::write(const io::Path& folder, const Json& summary) {
-  if (!gallery_.portraits.empty()) {
+  if (!gallery_.thumbnails.empty()) {
     write_montages(folder);
   }
   if (with_report_) {

@@ -11,7 +11,7 @@ namespace vqmorph {
 class Illustrations {
  public:
   /// No one looks through more montages than this; later classes get none.
-  static constexpr Index kMostMontages = 500;
+  static constexpr Index kMaxMontages = 500;
 
   /// Throws now, before the clustering, if the images, the model or a plane was named and is wrong.
   Illustrations(const HclusterOptions& options, const Console& console, const io::CodesFile& codes,
@@ -25,7 +25,7 @@ class Illustrations {
 
  private:
   void lack_images(const std::string& why);
-  void read_images(const io::StampReader& reader, const io::Ids& all, const io::Ids& portraits,
+  void read_images(const io::StampReader& reader, const io::Ids& all, const io::Ids& thumbnails,
                    const io::Ids& stamps);
   void write_montages(const io::Path& folder) const;
 

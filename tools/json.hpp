@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/files.hpp"
-#include "io/provenance.hpp"
+#include "io/results/provenance.hpp"
 
 namespace vqmorph {
 

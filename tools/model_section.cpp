@@ -4,16 +4,16 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "io/cells.hpp"
-#include "io/user_table.hpp"
+#include "io/tables/cells.hpp"
+#include "io/tables/user_table.hpp"
 #include "kernels/cpu/backend.hpp"
-#include "report/portrait.hpp"
+#include "report/thumbnail.hpp"
 #include "vq/decoder.hpp"
 
 namespace vqmorph {
 namespace {
 
-constexpr Index kMostCurvePoints = 300;
+constexpr Index kMaxCurvePoints = 300;
 
 /// The columns of history.csv, as means over equal spans of steps.
 io::Table read_history(const io::Path& path, Index steps) {
@@ -22,7 +22,7 @@ io::Table read_history(const io::Path& path, Index steps) {
   if (!table) {
     fail("{}: not a history of training", path.string());
   }
-  const Index span = ceil_div(std::max<Index>(steps, 1), kMostCurvePoints);
+  const Index span = ceil_div(std::max<Index>(steps, 1), kMaxCurvePoints);
   const Index points = ceil_div(std::max<Index>(steps, 1), span);
   std::vector<std::size_t> columns(table->names.size());
   std::iota(columns.begin(), columns.end(), 0);

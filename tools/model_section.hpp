@@ -1,7 +1,7 @@
 // The report's section on the model: its training, and what it draws from the codes.
 #pragma once
 
-#include "io/codes_file.hpp"
+#include "io/results/codes_file.hpp"
 #include "report/report.hpp"
 #include "tools/gallery.hpp"
 #include "tools/saved_model.hpp"

@@ -24,11 +24,11 @@ bool launched_with_others() {
 Ranks::Ranks(const io::Path& output) {
   if (launched_with_others()) {
     // Tasks of one job that were each given their own output work alone.
-    join(static_cast<int>(mix(0, std::filesystem::absolute(output).string()) >> 33U));
+    join(static_cast<int>(hash_combine(0, std::filesystem::absolute(output).string()) >> 33U));
   }
 }
 
-void Ranks::together(const std::function<void()>& work) const {
+void Ranks::collective(const std::function<void()>& work) const {
   std::exception_ptr error;
   try {
     work();
@@ -36,7 +36,7 @@ void Ranks::together(const std::function<void()>& work) const {
     error = std::current_exception();
   }
   const int own = error ? rank_ : size_;
-  const std::int64_t first = world_ ? least(own) : own;
+  const std::int64_t first = world_ ? all_reduce_min(own) : own;
   if (first == rank_) {
     std::rethrow_exception(error);
   }
@@ -49,8 +49,8 @@ bool Ranks::agree(std::uint32_t number) const {
   if (!world_) {
     return true;
   }
-  const std::int64_t lowest = least(number);
-  return lowest == -least(-std::int64_t{number});
+  const std::int64_t lowest = all_reduce_min(number);
+  return lowest == -all_reduce_min(-std::int64_t{number});
 }
 
 }  // namespace vqmorph

@@ -26,8 +26,8 @@ class Ranks {
 
   /// Waits until every rank has done its `work`. If any threw, the first of them throws that again
   /// and the rest throw AnotherRankFailed, so that there is one message.
-  void together(const std::function<void()>& work) const;
-  /// Whether every rank passes the same number. Call it outside `together`.
+  void collective(const std::function<void()>& work) const;
+  /// Whether every rank passes the same number. Call it outside `collective`.
   [[nodiscard]] bool agree(std::uint32_t number) const;
   /// Lets the other ranks end while the first goes on.
   void part() { world_.reset(); }
@@ -37,7 +37,7 @@ class Ranks {
 
   /// These two are all that depends on MPI.
   void join(int group);
-  [[nodiscard]] std::int64_t least(std::int64_t number) const;
+  [[nodiscard]] std::int64_t all_reduce_min(std::int64_t number) const;
 
   std::shared_ptr<World> world_;
   int rank_ = 0;

@@ -9,7 +9,7 @@ void Ranks::join(int /*group*/) {
   fail("this build has no MPI, so it cannot run as several ranks; install Open MPI and rebuild");
 }
 
-std::int64_t Ranks::least(std::int64_t number) const { return number; }
+std::int64_t Ranks::all_reduce_min(std::int64_t number) const { return number; }
 // NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace vqmorph

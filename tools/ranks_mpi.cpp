@@ -32,7 +32,7 @@ void Ranks::join(int group) {
   MPI_Comm_size(world_->group, &size_);
 }
 
-std::int64_t Ranks::least(std::int64_t number) const {
+std::int64_t Ranks::all_reduce_min(std::int64_t number) const {
   // A blocking call would spin, on a core that a slower rank could use.
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, &number, 1, MPI_INT64_T, MPI_MIN, world_->group, &request);

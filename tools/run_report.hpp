@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "io/table.hpp"
+#include "io/tables/table.hpp"
 #include "tools/checkpoint.hpp"
 #include "vq/profile.hpp"
 #include "vq/trainer.hpp"

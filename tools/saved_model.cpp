@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "io/catalogue.hpp"
+#include "io/tables/catalogue.hpp"
 #include "kernels/operations.hpp"
 #include "vq/architecture.hpp"
 
@@ -11,14 +11,15 @@ namespace vqmorph {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, recipe, clip_sigma, deblend, stretch, resize,
                                    round)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Optics, field, fine_sigma, broad_sigma, unit, floor, contrast)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalContrast, field, fine_sigma, broad_sigma, unit, floor,
+                                   contrast)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Augmentation, zoom, shear, shift, companions, tone, gain, offset,
                                    noise)
 NLOHMANN_JSON_SERIALIZE_ENUM(ModelKind, {{ModelKind::kVqVae, "vqvae"},
                                          {ModelKind::kCae, "cae"},
                                          {ModelKind::kContrastive, "contrastive"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NetworkConfig, model, width, residual_width, residual_blocks,
-                                   code_dim, codebook, optics, views, learn_projection)
+                                   code_dim, codebook, local_contrast, views, learn_projection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainConfig, steps, batch, learning_rate, commitment, lambda,
                                    silhouette_start, silhouette_gradient, temperature, ema,
                                    ema_decay, validation, seed, reconstruction_weight, pair_weight,
@@ -39,7 +40,7 @@ bool within_limits(const NetworkConfig& network) {
 
 }  // namespace
 
-io::ReadOptions lasting(const io::ReadOptions& options) {
+io::ReadOptions stored_options(const io::ReadOptions& options) {
   const double radii = options.box_radii > 0 ? options.box_radii : io::Catalogue::kUsualBoxRadii;
   return {.hdu = options.hdu,
           .band = options.band,
@@ -52,6 +53,8 @@ Json as_json(const Preprocessing& preprocessing) { return nlohmann::json(preproc
 
 Json as_json(const ModelSettings& settings) {
   nlohmann::json json = settings;
+  json["network"]["optics"] = json["network"]["local_contrast"];
+  json["network"].erase("local_contrast");
   json["reading"] = io::as_json(settings.reading);
   return json;
 }
@@ -59,7 +62,9 @@ Json as_json(const ModelSettings& settings) {
 ModelSettings settings_from(const Json& json, const io::Path& path) {
   ModelSettings settings;
   try {
-    settings = nlohmann::json(json);
+    nlohmann::json stored(json);
+    stored["network"]["local_contrast"] = json.at("network").at("optics");
+    settings = stored;
     settings.reading = io::read_options_from(json.at("reading"));
   } catch (const nlohmann::json::exception& error) {
     fail("{}: the model's settings cannot be read: {}", path.string(), error.what());

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "io/model_file.hpp"
-#include "io/sources.hpp"
+#include "io/images/sources.hpp"
+#include "io/results/model_file.hpp"
 #include "prep/prepare.hpp"
 #include "tools/json.hpp"
 #include "vq/config.hpp"
@@ -16,11 +16,11 @@ struct ModelSettings {
   NetworkConfig network;
   TrainConfig training;
   std::string precision;      ///< As asked for: auto or fp32.
-  io::ReadOptions reading{};  ///< Those that `lasting` keeps.
+  io::ReadOptions reading{};  ///< Those that `stored_options` keeps.
 };
 
 /// The options that decide what a stamp shows, and not merely where it is.
-io::ReadOptions lasting(const io::ReadOptions& options);
+io::ReadOptions stored_options(const io::ReadOptions& options);
 
 Json as_json(const Preprocessing& preprocessing);
 Json as_json(const ModelSettings& settings);

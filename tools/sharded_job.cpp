@@ -8,8 +8,8 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "io/fits_table.hpp"
-#include "io/id_spool.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/tables/id_spool.hpp"
 #include "tools/skipping.hpp"
 
 namespace vqmorph {
@@ -18,10 +18,11 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kPrefix = "vqmorph-shard-";
 
-std::uint64_t mix_file(std::uint64_t seed, const io::Path& file) {
+std::uint64_t hash_file(std::uint64_t seed, const io::Path& file) {
   std::error_code absent;
-  return mix(
-      mix(mix(seed, fs::absolute(file).lexically_normal().string()), fs::file_size(file, absent)),
+  return hash_combine(
+      hash_combine(hash_combine(seed, fs::absolute(file).lexically_normal().string()),
+                   fs::file_size(file, absent)),
       fs::last_write_time(file, absent).time_since_epoch().count());
 }
 
@@ -49,16 +50,16 @@ Index ShardedJob::count_finished(const Plan& plan) const {
 std::optional<ShardedJob::Result> ShardedJob::run(const std::function<Plan()>& make_plan) {
   Plan plan;
   std::unique_ptr<io::Outputs> outputs;
-  ranks_.together([&] {
+  ranks_.collective([&] {
     plan = make_plan();
     outputs = std::make_unique<io::Outputs>(
         io::Outputs::one_file(output_, std::move(plan.inputs), force_, plan.companion));
   });
-  const std::uint64_t whole =
-      std::accumulate(plan.keys.begin(), plan.keys.end(), std::uint64_t{0},
-                      [](std::uint64_t seed, std::uint64_t key) { return mix(seed, key); });
+  const std::uint64_t whole = std::accumulate(
+      plan.keys.begin(), plan.keys.end(), std::uint64_t{0},
+      [](std::uint64_t seed, std::uint64_t key) { return hash_combine(seed, key); });
   const bool same = ranks_.agree(static_cast<std::uint32_t>(whole));
-  ranks_.together([&] {
+  ranks_.collective([&] {
     if (!same) {
       fail("the ranks differ in their files, options or device; try --device cpu");
     }
@@ -70,7 +71,7 @@ std::optional<ShardedJob::Result> ShardedJob::run(const std::function<Plan()>& m
 
   Result result;
   try {
-    ranks_.together([&] { make_shards(plan); });
+    ranks_.collective([&] { make_shards(plan); });
     ranks_.part();
     if (ranks_.rank() > 0) {
       return std::nullopt;
@@ -130,7 +131,7 @@ ShardedJob::Result ShardedJob::join_shards(const Plan& plan, const io::Path& fil
     }
     const std::vector<io::Skipped> skipped = io::read_skipped(io::skipped_table_of(path));
     io::append_skipped(file.parent_path() / plan.companion.filename(), skipped);
-    if (result.skipped < kMostNamed) {
+    if (result.skipped < kMaxNamed) {
       result.first_skipped.insert(result.first_skipped.end(), skipped.begin(), skipped.end());
     }
     result.skipped += std::ssize(skipped);

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "io/outputs.hpp"
-#include "io/skipped.hpp"
-#include "io/table.hpp"
+#include "io/results/outputs.hpp"
+#include "io/results/skipped.hpp"
+#include "io/tables/table.hpp"
 #include "tools/commands.hpp"
 #include "tools/ranks.hpp"
 
@@ -67,6 +67,6 @@ class ShardedJob {
 };
 
 /// Adds to a hash a file's name, size and time of last change.
-std::uint64_t mix_file(std::uint64_t seed, const io::Path& file);
+std::uint64_t hash_file(std::uint64_t seed, const io::Path& file);
 
 }  // namespace vqmorph

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "cluster/similar.hpp"
-#include "io/csv.hpp"
+#include "io/formats/csv.hpp"
 #include "tools/commands.hpp"
 
 namespace vqmorph {

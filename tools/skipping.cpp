@@ -5,7 +5,7 @@
 namespace vqmorph {
 
 void name_skipped(const Console& console, std::span<const io::Skipped> skipped) {
-  for (const io::Skipped& one : skipped.first(std::min(std::ssize(skipped), kMostNamed))) {
+  for (const io::Skipped& one : skipped.first(std::min(std::ssize(skipped), kMaxNamed))) {
     console.note("skipping " + one.message());
   }
 }

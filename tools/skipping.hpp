@@ -3,12 +3,12 @@
 
 #include <span>
 
-#include "io/skipped.hpp"
+#include "io/results/skipped.hpp"
 #include "tools/console.hpp"
 
 namespace vqmorph {
 
-inline constexpr Index kMostNamed = 10;
+inline constexpr Index kMaxNamed = 10;
 
 /// Names the first few, a line each.
 void name_skipped(const Console& console, std::span<const io::Skipped> skipped);

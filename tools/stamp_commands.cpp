@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "io/csv.hpp"
-#include "io/hdf5_file.hpp"
-#include "io/outputs.hpp"
+#include "io/formats/csv.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/results/outputs.hpp"
 #include "io/text.hpp"
 #include "sim/observe.hpp"
 #include "tools/commands.hpp"
@@ -99,7 +99,7 @@ void run_simulate(const CommonOptions& common, Index count) {
       const Index last = std::min(first + kChunk, count);
 #pragma omp parallel for schedule(dynamic)
       for (Index i = first; i < last; ++i) {
-        Random random(mix(mix(seed, "simulate"), i));
+        Random random(hash_combine(hash_combine(seed, "simulate"), i));
         truths[i] = {draw_galaxy(random), draw_conditions(random)};
         // With the seed in the id, stacks of different seeds can be used together.
         galaxies.ids[i] = fmt::format("sim{}_{:06}", seed, i);

@@ -6,10 +6,10 @@
 #include "base/error.hpp"
 #include "base/memory.hpp"
 #include "base/random.hpp"
-#include "io/checksum.hpp"
-#include "io/csv.hpp"
-#include "io/outputs.hpp"
-#include "io/text_table.hpp"
+#include "io/formats/csv.hpp"
+#include "io/formats/text_table.hpp"
+#include "io/results/checksum.hpp"
+#include "io/results/outputs.hpp"
 #include "tools/device.hpp"
 #include "tools/encode_command.hpp"
 #include "tools/galaxies.hpp"
@@ -40,9 +40,9 @@ std::string checksum_of(const Galaxies& galaxies) {
 /// Stamps from `vqtrain prepare` pass on the band and the box that they were made with.
 io::ReadOptions reading_of(const Galaxies& galaxies, const io::ReadOptions& given) {
   try {
-    return galaxies.prepared_by.empty()
-               ? lasting(given)
-               : lasting(io::read_options_from(Json::parse(galaxies.prepared_by).at("reading")));
+    return galaxies.prepared_by.empty() ? stored_options(given)
+                                        : stored_options(io::read_options_from(
+                                              Json::parse(galaxies.prepared_by).at("reading")));
   } catch (const Json::exception&) {
     fail("the prepared stamps' record of their options is damaged");
   }
@@ -144,7 +144,7 @@ class Run {
         earlier != nullptr ? earlier->sample : sample_that_fits(device_->backend());
     const Index sample = options_.sample > 0 ? options_.sample : fallback;
     galaxies_ = load_galaxies(reader_, options_.preprocessing, common_.console,
-                              {sample, mix(config.seed, "sample")});
+                              {sample, hash_combine(config.seed, "sample")});
     name_skipped(common_.console, galaxies_.skipped);
     if (options_.fit_batch && batch_that_fits(galaxies_.size(), config) < config.batch) {
       config.batch = batch_that_fits(galaxies_.size(), config);

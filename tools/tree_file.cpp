@@ -1,8 +1,8 @@
 #include "tools/tree_file.hpp"
 
 #include "base/error.hpp"
-#include "io/checksum.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/results/checksum.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph {
@@ -103,14 +103,14 @@ SavedClasses read_classes(const io::Path& path) {
   file.require_format(kKind, kFormat);
   if (std::ranges::count(file.datasets(), kShares) == 0) {
     fail("{}: has too many classes to assign to: classes x positions x codes is over {}",
-         file.name(), Centres::kMostShares);
+         file.name(), Centres::kMaxShares);
   }
   const io::Shape shape = file.shape(kShares);
   double size = 1;
   for (const Index length : shape) {
     size *= static_cast<double>(length);
   }
-  if (shape.size() != 3 || size < 1 || size > Centres::kMostShares ||
+  if (shape.size() != 3 || size < 1 || size > Centres::kMaxShares ||
       file.shape(kQuantiles) != io::Shape{shape[2], Centres::kQuantiles}) {
     fail("{}: the tree is damaged: its centres are misshapen", file.name());
   }

@@ -6,8 +6,8 @@
 #include "cluster/centres.hpp"
 #include "cluster/classify.hpp"
 #include "io/files.hpp"
-#include "io/provenance.hpp"
-#include "io/table.hpp"
+#include "io/results/provenance.hpp"
+#include "io/tables/table.hpp"
 
 namespace vqmorph {
 

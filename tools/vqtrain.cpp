@@ -44,7 +44,7 @@ void add_network(CommandLine& line, NetworkConfig& network) {
 void add_training(CommandLine& line, TrainConfig& training) {
   line.heading("Training");
   line.number("--steps", training.steps, 1, 10'000'000, "Batches to train on (6000)");
-  line.number("--batch", training.batch, kLeastBatch, kMaxBatch, "Galaxies in a batch (32)");
+  line.number("--batch", training.batch, kMinBatch, kMaxBatch, "Galaxies in a batch (32)");
   line.number("--learning-rate", training.learning_rate, 0, 1e38, "Of Adam (0.0003; cae 0.001)");
   line.number("--validation", training.validation, 0, 0.9, "Fraction of galaxies held out");
   line.number("--commitment", training.commitment, 0, 1e6, "Weight of the commitment loss");

@@ -44,7 +44,7 @@ Architecture cae_decoder(const NetworkConfig& config) {
        {"decoder.dense1", kDense, 1, 1, 64, true},
        {"decoder.map", kDense, kSide, 1, kSide * kSide * cae_channels(config, kLevels), true}}};
   for (Index level = kLevels; level >= 1; --level) {
-    // At stride 1 a transposed convolution is a convolution with its kernel turned. The last layer
+    // At stride 1 a transposed convolution is a convolution with its kernel rotated. The last layer
     // is one so that its single channel is on the side that becomes patches.
     const bool last = level == 1;
     decoder.layers.push_back({fmt::format("decoder.upsample{}", level), kUpsample});
@@ -161,7 +161,7 @@ Weights initial_weights(const NetworkConfig& config, std::uint64_t seed) {
   Weights weights;
   if (config.contrastive()) {
     add_initial_weights(weights, encoder_architecture(config), Initialiser::kHe, seed);
-    weights.push_back(corner_codebook(config, Random(mix(seed, kCodebook))));
+    weights.push_back(corner_codebook(config, Random(hash_combine(seed, kCodebook))));
     add_initial_weights(weights, decoder_architecture(config), Initialiser::kSonnet, seed);
     add_initial_weights(weights, head_architecture(config), Initialiser::kSonnet, seed);
     return weights;
@@ -169,7 +169,7 @@ Weights initial_weights(const NetworkConfig& config, std::uint64_t seed) {
   const Initialiser initialiser = config.quantised() ? Initialiser::kSonnet : Initialiser::kKeras;
   add_initial_weights(weights, encoder_architecture(config), initialiser, seed);
   if (config.quantised()) {
-    weights.push_back(initial_codebook(config, Random(mix(seed, kCodebook))));
+    weights.push_back(initial_codebook(config, Random(hash_combine(seed, kCodebook))));
   }
   add_initial_weights(weights, decoder_architecture(config), initialiser, seed);
   return weights;

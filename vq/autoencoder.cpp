@@ -19,9 +19,9 @@ View<float> add_pair_loss(Autoencoder& model, const NetworkConfig& network,
   const View<float> losses = model.arena.zeros<float>(input.batch());
   head.add_forward(model.decode);
   model.decode.add("pairs/forward",
-                   PairLoss{head.output().value, static_cast<float>(training.pair_temperature),
-                            static_cast<float>(training.pair_weight), model.state, losses,
-                            head.output().gradient});
+                   NtXent{head.output().value, static_cast<float>(training.pair_temperature),
+                          static_cast<float>(training.pair_weight), model.state, losses,
+                          head.output().gradient});
   head.add_backward(model.backward);
   model.backward.add("pairs/input_gradient",
                      Pointwise{quantised.gradient, quantised.gradient, {.add = input.gradient}});
@@ -64,8 +64,9 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   EndStep end;
 
   if (network.contrastive()) {
-    encode.add("batch/views", Views{images, 1, front.input.size, network.optics, input.value,
-                                    training.augmentation, mix(training.seed, "views"), state});
+    encode.add("batch/views",
+               Views{images, 1, front.input.size, network.local_contrast, input.value,
+                     training.augmentation, hash_combine(training.seed, "views"), state});
   }
   encoder.add_forward(encode);
 

@@ -8,7 +8,7 @@
 
 namespace vqmorph {
 
-inline constexpr Index kLeastBatch = 4;
+inline constexpr Index kMinBatch = 4;
 inline constexpr Index kMaxWidth = 1024;
 inline constexpr Index kMaxResidualBlocks = 16;
 inline constexpr Index kMaxViews = 8;
@@ -30,8 +30,8 @@ struct NetworkConfig {
   Index residual_blocks = 2;
   Index code_dim = 64;
   Index codebook = 16;
-  Optics optics{};  ///< From here on, the contrastive model's.
-  Index views = 1;  ///< Averaged for a galaxy's code.
+  LocalContrast local_contrast{};  ///< From here on, the contrastive model's.
+  Index views = 1;                 ///< Averaged for a galaxy's code.
   bool learn_projection = false;
 
   [[nodiscard]] constexpr bool quantised() const { return model != ModelKind::kCae; }
@@ -61,11 +61,11 @@ struct TrainConfig {
 inline constexpr NetworkConfig kContrastNetwork{.model = ModelKind::kContrastive,
                                                 .width = 64,
                                                 .code_dim = 4,
-                                                .optics = {.field = 0.8F,
-                                                           .fine_sigma = 0.6F,
-                                                           .broad_sigma = 1.6F,
-                                                           .unit = 0.05F,
-                                                           .floor = 0.03F},
+                                                .local_contrast = {.field = 0.8F,
+                                                                   .fine_sigma = 0.6F,
+                                                                   .broad_sigma = 1.6F,
+                                                                   .unit = 0.05F,
+                                                                   .floor = 0.03F},
                                                 .views = kMaxViews};
 
 inline constexpr TrainConfig kContrastTraining{.steps = 1000,

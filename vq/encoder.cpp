@@ -16,8 +16,8 @@ Encoder::Encoder(Backend& backend, const NetworkConfig& config, const Weights& w
   FeatureMap input{architecture.input, as_tensor(images_)};
   if (config.contrastive()) {
     input = make_map(arena_, architecture.input, kBatch * config.views, Dtype::kF32, false);
-    program_.add("batch/views",
-                 Views{images_, config.views, architecture.input.size, config.optics, input.value});
+    program_.add("batch/views", Views{images_, config.views, architecture.input.size,
+                                      config.local_contrast, input.value});
   }
   const Network network(arena_, architecture, parameters_, input, false);
   const Quantiser quantiser(arena_, parameters_, network.output());

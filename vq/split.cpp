@@ -17,7 +17,7 @@ Index held_out(Index count, const TrainConfig& config) {
 }  // namespace
 
 Index batch_that_fits(Index count, const TrainConfig& config) {
-  return std::clamp(count - held_out(count, config), kLeastBatch, config.batch);
+  return std::clamp(count - held_out(count, config), kMinBatch, config.batch);
 }
 
 Split split_galaxies(Index count, const TrainConfig& config) {
@@ -31,7 +31,7 @@ Split split_galaxies(Index count, const TrainConfig& config) {
   }
   std::vector<std::int32_t> rows(count);
   std::iota(rows.begin(), rows.end(), 0);
-  Random(mix(config.seed, "split")).shuffle(rows);
+  Random(hash_combine(config.seed, "split")).shuffle(rows);
   const auto boundary = rows.begin() + held_out(count, config);
   return {{boundary, rows.end()}, {rows.begin(), boundary}};
 }

@@ -14,7 +14,7 @@ struct Split {
   std::vector<std::int32_t> validation;
 };
 
-/// The configured batch, or all the training galaxies if they are fewer; at least kLeastBatch.
+/// The configured batch, or all the training galaxies if they are fewer; at least kMinBatch.
 Index batch_that_fits(Index count, const TrainConfig& config);
 
 /// Throws if there are too few galaxies for one batch and one galaxy to validate on.

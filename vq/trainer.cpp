@@ -58,7 +58,7 @@ Trainer::Trainer(Backend& backend, std::span<const float> stamps, const NetworkC
   Arena& arena = model_.arena;
   const View<std::int32_t> order =
       arena.zeros<std::int32_t>(round_up(config.steps * config.batch, std::ssize(split_.training)));
-  backend.run(Shuffle{arena.copy_of(split_.training), mix(config.seed, "batches"), order});
+  backend.run(Shuffle{arena.copy_of(split_.training), hash_combine(config.seed, "batches"), order});
   step_.add("batch/gather", Gather{arena.share(stamps), kStampPixels, order, model_.state,
                                    model_.images, model_.copies});
   for (const Program* part : {&model_.encode, &model_.decode, &model_.backward, &model_.update}) {

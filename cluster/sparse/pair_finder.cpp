@@ -9,9 +9,9 @@ namespace {
 
 /// Limits on one tile: the pairs that it may report, its pairs of clusters, for each of which a GPU
 /// keeps a sum, and its pairs of galaxies, so that progress can be shown.
-constexpr Index kMostReported = Index{1} << 18;
-constexpr Index kMostClusterPairs = Index{1} << 24;
-constexpr Index kMostGalaxyPairs = Index{1} << 32;
+constexpr Index kMaxReported = Index{1} << 18;
+constexpr Index kMaxClusterPairs = Index{1} << 24;
+constexpr Index kMaxGalaxyPairs = Index{1} << 32;
 
 PackedCodes pack(Backend& backend, const Forest& forest, const std::vector<Name>& names) {
   std::vector<std::uint64_t> rows;
@@ -43,7 +43,7 @@ PairFinder::PairFinder(Backend& backend, const Forest& forest, const std::vector
   op_.owners = arena_.copy_of(owners);
   op_.spreads = arena_.copy_of(spreads);
   op_.reaches = reaches_;
-  op_.pairs = arena_.zeros<ClosePair>(std::min(kMostReported, count * count));
+  op_.pairs = arena_.zeros<ClosePair>(std::min(kMaxReported, count * count));
   op_.count = arena_.zeros<std::uint32_t>(1);
 }
 
@@ -76,8 +76,8 @@ bool PairFinder::Tile::small_enough(Index expected) const {
   const Index reported = expected * (rows.galaxies() + columns.galaxies());
   // In a triangle no reach has been lowered yet, so all its pairs are reported.
   return pairs == 1 ||
-         (pairs <= kMostClusterPairs && galaxy_pairs() <= kMostGalaxyPairs &&
-          std::min(pairs, reported) <= kMostReported && (!triangle() || pairs <= 2 * reported));
+         (pairs <= kMaxClusterPairs && galaxy_pairs() <= kMaxGalaxyPairs &&
+          std::min(pairs, reported) <= kMaxReported && (!triangle() || pairs <= 2 * reported));
 }
 
 void PairFinder::split(const Tile& tile, std::vector<Tile>& pending) const {

@@ -38,18 +38,18 @@ VQ_VECTORISED void apply(const Epilogue& epilogue, const float* __restrict bias,
 
 }  // namespace
 
-Finisher::Finisher(const Epilogue& epilogue, Tensor output)
+EpilogueWriter::EpilogueWriter(const Epilogue& epilogue, Tensor output)
     : epilogue_(epilogue),
       output_(output),
       bias_(round_up(kRun, std::max<Index>(epilogue.bias.size, 1))) {}
 
-void Finisher::read_bias() {
+void EpilogueWriter::read_bias() {
   for (Index first = 0; epilogue_.bias && first < run(); first += epilogue_.bias.size) {
     load(epilogue_.bias, 0, epilogue_.bias.size, &bias_[first]);
   }
 }
 
-void Finisher::operator()(float* values, Index first, Index count) const {
+void EpilogueWriter::operator()(float* values, Index first, Index count) const {
   for (Index done = 0; done < count;) {
     const Index channel = done % run();
     const Index part = std::min({kRun, run() - channel, count - done});

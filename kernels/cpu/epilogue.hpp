@@ -7,9 +7,9 @@
 namespace vqmorph::cpu {
 
 /// Applies an epilogue to results that are still in the cache, and stores them.
-class Finisher {
+class EpilogueWriter {
  public:
-  Finisher(const Epilogue& epilogue, Tensor output);
+  EpilogueWriter(const Epilogue& epilogue, Tensor output);
 
   /// Elements that are finished together: a whole number of pixels.
   [[nodiscard]] Index run() const { return std::ssize(bias_); }

@@ -7,7 +7,7 @@
 namespace vqmorph::cpu {
 
 Operation plan(const Pointwise& op) {
-  return [op, finish = Finisher(op.epilogue, op.output)]() mutable {
+  return [op, finish = EpilogueWriter(op.epilogue, op.output)]() mutable {
     finish.read_bias();
 #pragma omp parallel for
     for (Index first = 0; first < op.output.size; first += finish.run()) {

@@ -26,7 +26,7 @@ VQ_VECTORISED void pool_row(const Pool& op, Index row) {
   store(coarse, length / 2, op.coarse, row * length / 2);
 }
 
-VQ_VECTORISED void spread_row(const Spread& op, Index row) {
+VQ_VECTORISED void spread_row(const Upsample& op, Index row) {
   const Index length = op.size * op.channels;
   float* fine = thread_scratch(3 * length);
   float* coarse = fine + 2 * length;
@@ -74,6 +74,6 @@ Operation row_by_row(const Op& op, void (*kernel)(const Op&, Index)) {
 
 Operation plan(const Pool& op) { return row_by_row(op, pool_row); }
 
-Operation plan(const Spread& op) { return row_by_row(op, spread_row); }
+Operation plan(const Upsample& op) { return row_by_row(op, spread_row); }
 
 }  // namespace vqmorph::cpu

@@ -7,7 +7,7 @@
 namespace vqmorph::cpu {
 namespace {
 
-constexpr Index kMostPixels = kMaxViewSide * kMaxViewSide;
+constexpr Index kMaxPixels = kMaxViewSide * kMaxViewSide;
 
 /// `from` has room for kBlurReach more rows on either side. The edges continue outwards.
 VQ_VECTORISED void blur(float* from, Index side, Blur by, float* __restrict to) {
@@ -43,11 +43,11 @@ VQ_VECTORISED void blur(float* from, Index side, Blur by, float* __restrict to) 
 VQ_VECTORISED void draw_view(const Views& op, Index view) {
   const int side = static_cast<int>(op.side);
   const ViewPlan plan = plan_view(op, view);
-  const Optics optics = op.optics;
+  const LocalContrast local_contrast = op.local_contrast;
   const float* stamp = op.stamps.data + view / op.copies * kStampPixels;
-  float* fine = thread_scratch(3 * kMostPixels + 2 * kMaxViewSide * kBlurReach);
-  float* broad = fine + kMostPixels;
-  float* light = broad + kMostPixels + kMaxViewSide * kBlurReach;
+  float* fine = thread_scratch(3 * kMaxPixels + 2 * kMaxViewSide * kBlurReach);
+  float* broad = fine + kMaxPixels;
+  float* light = broad + kMaxPixels + kMaxViewSide * kBlurReach;
   float at[kMaxViewSide];
   for (int i = 0; i < side; ++i) {
     at[i] = view_coordinate(i, side);
@@ -62,16 +62,16 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
   for (int y = 0; y < side && op.state; ++y) {
 #pragma omp simd
     for (int x = 0; x < side; ++x) {
-      light[y * side + x] = disguise(light[y * side + x], plan, at[x], at[y], y * side + x);
+      light[y * side + x] = augment(light[y * side + x], plan, at[x], at[y], y * side + x);
     }
   }
-  blur(light, side, Blur::of(optics.fine_sigma), fine);
-  blur(light, side, Blur::of(optics.broad_sigma), broad);
+  blur(light, side, Blur::of(local_contrast.fine_sigma), fine);
+  blur(light, side, Blur::of(local_contrast.broad_sigma), broad);
   for (int y = 0; y < side; ++y) {
 #pragma omp simd
     for (int x = 0; x < side; ++x) {
       const int i = y * side + x;
-      light[i] = view_pixel(optics, fine[i], broad[i], at[x], at[y]);
+      light[i] = view_pixel(local_contrast, fine[i], broad[i], at[x], at[y]);
     }
   }
   store(light, op.side * op.side, op.views, view * op.side * op.side);

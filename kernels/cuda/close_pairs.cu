@@ -14,7 +14,7 @@ constexpr int kRowsPerBlock = 64;
 using Sum = unsigned long long;  // The type that atomicAdd takes.
 
 __global__ void sum_kernel(ClosePairs op, Sum* sums) {
-  __shared__ std::uint64_t row_planes[kMostPlanes][kRowsPerBlock];
+  __shared__ std::uint64_t row_planes[kMaxPlanes][kRowsPerBlock];
   __shared__ int row_owners[kRowsPerBlock + 1];
   // One axis of blocks, since the second axis of a grid is short.
   const int across = static_cast<int>(ceil_div(op.columns.galaxies(), kThreads));

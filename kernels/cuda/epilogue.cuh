@@ -5,8 +5,8 @@
 namespace vqmorph::cuda {
 
 /// Applies the epilogue to the output's numbers from `first`, and stores those before `last`.
-__device__ inline void finish_quad(const Epilogue& epilogue, Tensor output, int first, Index last,
-                                   Quad<float> values) {
+__device__ inline void write_with_epilogue(const Epilogue& epilogue, Tensor output, int first,
+                                           Index last, Quad<float> values) {
   if (epilogue.bias.data != nullptr) {
     const int channels = static_cast<int>(epilogue.bias.size);
     int channel = first % channels;

@@ -11,7 +11,7 @@ constexpr int kRowsAtOnce = 8;
 constexpr int kRowsPerBlock = 32;
 
 __global__ void hamming_kernel(Hamming op) {
-  __shared__ std::uint64_t row_planes[kMostPlanes][kRowsPerBlock];
+  __shared__ std::uint64_t row_planes[kMaxPlanes][kRowsPerBlock];
   const Index top = Index{blockIdx.y} * kRowsPerBlock;
   load_row_planes(op, op.first_row + top, op.first_row + op.rows, row_planes);
   __syncthreads();

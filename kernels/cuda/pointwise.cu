@@ -6,7 +6,7 @@ namespace {
 __global__ void pointwise_kernel(Pointwise op) {
   const int first = 4 * thread_in_grid();
   if (first < op.output.size) {
-    finish_quad(op.epilogue, op.output, first, op.output.size, load_quad(op.input, first));
+    write_with_epilogue(op.epilogue, op.output, first, op.output.size, load_quad(op.input, first));
   }
 }
 

@@ -28,7 +28,7 @@ __global__ void pool_kernel(Pool op) {
   store(op.coarse, i, result);
 }
 
-__global__ void spread_kernel(Spread op) {
+__global__ void upsample_kernel(Upsample op) {
   const int i = thread_in_grid();
   if (i >= op.coarse.size) {
     return;
@@ -54,8 +54,8 @@ Operation plan(Context& context, const Pool& op) {
   return launcher(context, pool_kernel, blocks_for(op.coarse.size), op);
 }
 
-Operation plan(Context& context, const Spread& op) {
-  return launcher(context, spread_kernel, blocks_for(op.coarse.size), op);
+Operation plan(Context& context, const Upsample& op) {
+  return launcher(context, upsample_kernel, blocks_for(op.coarse.size), op);
 }
 
 }  // namespace vqmorph::cuda

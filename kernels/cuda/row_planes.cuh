@@ -5,13 +5,13 @@
 
 namespace vqmorph::cuda {
 
-inline constexpr int kMostPlanes = 4 * 16;  // 255 positions of 16-bit codes.
+inline constexpr int kMaxPlanes = 4 * 16;  // 255 positions of 16-bit codes.
 
 /// The block loads the galaxies from `first`, with zeros for those from `last` on. The caller must
 /// then wait at a barrier.
 template <int kRows>
 __device__ void load_row_planes(const BitPlanes& codes, Index first, Index last,
-                                std::uint64_t (&row_planes)[kMostPlanes][kRows]) {
+                                std::uint64_t (&row_planes)[kMaxPlanes][kRows]) {
   for (int i = thread_in_block(); i < codes.words * codes.bits * kRows; i += kThreads) {
     const int plane = i / kRows;
     const Index galaxy = first + i % kRows;

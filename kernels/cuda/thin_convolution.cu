@@ -25,8 +25,8 @@ __global__ void product_kernel(Product p) {
   const int row = top + row_in_tile();
   const int column = left + column_in_tile();
   if (row < p.output.rows && column < p.output.columns) {
-    finish_quad(p.epilogue, p.output.values, row * p.output.columns + column,
-                Index{row + 1} * p.output.columns, sums);
+    write_with_epilogue(p.epilogue, p.output.values, row * p.output.columns + column,
+                        Index{row + 1} * p.output.columns, sums);
   }
 }
 
@@ -58,7 +58,7 @@ __global__ void fold_kernel(Fold op) {
       }
     }
   }
-  finish_quad(op.epilogue, m.values, pixel, pixel + 1, {{sum}});
+  write_with_epilogue(op.epilogue, m.values, pixel, pixel + 1, {{sum}});
 }
 
 Operation plan_product(const Context& context, const Product& p) {

@@ -6,7 +6,7 @@
 namespace vqmorph::cuda {
 namespace {
 
-constexpr int kMostPixels = kMaxViewSide * kMaxViewSide;
+constexpr int kMaxPixels = kMaxViewSide * kMaxViewSide;
 
 /// At `place` in a line of `side` numbers that lie `step` apart. Its ends continue outwards.
 __device__ float blurred(const Blur& blur, const float* line, int step, int place, int side) {
@@ -26,16 +26,16 @@ __global__ void views_kernel(Views op) {
   __shared__ ViewPlan plan;
   __shared__ Blur fine_blur;
   __shared__ Blur broad_blur;
-  __shared__ float light[kMostPixels];
-  __shared__ float fine[kMostPixels];
-  __shared__ float broad[kMostPixels];
+  __shared__ float light[kMaxPixels];
+  __shared__ float fine[kMaxPixels];
+  __shared__ float broad[kMaxPixels];
   const Index view = block_in_grid();
   const int side = static_cast<int>(op.side);
   const int pixels = side * side;
   if (thread_in_block() == 0) {
     plan = plan_view(op, view);
-    fine_blur = Blur::of(op.optics.fine_sigma);
-    broad_blur = Blur::of(op.optics.broad_sigma);
+    fine_blur = Blur::of(op.local_contrast.fine_sigma);
+    broad_blur = Blur::of(op.local_contrast.broad_sigma);
   }
   __syncthreads();
   const float* stamp = op.stamps.data + view / op.copies * kStampPixels;
@@ -43,7 +43,7 @@ __global__ void views_kernel(Views op) {
     const float x = view_coordinate(i % side, side);
     const float y = view_coordinate(i / side, side);
     const float sample = sample_stamp(stamp, plan, x, y);
-    light[i] = op.state.data != nullptr ? disguise(sample, plan, x, y, i) : sample;
+    light[i] = op.state.data != nullptr ? augment(sample, plan, x, y, i) : sample;
   }
   __syncthreads();
   for (int i = thread_in_block(); i < pixels; i += kThreads) {
@@ -54,7 +54,7 @@ __global__ void views_kernel(Views op) {
   for (int i = thread_in_block(); i < pixels; i += kThreads) {
     const int x = i % side;
     store(op.views, view * pixels + i,
-          view_pixel(op.optics, blurred(fine_blur, fine + i - x, 1, x, side),
+          view_pixel(op.local_contrast, blurred(fine_blur, fine + i - x, 1, x, side),
                      blurred(broad_blur, broad + i - x, 1, x, side), view_coordinate(x, side),
                      view_coordinate(i / side, side)));
   }

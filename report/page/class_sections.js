@@ -70,7 +70,7 @@ function drawTree(section) {
                detail: one ? [node.reason, method.tip(node)].filter(Boolean).join('; ') :
                              'too many to draw',
                medoid: node.medoid,
-               url: pictures.get(`portrait ${node.medoid}`) ?? null,
+               url: pictures.get(`thumbnail ${node.medoid}`) ?? null,
              };
            })));
 }
@@ -87,10 +87,10 @@ function drawCard(section, row, members) {
     const strip = add(group, 'div', '', 'galaxies');
     for (const {id} of chosen) {
       const galaxy = add(strip, 'div', '', 'galaxy');
-      if (pictures.has(`portrait ${id}`)) {
+      if (pictures.has(`thumbnail ${id}`)) {
         Object.assign(
             add(galaxy, 'img'),
-            {src: pictures.get(`portrait ${id}`), alt: id, width: 96, height: 96});
+            {src: pictures.get(`thumbnail ${id}`), alt: id, width: 96, height: 96});
       }
       add(galaxy, 'span', id);
     }

@@ -1,4 +1,4 @@
-#include "io/codes_file.hpp"
+#include "io/results/codes_file.hpp"
 #include "tests/cli/fixture.hpp"
 
 namespace vqmorph::test {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "io/codes_file.hpp"
-#include "io/fits_table.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/results/codes_file.hpp"
 #include "tests/cli/fixture.hpp"
 
 namespace vqmorph::test {

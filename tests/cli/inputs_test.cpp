@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "io/codes_file.hpp"
-#include "io/hdf5_file.hpp"
-#include "io/skipped.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/results/codes_file.hpp"
+#include "io/results/skipped.hpp"
 #include "tests/cli/fixture.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/stamps.hpp"

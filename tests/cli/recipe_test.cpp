@@ -1,7 +1,7 @@
 // The default recipe and the default method, from images to classes.
 #include "base/flags.hpp"
-#include "io/codes_file.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/results/codes_file.hpp"
 #include "tests/cli/fixture.hpp"
 #include "tools/ablation.hpp"
 

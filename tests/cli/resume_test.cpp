@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/random.hpp"
-#include "io/codes_file.hpp"
+#include "io/results/codes_file.hpp"
 #include "tests/cli/fixture.hpp"
 #include "tools/checkpoint.hpp"
 

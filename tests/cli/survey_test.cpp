@@ -1,6 +1,6 @@
 // Inputs of many shards: real MPI ranks, killed jobs and samples.
-#include "io/codes_file.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/results/codes_file.hpp"
 #include "tests/cli/fixture.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/stamps.hpp"

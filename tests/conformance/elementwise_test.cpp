@@ -93,8 +93,8 @@ TEST_P(Conformance, PoolingAndUpsamplingMatchFiniteDifferences) {
   Numbers coarse = draw(kFine / 4);
   const Pool largest{kSize, kChannels, false, tensor(fine), tensor(kFine / 4)};
   const Pool sum{kSize, kChannels, true, largest.fine, tensor(kFine / 4)};
-  const Spread copy{kSize, kChannels, tensor(coarse), tensor(kFine)};
-  const Spread to_winners{kSize, kChannels, copy.coarse, tensor(kFine), largest.fine};
+  const Upsample copy{kSize, kChannels, tensor(coarse), tensor(kFine)};
+  const Upsample to_winners{kSize, kChannels, copy.coarse, tensor(kFine), largest.fine};
   for (const OperationSpec& op : std::vector<OperationSpec>{largest, sum, copy, to_winners}) {
     backend().run(op);
   }

@@ -7,7 +7,7 @@
 namespace vqmorph::test {
 namespace {
 
-TEST_P(Conformance, BlendWeighsEachImagesPixelsAndAppliesTheGate) {
+TEST_P(Conformance, RingPoolWeighsEachImagesPixelsAndAppliesTheGate) {
   constexpr Index kImages = 3;
   constexpr Index kSources = 7;
   constexpr Index kTargets = 5;
@@ -24,7 +24,7 @@ TEST_P(Conformance, BlendWeighsEachImagesPixelsAndAppliesTheGate) {
           values[(i / kChannels / kTargets * kSources + source) * kChannels + i % kChannels];
     }
   }
-  Blend op{floats(weights), kTargets, kChannels, tensor(values), tensor(std::ssize(gate))};
+  RingPool op{floats(weights), kTargets, kChannels, tensor(values), tensor(std::ssize(gate))};
   backend().run(op);
   EXPECT_TRUE(close(read(op.output), expected, rounding()));
   op.gate = tensor(gate);
@@ -63,13 +63,13 @@ TEST_P(Conformance, NormaliseAndItsGradientMatchFiniteDifferences) {
   EXPECT_EQ(read(blank.output), std::vector<float>(4));
 }
 
-TEST_P(Conformance, PairLossMatchesItsDefinitionAndFiniteDifferences) {
+TEST_P(Conformance, NtXentMatchesItsDefinitionAndFiniteDifferences) {
   // The last temperature would overflow a softmax that did not subtract its largest logit.
   for (const auto& [rows, dim, temperature] :
        {std::tuple<Index, Index, float>{6, 7, 0.2F}, {4, 260, 0.1F}, {6, 3, 0.002F}}) {
     Numbers points = draw(rows * dim);
-    const PairLoss op{tensor(points),           temperature,         0.5F,
-                      state({.loss_scale = 8}), output<float>(rows), tensor(rows * dim)};
+    const NtXent op{tensor(points),           temperature,         0.5F,
+                    state({.loss_scale = 8}), output<float>(rows), tensor(rows * dim)};
     backend().run(op);
     const auto losses = [&points, count = rows, heat = temperature] {
       return reference::pair_losses(points, count, heat);
@@ -86,10 +86,10 @@ TEST_P(Conformance, PairLossMatchesItsDefinitionAndFiniteDifferences) {
   }
 }
 
-TEST_P(Conformance, PairLossTakesMoreRowsThanABlockHasThreads) {
+TEST_P(Conformance, NtXentTakesMoreRowsThanABlockHasThreads) {
   constexpr Index kRows = 258;
   Numbers points = draw(kRows * 2);
-  const PairLoss op{tensor(points), 0.5F, 1, state({}), output<float>(kRows), tensor(kRows * 2)};
+  const NtXent op{tensor(points), 0.5F, 1, state({}), output<float>(kRows), tensor(kRows * 2)};
   backend().run(op);
   EXPECT_TRUE(close(read(op.losses), reference::pair_losses(points, kRows, 0.5), kSummed));
   const double slope = derivative(points, 2 * kRows - 1, [&] {

@@ -19,8 +19,8 @@ void Conformance::SetUp() {
   arena_ = std::make_unique<Arena>(*backend_);
   // Fresh data for every test and target: stale shared memory must not hold the right answer.
   // --gtest_random_seed=N draws other data.
-  random_ = Random(mix(1 + GTEST_FLAG_GET(random_seed),
-                       testing::UnitTest::GetInstance()->current_test_info()->name()));
+  random_ = Random(hash_combine(1 + GTEST_FLAG_GET(random_seed),
+                                testing::UnitTest::GetInstance()->current_test_info()->name()));
 }
 
 void Conformance::TearDown() {

@@ -133,10 +133,10 @@ TEST_P(Conformance, WholeContrastiveModelMatchesTheReferenceAndFiniteDifferences
   const Views again{model.images,
                     1,
                     32,
-                    kSmallContrastive.optics,
+                    kSmallContrastive.local_contrast,
                     tensor(kRows * 32 * 32),
                     config.augmentation,
-                    mix(config.seed, "views"),
+                    hash_combine(config.seed, "views"),
                     model.state};
   backend().run(again);
   const std::vector<float> drawn = read(again.views);

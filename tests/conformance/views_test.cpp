@@ -6,7 +6,7 @@
 namespace vqmorph::test {
 namespace {
 
-constexpr Optics kOptics{0.8F, 0.7F, 2.5F, 0.1F, 0.05F, true};
+constexpr LocalContrast kLocalContrast{0.8F, 0.7F, 2.5F, 0.1F, 0.05F, true};
 constexpr Augmentation kStrong{0.2F, 0.5F, 0.05F, 1, 0.8F, 0.2F, 0.04F, 0.05F};
 
 double coordinate(Index pixel, Index side) {
@@ -42,12 +42,12 @@ Numbers blurred(const Numbers& image, Index side, double sigma) {
 }
 
 void append_contrast(Numbers& views, const Numbers& light, Index side) {
-  const Numbers fine = blurred(light, side, kOptics.fine_sigma);
-  const Numbers broad = blurred(light, side, kOptics.broad_sigma);
+  const Numbers fine = blurred(light, side, kLocalContrast.fine_sigma);
+  const Numbers broad = blurred(light, side, kLocalContrast.broad_sigma);
   const Numbers radii = picture(side, [](double x, double y) { return std::hypot(x, y); });
   for (Index i = 0; i < side * side; ++i) {
-    const double ratio =
-        (fine[i] - broad[i]) / (kOptics.unit * std::max(broad[i], 0.0) + kOptics.floor);
+    const double ratio = (fine[i] - broad[i]) /
+                         (kLocalContrast.unit * std::max(broad[i], 0.0) + kLocalContrast.floor);
     views.push_back(ratio / std::pow(1 + ratio * ratio, 0.25) *
                     std::clamp(5 - 5 * radii[i], 0.0, 1.0));
   }
@@ -68,8 +68,8 @@ TEST_P(Conformance, PlainViewsAreTheLocalContrastOfEightOrientations) {
       std::ranges::copy(picture(kStampSize, [&](double x, double y) { return light(stamp, x, y); }),
                         std::back_inserter(stamps));
       for (const double eighths : {0, 4, 1, 5}) {
-        const double c = kOptics.field * std::cos(eighths * std::numbers::pi / 4);
-        const double s = kOptics.field * std::sin(eighths * std::numbers::pi / 4);
+        const double c = kLocalContrast.field * std::cos(eighths * std::numbers::pi / 4);
+        const double s = kLocalContrast.field * std::sin(eighths * std::numbers::pi / 4);
         for (const double mirror : {1, -1}) {
           append_contrast(expected,
                           picture(side,
@@ -80,7 +80,7 @@ TEST_P(Conformance, PlainViewsAreTheLocalContrastOfEightOrientations) {
         }
       }
     }
-    const Views op{floats(stamps), 8, side, kOptics, tensor(16 * side * side), kStrong};
+    const Views op{floats(stamps), 8, side, kLocalContrast, tensor(16 * side * side), kStrong};
     backend().run(op);
     EXPECT_TRUE(close(read(op.views), expected, rounding() + 1e-3)) << side;
   }
@@ -90,7 +90,7 @@ TEST_P(Conformance, RandomViewsFollowTheirPlansAndChangeWithTheStep) {
   constexpr Index kSide = 20;
   const Numbers drawn = draw(2 * kStampPixels);
   const std::vector<float> stamps(drawn.begin(), drawn.end());
-  Views op{input(stamps), 2, kSide, kOptics, tensor(4 * kSide * kSide), kStrong, 11};
+  Views op{input(stamps), 2, kSide, kLocalContrast, tensor(4 * kSide * kSide), kStrong, 11};
   std::vector<Numbers> steps;
   for (const TrainState now : {TrainState{.step = 3}, TrainState{.step = 4}}) {
     op.state = {&now, 1};
@@ -103,7 +103,7 @@ TEST_P(Conformance, RandomViewsFollowTheirPlansAndChangeWithTheStep) {
                               [&](float x, float y) {
                                 const float sample =
                                     sample_stamp(&stamps[view / 2 * kStampPixels], plan, x, y);
-                                return disguise(sample, plan, x, y, pixel++);
+                                return augment(sample, plan, x, y, pixel++);
                               }),
                       kSide);
     }

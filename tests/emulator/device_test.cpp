@@ -30,7 +30,7 @@ TEST(EmulatedDevice, AutoTakesTheGpuFromTuringOnAndSaysWhy) {
   EXPECT_EQ(select_backend(Device::kAuto).backend->fastest_type(), Dtype::kF16);
   EXPECT_EQ(select_backend(Device::kCpu).backend->name(), "cpu");
   emulator::set_architecture(70);
-  const Selection old = select_backend(Device::kAuto);
+  const DeviceChoice old = select_backend(Device::kAuto);
   EXPECT_EQ(old.backend->name(), "cpu");
   EXPECT_TRUE(test::contains(old.reason, "older than sm_75"));
   EXPECT_TRUE(test::fails_with("older than sm_75", [] { select_backend(Device::kCuda); }));
@@ -108,7 +108,7 @@ TEST(EmulatedDevice, AnyFaultAtStartUpIsNamedAndAutoTakesTheCpu) {
         std::pair("finalize", "(a library of engines is broken)"),
         std::pair("every-engine", "(engine 1 could not launch); and at the last try")}) {
     const ScopedDefect defect(name);
-    const Selection selection = select_backend(Device::kAuto, start_up);
+    const DeviceChoice selection = select_backend(Device::kAuto, start_up);
     EXPECT_EQ(selection.backend->name(), "cpu");
     EXPECT_TRUE(test::contains(selection.reason, cause));
     EXPECT_TRUE(test::fails_with(cause, [] { select_backend(Device::kCuda, start_up); }));

@@ -20,7 +20,7 @@ namespace vqmorph::emulator {
 namespace {
 
 constexpr unsigned kWarp = 32;
-constexpr unsigned kMostThreads = 1024;
+constexpr unsigned kMaxThreads = 1024;
 
 enum class Wait : std::uint8_t { kForWarp, kForBlock, kExited };
 
@@ -33,7 +33,7 @@ struct Thread {
   std::uint64_t received = 0;
 };
 
-std::array<Thread, kMostThreads> threads;
+std::array<Thread, kMaxThreads> threads;
 const std::function<void()>* kernel = nullptr;
 Order current_order = Order::kForward;
 Random shuffler(1);
@@ -103,7 +103,7 @@ void fault(const char* message) {
 }
 
 void run_grid(dim3 grid, dim3 block, const std::function<void()>& thread) {
-  if (block.x == 0 || block.x > kMostThreads || grid.x == 0 || grid.y == 0 || grid.y > 65535) {
+  if (block.x == 0 || block.x > kMaxThreads || grid.x == 0 || grid.y == 0 || grid.y > 65535) {
     fault("invalid launch configuration");
   }
   if (block.x % kWarp != 0 || block.y * block.z * grid.z != 1) {

@@ -3,16 +3,16 @@
 #include <array>
 #include <tuple>
 
-#include "io/bands.hpp"
-#include "io/catalogue.hpp"
-#include "io/cells.hpp"
-#include "io/csv.hpp"
-#include "io/fits_table.hpp"
-#include "io/hdf5_file.hpp"
-#include "io/input_files.hpp"
-#include "io/labels.hpp"
-#include "io/skipped.hpp"
-#include "io/stamps.hpp"
+#include "io/formats/csv.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/images/bands.hpp"
+#include "io/images/input_files.hpp"
+#include "io/images/stamps.hpp"
+#include "io/results/skipped.hpp"
+#include "io/tables/catalogue.hpp"
+#include "io/tables/cells.hpp"
+#include "io/tables/labels.hpp"
 #include "io/text.hpp"
 #include "tests/support/fits.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/fits_file.hpp"
+#include "io/formats/fits_file.hpp"
 
 namespace vqmorph::test {
 

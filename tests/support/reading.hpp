@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "io/hdf5_file.hpp"
+#include "io/formats/hdf5_file.hpp"
 #include "io/stamp_reader.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fits.hpp"

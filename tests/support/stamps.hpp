@@ -27,7 +27,7 @@ inline Image simulated_image(std::uint64_t seed) {
 inline std::vector<float> simulated_stamps(Index count, const char* recipe = kPaperRecipe) {
   std::vector<float> stamps(count * kStampPixels);
   for (Index i = 0; i < count; ++i) {
-    prepare_stamp(simulated_image(mix(3, i)), "", {recipe},
+    prepare_stamp(simulated_image(hash_combine(3, i)), "", {recipe},
                   std::span(stamps).subspan(i * kStampPixels, kStampPixels));
   }
   return stamps;

@@ -1,7 +1,7 @@
 // Cutouts by a catalogue, and boxes by its radii.
 #include <cmath>
 
-#include "io/fits_table.hpp"
+#include "io/formats/fits_table.hpp"
 #include "tests/support/reading.hpp"
 
 namespace vqmorph::test {

@@ -87,10 +87,10 @@ TEST(Bisect, SupportIsHowOftenRedrawnPositionsAgree) {
     }
     agreed += sum < 0 ? 1 : 0;
   }
-  const Verdict verdict = judge(votes, std::vector<Code>(kPositions));
+  const SplitDecision verdict = evaluate_split(votes, std::vector<Code>(kPositions));
   EXPECT_FALSE(verdict.second);
   EXPECT_NEAR(verdict.support, agreed / 5000, 0.02);
-  EXPECT_EQ(judge(votes, std::vector<Code>(kPositions, 9)).support, 0.5);
+  EXPECT_EQ(evaluate_split(votes, std::vector<Code>(kPositions, 9)).support, 0.5);
 }
 
 TEST(Divisive, FindsPlantedFamiliesAndTheirNumber) {

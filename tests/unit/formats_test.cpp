@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "io/fits_table.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/formats/hdf5_file.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/numbers.hpp"

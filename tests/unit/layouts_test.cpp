@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/raster.hpp"
+#include "io/formats/raster.hpp"
 #include "tests/support/reading.hpp"
 
 namespace vqmorph::test {

@@ -107,7 +107,7 @@ TEST(Missing, TheViewWidensForAGalaxyThatFillsItAndOnlyThen) {
   const Result small = prepare(disc(1024, 9), kContrastRecipe);
   EXPECT_GT(large.scale, 1);
   EXPECT_EQ(small.scale, 1);
-  EXPECT_NEAR(large.outline.radius * large.scale / small.outline.radius, 5, 0.4);
+  EXPECT_NEAR(large.moments.radius * large.scale / small.moments.radius, 5, 0.4);
   EXPECT_EQ(large.flags, 0);
   EXPECT_EQ(prepare(disc(64, 40), kContrastRecipe).flags & kMasked, 0);
 }

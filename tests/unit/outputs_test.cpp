@@ -1,4 +1,4 @@
-#include "io/outputs.hpp"
+#include "io/results/outputs.hpp"
 
 #include <gtest/gtest.h>
 

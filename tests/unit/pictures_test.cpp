@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "report/montage.hpp"
-#include "report/portrait.hpp"
+#include "report/thumbnail.hpp"
 #include "sim/render.hpp"
 
 namespace vqmorph {
 namespace {
 
 Picture dark() {
-  return {kPortraitSide, kPortraitSide, std::vector<std::uint8_t>(kPortraitSide * kPortraitSide)};
+  return {kThumbnailSide, kThumbnailSide,
+          std::vector<std::uint8_t>(kThumbnailSide * kThumbnailSide)};
 }
 
 TEST(Montage, WrapsAfterEightTiles) {
@@ -32,22 +33,22 @@ TEST(Overview, NumbersEachRow) {
 }
 
 TEST(Portrait, FramesAGalaxyToItsSizeTheWayUpThatItsViewersDo) {
-  const auto portrait = [](double size, bool top_down) {
+  const auto thumbnail = [](double size, bool top_down) {
     Galaxy galaxy;
     galaxy.disc = {1, size};
     galaxy.companions = {{0.3, size / 6, 0.5, 1, 0, 0, 2.5 * size}};
-    return draw_portrait(
+    return draw_thumbnail(
         {.id = "", .file = "", .image = render(galaxy, 256), .top_down = top_down});
   };
   const auto lit = [](const Picture& picture, Index first_row, Index rows) {
-    return std::count_if(&picture.pixels[first_row * kPortraitSide],
-                         &picture.pixels[(first_row + rows) * kPortraitSide - 1],
+    return std::count_if(&picture.pixels[first_row * kThumbnailSide],
+                         &picture.pixels[(first_row + rows) * kThumbnailSide - 1],
                          [](std::uint8_t grey) { return grey > 160; });
   };
-  EXPECT_GT(lit(portrait(8, false), 0, 30), 20);
-  EXPECT_EQ(lit(portrait(8, true), 0, 30), 0);
-  EXPECT_NEAR(static_cast<double>(lit(portrait(24, false), 0, 96)) /
-                  static_cast<double>(lit(portrait(8, false), 0, 96)),
+  EXPECT_GT(lit(thumbnail(8, false), 0, 30), 20);
+  EXPECT_EQ(lit(thumbnail(8, true), 0, 30), 0);
+  EXPECT_NEAR(static_cast<double>(lit(thumbnail(24, false), 0, 96)) /
+                  static_cast<double>(lit(thumbnail(8, false), 0, 96)),
               1, 0.3);
 }
 

@@ -109,17 +109,17 @@ TEST(Prepare, NamesWhyAStampIsUseless) {
 
 TEST(Rotate, AQuarterTurnPermutesPixelsAndAnyTurnKeepsTheLight) {
   const std::vector<float> stamp = simulated_stamps(1);
-  std::vector<float> turned(kStampPixels);
-  rotate_stamp(stamp, std::numbers::pi / 2, turned);
+  std::vector<float> rotated(kStampPixels);
+  rotate_stamp(stamp, std::numbers::pi / 2, rotated);
   Numbers expected;
   for (Index i = 0; i < kStampPixels; ++i) {
     expected.push_back(stamp[(kStampSize - 1 - i % kStampSize) * kStampSize + i / kStampSize]);
   }
-  EXPECT_TRUE(close(turned, expected, 1e-5));
+  EXPECT_TRUE(close(rotated, expected, 1e-5));
 
-  // A square turned by 45 degrees shares a regular octagon with itself.
-  rotate_stamp(std::vector<float>(kStampPixels, 1), std::numbers::pi / 4, turned);
-  EXPECT_NEAR(std::reduce(turned.begin(), turned.end()) / kStampPixels,
+  // A square rotated by 45 degrees shares a regular octagon with itself.
+  rotate_stamp(std::vector<float>(kStampPixels, 1), std::numbers::pi / 4, rotated);
+  EXPECT_NEAR(std::reduce(rotated.begin(), rotated.end()) / kStampPixels,
               2 * (std::numbers::sqrt2 - 1), 2e-3);
 }
 

@@ -35,8 +35,8 @@ TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
        {Shuffle{}, Gather{}, Convolve{}, WeightGradient{}, BiasGradient{}, Quantise{},
         StraightThrough{}, LearnCodebook{}, PixelLoss{}, Silhouette{}, SilhouetteGradient{}, Adam{},
         EndStep{}}},
-      {kContrast, {Views{}, Blend{}, Centre{}, Normalise{}, PairLoss{}, Silhouette{}}},
-      {kCae, {Pool{}, Spread{}}}};
+      {kContrast, {Views{}, RingPool{}, Centre{}, Normalise{}, NtXent{}, Silhouette{}}},
+      {kCae, {Pool{}, Upsample{}}}};
   for (const auto& [model, kinds] : cases) {
     for (const OperationSpec& kind : kinds) {
       const auto idle = [&](Backend& cpu, const OperationSpec& spec) {
@@ -93,7 +93,7 @@ TEST(StartUpCheck, PlansEveryConvolutionThatTheRunWill) {
 TEST(StartUpCheck, CatchesAFaultThatOnlyTheEncoderMeets) {
   WrappedBackend device([](Backend& cpu, OperationSpec spec) {
     if (auto* op = std::get_if<Views>(&spec); op != nullptr && !op->state) {
-      op->optics.field = 1;
+      op->local_contrast.field = 1;
     }
     return cpu.plan(spec);
   });

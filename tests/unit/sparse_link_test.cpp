@@ -144,8 +144,8 @@ TEST_F(SparseLink, SumsPast32BitsAreExact) {
 
 TEST_F(SparseLink, TheLargestSumsDoNotOverflow) {
   constexpr Index kHalf = sparse::kMaxGalaxies / 2;
-  constexpr Index kMost = sparse::kMaxGalaxies * sparse::kMaxGalaxies * 255 * 255;
-  constexpr Index kQuarter = kMost / 4;
+  constexpr Index kMax = sparse::kMaxGalaxies * sparse::kMaxGalaxies * 255 * 255;
+  constexpr Index kQuarter = kMax / 4;
   EXPECT_DOUBLE_EQ(sparse::ward_height(kQuarter, kHalf, 0, kHalf, 0), 255. * 255 * kHalf);
   // One part in 1e17 is left when the rest cancels.
   EXPECT_DOUBLE_EQ(sparse::ward_height(kQuarter, kHalf, kQuarter - 1, kHalf, kQuarter - 1),

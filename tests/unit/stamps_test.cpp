@@ -1,4 +1,4 @@
-#include "io/stamps.hpp"
+#include "io/images/stamps.hpp"
 
 #include <bzlib.h>
 #include <gtest/gtest.h>
@@ -8,8 +8,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "io/fits_table.hpp"
-#include "io/hdf5_file.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/formats/hdf5_file.hpp"
 #include "tests/support/reading.hpp"
 
 namespace vqmorph::test {

@@ -3,8 +3,8 @@
 
 #include <numbers>
 
+#include "prep/background.hpp"
 #include "prep/rotate.hpp"
-#include "prep/scene.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/stamps.hpp"
@@ -44,22 +44,22 @@ Image scene(const std::vector<Blob>& blobs, double noise = 0, Index side = kStam
 
 struct Prepared {
   Numbers stamp;
-  Outline outline;
+  AdaptiveMoments moments;
 };
 
 Prepared prepare(const Image& image, Preprocessing settings = {}) {
   settings.recipe = kContrastRecipe;
   std::vector<float> stamp(kStampPixels);
-  const Outline outline = prepare_stamp(image, "", settings, stamp).outline;
-  return {{stamp.begin(), stamp.end()}, outline};
+  const AdaptiveMoments moments = prepare_stamp(image, "", settings, stamp).moments;
+  return {{stamp.begin(), stamp.end()}, moments};
 }
 
-TEST(Outline, OfAGaussianIsItsOwnSizeShapeAndAngle) {
+TEST(AdaptiveMoments, OfAGaussianIsItsOwnSizeShapeAndAngle) {
   for (const double angle : {0.3, 1.5, 2.9}) {
-    const Outline found =
+    const AdaptiveMoments found =
         prepare(scene({{.radius = 7, .axis_ratio = 0.5, .angle = angle, .x = 1.3, .y = -2}}),
                 {.stretch = false})
-            .outline;
+            .moments;
     EXPECT_NEAR(found.radius, 7, 0.1);
     EXPECT_NEAR(found.axis_ratio, 0.5, 0.01);
     EXPECT_NEAR(found.angle, angle, 0.005);
@@ -119,8 +119,8 @@ TEST(Standardise, KeepsAKnotThatBarelyRisesFromTheDisc) {
 
 TEST(Standardise, MeasuresNoiseThatASlopeAndResamplingHardlyMove) {
   const Image image = scene({{.radius = 60, .axis_ratio = 1}}, 2, 200);
-  EXPECT_NEAR(set_scene(image, false).noise, 2, 0.1);
-  EXPECT_NEAR(set_scene(rotate_image(image, 0.7), false).noise, 2, 0.35);
+  EXPECT_NEAR(subtract_background(image, false).noise, 2, 0.1);
+  EXPECT_NEAR(subtract_background(rotate_image(image, 0.7), false).noise, 2, 0.35);
 }
 
 TEST(Standardise, GivesFiniteStampsOfAnythingButABlank) {
@@ -136,9 +136,9 @@ TEST(Standardise, GivesFiniteStampsOfAnythingButABlank) {
 }
 
 TEST(RotateImage, TurnsFromXTowardsYAndLeavesTheCornersMissing) {
-  const Image turned = rotate_image(scene({{.angle = 0.2}}), 1);
-  EXPECT_NEAR(prepare(turned).outline.angle, 1.2, 0.005);
-  EXPECT_TRUE(std::isnan(turned.at(0, 0)));
+  const Image rotated = rotate_image(scene({{.angle = 0.2}}), 1);
+  EXPECT_NEAR(prepare(rotated).moments.angle, 1.2, 0.005);
+  EXPECT_TRUE(std::isnan(rotated.at(0, 0)));
 }
 
 }  // namespace

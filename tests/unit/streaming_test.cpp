@@ -4,9 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/read_ahead.hpp"
-#include "io/hdf5_file.hpp"
-#include "io/id_spool.hpp"
-#include "io/input_files.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/images/input_files.hpp"
+#include "io/tables/id_spool.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/folder.hpp"

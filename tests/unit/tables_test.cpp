@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "io/cells.hpp"
-#include "io/csv.hpp"
-#include "io/fits_table.hpp"
-#include "io/labels.hpp"
+#include "io/formats/csv.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/tables/cells.hpp"
+#include "io/tables/labels.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folder.hpp"
 

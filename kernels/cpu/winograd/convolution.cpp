@@ -127,7 +127,7 @@ class Convolution {
   Convolve op_;
   Tiling tiling_;
   Teams teams_;
-  Finisher finish_;
+  EpilogueWriter finish_;
   Index inputs_;
   Index outputs_;
   Stack weights_;

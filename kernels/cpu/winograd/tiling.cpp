@@ -61,7 +61,7 @@ void Tiling::read_fine(Tensor map, Images images, const Stack& to) const {
   }
 }
 
-void Tiling::write_fine(const Stack& from, Images images, const Finisher& finish) const {
+void Tiling::write_fine(const Stack& from, Images images, const EpilogueWriter& finish) const {
   const Index overlap = window_ - kTile;
   const Index length = shape_.size * shape_.channels;
   float* canvas = thread_scratch(side_ * side_ * run_);
@@ -99,7 +99,7 @@ void Tiling::read_coarse(Tensor map, Images images, const Stack& to) const {
   }
 }
 
-void Tiling::write_coarse(const Stack& from, Images images, const Finisher& finish) const {
+void Tiling::write_coarse(const Stack& from, Images images, const EpilogueWriter& finish) const {
   const Index line = shape_.coarse_size() * filters();
   float* band = thread_scratch(kTile * line);
 #pragma omp for

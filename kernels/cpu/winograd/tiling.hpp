@@ -39,8 +39,8 @@ class Tiling {
   void read_fine(Tensor map, Images images, const Stack& to) const;
   void read_coarse(Tensor map, Images images, const Stack& to) const;
   /// The transposes of those two.
-  void write_fine(const Stack& from, Images images, const Finisher& finish) const;
-  void write_coarse(const Stack& from, Images images, const Finisher& finish) const;
+  void write_fine(const Stack& from, Images images, const EpilogueWriter& finish) const;
+  void write_coarse(const Stack& from, Images images, const EpilogueWriter& finish) const;
 
   /// As filters x depth, or as depth x filters.
   void read_weights(Tensor weights, const Stack& to) const;

@@ -1,0 +1,92 @@
+#include "io/formats/csv.hpp"
+
+#include <csv.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <memory>
+
+#include "io/text.hpp"
+
+namespace vqmorph::io {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::string cell(std::int64_t value) { return std::to_string(value); }
+
+std::string cell(double value) { return std::isnan(value) ? "" : fmt::format("{:.6g}", value); }
+
+std::string cell(const std::string& value) {
+  std::string text = guard_formula(value);
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos && trim(text) == text) {
+    return text;
+  }
+  std::string quoted(2 * text.size() + 2, '\0');
+  quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
+  return quoted;
+}
+
+}  // namespace
+
+bool parse_csv(std::string_view text, char separator,
+               const std::function<void(const std::vector<std::string>&)>& consume) {
+  // The callbacks only collect: `consume` may throw, and an exception must not cross C frames.
+  using EndCell = void (*)(void*, std::size_t, void*);
+  static constexpr EndCell kAddCell = [](void* bytes, std::size_t size, void* rows) {
+    static_cast<Rows*>(rows)->back().emplace_back(trim({static_cast<const char*>(bytes), size}));
+  };
+  static constexpr EndCell kAddUnlessGap = [](void* bytes, std::size_t size, void* rows) {
+    if (bytes != nullptr) {
+      kAddCell(bytes, size, rows);
+    }
+  };
+  const EndCell end_cell = separator == ' ' ? kAddUnlessGap : kAddCell;
+  const auto end_row = [](int /*terminator*/, void* rows) {
+    static_cast<Rows*>(rows)->emplace_back();
+  };
+  csv_parser parser{};
+  csv_init(&parser, CSV_EMPTY_IS_NULL);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  csv_set_space_func(&parser, [](unsigned char letter) { return static_cast<int>(letter == ' '); });
+
+  Rows rows(1);
+  const auto hand_over = [&] {
+    std::for_each(rows.begin(), rows.end() - 1, consume);
+    rows.erase(rows.begin(), rows.end() - 1);
+  };
+  constexpr std::size_t kChunk = 1U << 16U;
+  for (std::size_t first = 0; first < text.size(); first += kChunk) {
+    csv_parse(&parser, &text[first], std::min(kChunk, text.size() - first), end_cell, end_row,
+              &rows);
+    hand_over();
+  }
+  csv_set_opts(&parser, CSV_EMPTY_IS_NULL | CSV_STRICT | CSV_STRICT_FINI);
+  const bool closed = csv_fini(&parser, end_cell, end_row, &rows) == 0;
+  hand_over();
+  return closed;
+}
+
+std::string guard_formula(const std::string& text) {
+  const std::string_view visible = trim(text);
+  const bool formula = visible.find_first_of("=+-@") == 0 && !parse_number<std::int64_t>(text);
+  return formula ? "'" + text : text;
+}
+
+std::string format_csv(const Table& table, bool with_header) {
+  std::string text;
+  for (Index row = with_header ? -1 : 0; row < table.front().size(); ++row) {
+    for (const Column& column : table) {
+      text += row < 0 ? cell(column.name)
+                      : std::visit([row](const auto& cells) { return cell(cells[row]); },
+                                   column.values);
+      text += &column == &table.back() ? '\n' : ',';
+    }
+  }
+  return text;
+}
+
+void write_csv(const Path& path, const Table& table) { write_file(path, format_csv(table)); }
+
+}  // namespace vqmorph::io

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/files.hpp"
+#include "io/tables/table.hpp"
+
+namespace vqmorph::io {
+
+/// Calls `consume` with each row's cells, trimmed. A run of spaces is one separator. Returns false
+/// if a quotation is left open.
+bool parse_csv(std::string_view text, char separator,
+               const std::function<void(const std::vector<std::string>&)>& consume);
+
+/// `text`, with an apostrophe before it if a spreadsheet would otherwise run it as a formula.
+std::string guard_formula(const std::string& text);
+
+std::string format_csv(const Table& table, bool with_header = true);
+void write_csv(const Path& path, const Table& table);
+
+}  // namespace vqmorph::io

@@ -1,0 +1,236 @@
+#include "io/formats/fits_table.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "base/error.hpp"
+#include "io/text.hpp"
+
+namespace vqmorph::io {
+namespace {
+
+template <class T>
+void write_cells(const FitsFile& file, int column, Index first_row, int type,
+                 const std::vector<T>& cells) {
+  file.call(fits_write_col, type, column, first_row + 1, 1, std::ssize(cells),
+            static_cast<void*>(const_cast<T*>(cells.data())));
+}
+
+std::string form_of(const Column& column, std::size_t width) {
+  if (const auto* texts = std::get_if<Texts>(&column.values)) {
+    for (const std::string& text : *texts) {
+      width = std::max(width, text.size());
+    }
+    return fmt::format("{}A", width);
+  }
+  return std::holds_alternative<Integers>(column.values) ? "K" : "D";
+}
+
+}  // namespace
+
+void create_table(const FitsFile& file, const std::string& name, const Table& table,
+                  const std::vector<CodeColumn>& code_columns, std::size_t width) {
+  Texts names;
+  Texts forms;
+  for (const Column& column : table) {
+    names.push_back(column.name);
+    forms.push_back(form_of(column, width));
+  }
+  for (const CodeColumn& column : code_columns) {
+    names.push_back(column.name);
+    forms.push_back(fmt::format("{}{}", column.codes->positions, column.wide ? 'I' : 'B'));
+  }
+  file.call(fits_create_tbl, BINARY_TBL, 0, static_cast<int>(names.size()), c_strings(names).data(),
+            c_strings(forms).data(), nullptr, name.c_str());
+}
+
+void append_rows(const FitsFile& file, const Table& table,
+                 const std::vector<CodeColumn>& code_columns) {
+  LONGLONG first = 0;
+  file.call(fits_get_num_rowsll, &first);
+  int number = 0;
+  for (const Column& column : table) {
+    if (const auto* texts = std::get_if<Texts>(&column.values)) {
+      write_cells(file, ++number, first, TSTRING, c_strings(*texts));
+    } else if (const auto* integers = std::get_if<Integers>(&column.values)) {
+      write_cells(file, ++number, first, TLONGLONG, *integers);
+    } else {
+      write_cells(file, ++number, first, TDOUBLE, std::get<Reals>(column.values));
+    }
+  }
+  for (const CodeColumn& column : code_columns) {
+    write_cells(file, ++number, first, TUSHORT, column.codes->values);
+  }
+}
+
+TableReader::TableReader(const FitsFile& file)
+    : file_(&file),
+      rows_(file.integer("NAXIS2").value_or(0)),
+      ascii_(file.text("XTENSION") == "TABLE") {
+  file.require_whole();
+  if (file.integer("NAXIS1") == 0) {
+    rows_ = 0;  // Or a header alone could claim any number.
+  }
+  for (Index column = 1; column <= file.integer("TFIELDS").value_or(0); ++column) {
+    names_.push_back(file.text(fmt::format("TTYPE{}", column)).value_or(""));
+  }
+}
+
+bool TableReader::has(const std::string& name) const {
+  return std::ranges::count(names_, name, lower) > 0;
+}
+
+bool TableReader::has_numbers(const std::string& name) const {
+  if (!has(name)) {
+    return false;
+  }
+  const Format format = format_of(std::ranges::find(names_, name, lower) - names_.begin());
+  return (format.type == TDOUBLE || format.type == TLONGLONG) && format.repeat == 1;
+}
+
+Index TableReader::block() const {
+  long rows = 0;
+  file_->call(fits_get_rowsize, &rows);
+  return std::max(rows, 1L);
+}
+
+TableReader::Format TableReader::format_of(std::size_t column) const {
+  const int number = static_cast<int>(column) + 1;
+  int type = 0;
+  LONGLONG repeat = 0;
+  LONGLONG width = 0;
+  file_->call(fits_get_eqcoltypell, number, &type, &repeat, &width);
+  return {number, type, repeat, width};
+}
+
+TableReader::Format TableReader::format_of(const std::string& name) const {
+  const Format format = format_of(std::ranges::find(names_, name, lower) - names_.begin());
+  if (format.type < 0 || format.repeat < 1) {
+    bad_file(file_->name(), "the column {} has no fixed length", name);
+  }
+  return format;
+}
+
+template <class T>
+std::vector<T> TableReader::read(const Format& format, int as_type, Range rows) const {
+  std::vector<T> cells(rows.count() * format.repeat);
+  if (!cells.empty()) {
+    file_->call(fits_read_col, as_type, format.number, rows.first + 1, 1, std::ssize(cells),
+                nullptr, cells.data(), nullptr);
+  }
+  return cells;
+}
+
+/// The library would take an ASCII table's integers through a double, so its cells are read as they
+/// stand.
+Texts TableReader::characters(const Format& format, Range rows) const {
+  const Index width = ascii_ ? format.width : format.repeat;
+  const Index start = file_->integer(fmt::format("TBCOL{}", format.number)).value_or(1);
+  if (width < 0 || width > file_->integer("NAXIS1")) {
+    bad_file(file_->name(), "the column {} is wider than its table", format.number);
+  }
+  Texts cells;
+  std::string bytes(width, '\0');
+  auto* buffer = reinterpret_cast<unsigned char*>(bytes.data());
+  for (Index row = rows.first; row < rows.last; ++row) {
+    if (ascii_) {
+      file_->call(fits_read_tblbytes, row + 1, start, width, buffer);
+    } else {
+      file_->call(fits_read_col, TBYTE, format.number, row + 1, 1, width, nullptr, buffer, nullptr);
+    }
+    cells.emplace_back(trim(std::string_view(bytes).substr(0, bytes.find('\0'))));
+  }
+  return cells;
+}
+
+Texts TableReader::texts(std::size_t column, Range rows) const {
+  const Format format = format_of(column);
+  if (ascii_ || format.type == TSTRING) {
+    Texts cells = characters(format, rows);
+    for (std::string& cell : cells) {
+      if (format.type != TSTRING) {
+        std::ranges::replace(cell, 'D', 'E');
+      }
+    }
+    return cells;
+  }
+  Texts cells(rows.count());
+  const auto read_as = [&]<class T>(T /*kind*/, int type) {
+    std::vector<T> values(cells.size());
+    std::string nulls(cells.size(), '\0');
+    int any_null = 0;
+    file_->call(fits_read_colnull, type, format.number, rows.first + 1, 1, rows.count(),
+                values.data(), nulls.data(), &any_null);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      cells[i] = nulls[i] != 0 ? "" : fmt::format("{}", +values[i]);
+    }
+  };
+  if (cells.empty() || format.repeat != 1 || format.type < TBYTE || format.type > TDOUBLE) {
+    return cells;
+  }
+  switch (format.type) {
+    case TLOGICAL:
+      read_as(char{}, TLOGICAL);
+      break;
+    case TFLOAT:
+      read_as(0.F, TFLOAT);
+      break;
+    case TDOUBLE:
+      read_as(0.0, TDOUBLE);
+      break;
+    case TULONGLONG:
+      read_as(ULONGLONG{}, TULONGLONG);
+      break;
+    default:
+      read_as(LONGLONG{}, TLONGLONG);
+  }
+  return cells;
+}
+
+Ids TableReader::ids(std::size_t column, Range rows) const {
+  const Format format = format_of(column);
+  if (format.type < 0 || (format.type != TSTRING && format.repeat != 1)) {
+    bad_file(file_->name(), "the id column holds an array in each row");
+  }
+  if (!ascii_ && (format.type == TFLOAT || format.type == TDOUBLE)) {
+    return ids_from_reals(read<double>(format, TDOUBLE, rows), format.type == TFLOAT,
+                          file_->name());
+  }
+  return texts(column, rows);
+}
+
+std::optional<Ids> TableReader::ids(Range rows) const {
+  const auto position = find_id_name(names_);
+  return position ? std::optional(ids(*position, rows.within(rows_))) : std::nullopt;
+}
+
+CodeMatrix TableReader::codes(const std::string& name, Range rows) const {
+  rows = rows.within(rows_);
+  const Format format = format_of(name);
+  if (format.type == TBYTE) {
+    return {format.repeat, read<Code>(format, TUSHORT, rows)};
+  }
+  if (format.type == TSTRING) {
+    fail("{}: the column {} holds text, not codes", file_->name(), name);
+  }
+  CodeMatrix result{format.repeat, {}};
+  for (const double value : read<double>(format, TDOUBLE, rows)) {
+    if (value != std::floor(value) || value < 0 || value > std::numeric_limits<Code>::max()) {
+      fail("{}: the column {} holds {}, which is not a code from 0 to 65535", file_->name(), name,
+           value);
+    }
+    result.values.push_back(static_cast<Code>(value));
+  }
+  return result;
+}
+
+Column TableReader::numbers(const std::string& name, Range rows) const {
+  rows = rows.within(rows_);
+  const Format format = format_of(name);
+  if (format.type == TDOUBLE) {
+    return {name, read<double>(format, TDOUBLE, rows)};
+  }
+  return {name, read<std::int64_t>(format, TLONGLONG, rows)};
+}
+
+}  // namespace vqmorph::io

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "io/tables/table.hpp"
+
+namespace vqmorph::io {
+
+/// The first hundred rows in aligned columns, for a terminal.
+std::string format_table(const Table& table, int decimals);
+
+}  // namespace vqmorph::io

@@ -1,0 +1,28 @@
+// From what the user names to the files that are read.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/index.hpp"
+#include "io/files.hpp"
+#include "io/tables/ids.hpp"
+
+namespace vqmorph::io {
+
+/// @NAME is a list of paths whatever its ending, unless there is a file with the @ in its name.
+bool is_marked_as_list(const Path& input);
+
+/// The files among `inputs`, those in the folders among them by name, and those in the lists among
+/// them. A path in a list starts from the list's folder or from `working_folder`. Throws if an
+/// input is not there; a listed file may be missing.
+std::vector<Path> list_image_files(const std::vector<Path>& inputs,
+                                   const Path& working_folder = {});
+
+/// The file's name without its format's and compression's endings.
+std::string stem_of(const Path& path);
+
+/// STEM:0, STEM:1 and so on, for a stack with no ids of its own.
+Ids stack_ids(const Path& path, Range rows);
+
+}  // namespace vqmorph::io

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "base/index.hpp"
+#include "io/files.hpp"
+
+namespace vqmorph::io {
+
+inline constexpr Index kMinBox = 8;
+inline constexpr Index kMaxBox = 4096;
+
+/// Which pixels of a file are a galaxy's. Empty or 0 means unset.
+struct ReadOptions {
+  std::string hdu{};
+  std::string band{};
+  std::string dataset{};
+  bool stack = false;
+  /// Takes the place of r, or of green, where a file names its bands and `band` is unset.
+  std::string usual_band{};
+  Index box = 0;
+  bool stretched = false;  ///< The pixels are not linear in flux, though their type allows it.
+
+  std::string id_column{};  ///< From here on, of the catalogue.
+  std::string ra_column{};
+  std::string dec_column{};
+  std::string radius_column{};
+  std::string radius_unit{};
+  double box_radii = 0;
+  double pixel_scale = 0;  ///< Arcseconds.
+
+  bool operator==(const ReadOptions&) const = default;
+};
+
+/// Where the images are, and how to read them.
+struct Sources {
+  std::vector<Path> inputs;
+  ReadOptions options{};
+  Path catalogue{};
+  Path model{};           ///< That encoded them, unless it is beside the codes.
+  Path working_folder{};  ///< Of the command that first read them, if that was another.
+};
+
+/// The options that are set.
+nlohmann::json as_json(const ReadOptions& options);
+ReadOptions read_options_from(const nlohmann::json& record);
+
+/// As JSON, for a file that will be in the folder `home`. Each path is recorded both in full and
+/// relative to it, so that it is found whether the run moves alone or with its images.
+std::string record_sources(const Sources& sources, const Path& home);
+/// Throws, naming `file`, if the record is damaged.
+Sources recall_sources(const std::string& record, const Path& file);
+
+}  // namespace vqmorph::io

@@ -1,0 +1,82 @@
+#include "io/images/stamps.hpp"
+
+#include "io/formats/hdf5_file.hpp"
+#include "io/formats/jpeg.hpp"
+#include "io/formats/png.hpp"
+#include "io/images/bands.hpp"
+#include "io/images/input_files.hpp"
+
+namespace vqmorph::io {
+namespace {
+
+Image read_picture(const Path& path, ImageFormat format, const ReadOptions& options) {
+  const Raster raster = format == ImageFormat::kPng ? read_png(path) : read_jpeg(path);
+  const Index colour = raster.channels < 3 ? 0 : choose_colour(path, options);
+  const bool has_alpha = raster.channels % 2 == 0;
+  const Range rows = central_span(raster.height, options);
+  const Range columns = central_span(raster.width, options);
+  Image image(rows.count(), columns.count());
+  for (Index y = 0; y < image.height; ++y) {
+    for (Index x = 0; x < image.width; ++x) {
+      const Index first = ((rows.first + y) * raster.width + columns.first + x) * raster.channels;
+      const bool clear = has_alpha && raster.sample(first + raster.channels - 1) == 0;
+      image.at(y, x) = clear ? NAN : raster.sample(first + colour);
+    }
+  }
+  return image;
+}
+
+void read_picture_stamp(const Path& path, ImageFormat format, const ReadOptions& options,
+                        const StampSink& sink) {
+  sink.expect(1);
+  Stamp stamp{.id = stem_of(path), .file = path, .flags = kNotLinear, .top_down = true};
+  if (sink.rows.within(1).count() > 0 && sink.wanted(stamp.id)) {
+    stamp.fault = fault_of([&] { stamp.image = read_picture(path, format, options); });
+    sink.consume(std::move(stamp));
+  }
+}
+
+}  // namespace
+
+void require_within_limits(const std::string& file, Index galaxies, Index side) {
+  if (side > kMaxSide) {
+    bad_file(file, "an image {} pixels across is over the limit, {}", side, kMaxSide);
+  }
+  if (galaxies > kMaxGalaxiesInFile) {
+    bad_file(file, "{} galaxies are over the limit for one file, {}", galaxies, kMaxGalaxiesInFile);
+  }
+}
+
+ImageFormat format_of(const Path& path) {
+  const std::string head = read_head(path, 6);
+  if (head == "SIMPLE" || is_packed(head)) {
+    return ImageFormat::kFits;
+  }
+  if (head.starts_with("\x89PNG")) {
+    return ImageFormat::kPng;
+  }
+  if (head.starts_with("\xFF\xD8\xFF")) {
+    return ImageFormat::kJpeg;
+  }
+  if (!Hdf5File::recognises(path)) {
+    bad_file(path, "not a FITS, HDF5, PNG or JPEG file");
+  }
+  return ImageFormat::kHdf5;
+}
+
+void read_file_stamps(const Path& path, const ReadOptions& options, const StampSink& sink) {
+  std::string fault = fault_of([&] {
+    if (const ImageFormat format = format_of(path); format == ImageFormat::kFits) {
+      read_fits_stamps(path, options, sink);
+    } else if (format == ImageFormat::kHdf5) {
+      read_hdf5_stamps(path, options, sink);
+    } else {
+      read_picture_stamp(path, format, options, sink);
+    }
+  });
+  if (!fault.empty() && sink.rows.count() > 0 && sink.wanted(stem_of(path))) {
+    sink.consume({stem_of(path), path, {}, std::move(fault)});
+  }
+}
+
+}  // namespace vqmorph::io

@@ -1,0 +1,68 @@
+// What the readers of each kind of image file share.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+
+#include "base/flags.hpp"
+#include "base/image.hpp"
+#include "io/files.hpp"
+#include "io/images/sources.hpp"
+
+namespace vqmorph::io {
+
+inline constexpr Index kMaxSide = 1'000'000;
+inline constexpr Index kMaxGalaxiesInFile = 100'000'000;
+
+/// Marks an HDF5 stack as the output of `vqtrain prepare`, and names the recipe.
+inline constexpr const char* kPreparedAttribute = "vqmorph_recipe";
+
+struct Stamp {
+  std::string id;
+  std::string file;
+  Image image{};
+  std::string fault{};   ///< Why there is no image.
+  std::string recipe{};  ///< The one that, as the file says, has already been applied; or none.
+  std::string prepared_by{};  ///< The options, as JSON, if that was done by `vqtrain prepare`.
+  bool boxed = false;         ///< The user chose the image's extent, and all of it is the stamp.
+  Flags flags = 0;
+  bool top_down = false;  ///< Its first row is meant to be shown at the top.
+};
+
+struct StampSink {
+  /// Gets the galaxies that cannot be read too. A file that cannot be read counts as one.
+  std::function<void(Stamp)> consume;
+  /// Sees every id, in order, before its pixels are read.
+  std::function<bool(const std::string&)> wanted = [](const std::string&) { return true; };
+  /// Told each file's number of galaxies before any is read, so that it can refuse them.
+  std::function<void(Index)> expect = [](Index) {};
+  /// The galaxies of each file to look at.
+  Range rows{};
+  /// Sees each file's stem, and spares opening those known to hold no wanted galaxy.
+  std::function<bool(const std::string&)> worth_opening = [](const std::string&) { return true; };
+};
+
+/// The central part of an axis, which is all that a stamp could need of it.
+inline Range central_span(Index length, const ReadOptions& options) {
+  const Index unboxed = options.radius_column.empty() ? kWidestView : kMaxBox;
+  const Index count = std::min(length, options.box > 0 ? options.box : unboxed);
+  return {(length - count) / 2, (length - count) / 2 + count};
+}
+
+/// Throws a BadFile if either is past its limit.
+void require_within_limits(const std::string& file, Index galaxies, Index side);
+
+enum class ImageFormat : std::uint8_t { kFits, kHdf5, kPng, kJpeg };
+
+/// By its first bytes. Throws a BadFile if it is none of them.
+ImageFormat format_of(const Path& path);
+
+/// Reads a file of any format. Only what an option could settle is thrown.
+void read_file_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
+
+/// These throw a BadFile, before any galaxy has been seen, if none can be read.
+void read_fits_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
+void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
+
+}  // namespace vqmorph::io

@@ -1,0 +1,167 @@
+#include "io/results/codes_file.hpp"
+
+#include <tuple>
+
+#include "base/error.hpp"
+#include "io/images/input_files.hpp"
+#include "io/text.hpp"
+
+namespace vqmorph::io {
+
+namespace {
+
+/// As JSON in an array of bytes, because a header card can hold neither a long path nor an accent.
+void write_sources(const FitsFile& file, const Sources& sources, const Path& home) {
+  std::string text = record_sources(sources, home);
+  long length = std::ssize(text);
+  file.call(fits_create_img, BYTE_IMG, 1, &length);
+  file.call(fits_write_key_str, "EXTNAME", "SOURCES", "JSON: where the images are");
+  file.call(fits_write_img, TBYTE, 1, length, text.data());
+}
+
+Sources read_sources(const FitsFile& file) {
+  if (file.move_to(2) != IMAGE_HDU || file.text("EXTNAME") != "SOURCES") {
+    return {};
+  }
+  file.require_whole();
+  file.verify();
+  std::string text(file.integer("NAXIS1").value_or(0), '\0');
+  file.call(fits_read_img, TBYTE, 1, std::ssize(text), nullptr, text.data(), nullptr);
+  return recall_sources(text, file.name());
+}
+
+std::vector<CodeColumn> code_columns(const CodesFile& contents) {
+  const bool wide = contents.codebook > 256;
+  std::vector<CodeColumn> columns{{"code", &contents.codes, wide}};
+  if (contents.rotated.rows() > 0) {
+    columns.push_back({"code_rotated", &contents.rotated, wide});
+  }
+  return columns;
+}
+
+FitsFile open_at_table(const Path& path) {
+  FitsFile file = FitsFile::open(path);
+  if (file.move_to(1).value_or(IMAGE_HDU) == IMAGE_HDU) {
+    fail("{}: not a codes file: HDU 1 is not a table", file.name());
+  }
+  require_known_version(path, "codes", file.integer("VQFORMAT").value_or(0), kCodesFormat);
+  return file;
+}
+
+void append(CodeMatrix& to, const CodeMatrix& more, Index rows_in_all) {
+  to.positions = more.positions;
+  to.values.reserve(rows_in_all * more.positions);
+  to.values.insert(to.values.end(), more.values.begin(), more.values.end());
+}
+
+}  // namespace
+
+CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
+    : file_(FitsFile::create(path)), ids_(ids) {
+  create_table(file_, "CODES", side_by_side({ids.column({})}, first.measurements),
+               code_columns(first), ids.longest);
+  file_.call(fits_write_key_lng, "VQFORMAT", kCodesFormat, "version of this format");
+  file_.call(fits_write_key_lng, "CODEBOOK", first.codebook, "vectors in the codebook");
+  file_.record(first.provenance);
+  append(first);
+}
+
+void CodesWriter::append(const CodesFile& part) const {
+  append_rows(file_, side_by_side({ids_.column(part.ids)}, part.measurements), code_columns(part));
+}
+
+void CodesWriter::close(const Sources& sources, const Path& home) {
+  write_sources(file_, sources, home);
+  file_.close();
+}
+
+void write_codes(const Path& path, const CodesFile& contents, const Path& home) {
+  IdKind ids;
+  ids.include(contents.ids);
+  CodesWriter(path, contents, ids).close(contents.sources, home);
+}
+
+CodesReader::CodesReader(const Path& path) : file_(open_at_table(path)), table_(file_) {
+  if (table_.rows() == 0) {
+    fail("{}: holds no galaxies", file_.name());
+  }
+  if (!table_.has("code") && !table_.has("f0")) {
+    fail("{}: not a codes file: its table has neither a column code nor f0, f1, ...", file_.name());
+  }
+  header_.codebook = file_.integer("CODEBOOK").value_or(0);
+  header_.provenance = file_.provenance();
+  // In the authors' table, the other columns are not ours to pass on.
+  for (const std::string& name : table_.has("code") ? table_.names() : Texts()) {
+    if (name == lower(name) && !is_one_of(name, kIdNames) && !name.starts_with("code") &&
+        !is_one_of(name, std::array{"cluster", "confidence"}) && table_.has_numbers(name)) {
+      header_.measurements.push_back(table_.numbers(name, {0, 0}));
+    }
+  }
+  header_.sources = read_sources(file_);
+  std::ignore = file_.move_to(1);
+}
+
+CodeMatrix CodesReader::read_code_columns(Range rows) const {
+  CodeMatrix codes;
+  while (table_.has(fmt::format("f{}", codes.positions))) {
+    ++codes.positions;
+  }
+  codes.values.resize(rows.count() * codes.positions);
+  for (Index p = 0; p < codes.positions; ++p) {
+    const CodeMatrix column = table_.codes(fmt::format("f{}", p), rows);
+    if (column.positions != 1) {
+      fail("{}: the column f{} holds more than one code a row", file_.name(), p);
+    }
+    for (Index row = 0; row < rows.count(); ++row) {
+      codes.values[row * codes.positions + p] = column.values[row];
+    }
+  }
+  return codes;
+}
+
+CodesFile CodesReader::read(Range rows) const {
+  rows = rows.within(table_.rows());
+  CodesFile result = header_;
+  result.ids.reserve(rows.count());
+  for (Index first = rows.first; first < rows.last; first += table_.block()) {
+    const Range block{first, std::min(first + table_.block(), rows.last)};
+    append(result.codes,
+           table_.has("code") ? table_.codes("code", block) : read_code_columns(block),
+           rows.count());
+    if (has_rotated()) {
+      append(result.rotated, table_.codes("code_rotated", block), rows.count());
+      if (result.rotated.positions != result.codes.positions) {
+        fail("{}: code and code_rotated differ in length", file_.name());
+      }
+    }
+    for (Column& column : result.measurements) {
+      column.append(table_.numbers(column.name, block));
+    }
+    std::optional<Ids> ids = table_.ids(block);
+    std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),
+                      std::back_inserter(result.ids));
+  }
+  return result;
+}
+
+void CodesReader::verify() const {
+  // astropy and TOPCAT make a new primary HDU when they save a changed table, but astropy copies
+  // the table's old checksums.
+  std::ignore = file_.move_to(0);
+  const bool as_written = file_.text("CHECKSUM").has_value();
+  std::ignore = file_.move_to(1);
+  if (as_written) {
+    file_.verify();
+  }
+}
+
+CodesFile CodesReader::read_all() const {
+  verify();
+  CodesFile result = read({});
+  if (const auto duplicate = find_duplicate(result.ids)) {
+    fail("{}: the id {} occurs twice", file_.name(), *duplicate);
+  }
+  return result;
+}
+
+}  // namespace vqmorph::io

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/code_matrix.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/images/sources.hpp"
+#include "io/tables/ids.hpp"
+
+namespace vqmorph::io {
+
+inline constexpr int kCodesFormat = 1;
+
+struct CodesFile {
+  Ids ids;
+  CodeMatrix codes;
+  CodeMatrix rotated;  ///< Of a randomly rotated copy of each galaxy; may be empty.
+  Index codebook = 0;  ///< 0 if unknown.
+  Provenance provenance;
+  Sources sources;
+  Table measurements{};  ///< The flags, and any other columns of single numbers.
+};
+
+/// Writes a codes file a part at a time. All but the rows comes from the first part.
+class CodesWriter {
+ public:
+  CodesWriter(const Path& path, const CodesFile& first, IdKind ids);
+
+  void append(const CodesFile& part) const;
+  /// `home` is the folder in which the file will end up.
+  void close(const Sources& sources, const Path& home);
+
+ private:
+  FitsFile file_;
+  IdKind ids_;
+};
+
+/// Also reads the table of Cheng et al.'s scripts: sdss_objid, f0, f1 and so on.
+class CodesReader {
+ public:
+  explicit CodesReader(const Path& path);
+  CodesReader(const CodesReader&) = delete;
+  CodesReader& operator=(const CodesReader&) = delete;
+  ~CodesReader() = default;
+
+  [[nodiscard]] Index rows() const { return table_.rows(); }
+  [[nodiscard]] bool has_rotated() const { return table_.has("code_rotated"); }
+
+  [[nodiscard]] CodesFile read(Range rows) const;
+  /// Reads the whole table, and throws if it has been damaged. `read` does not check.
+  void verify() const;
+  /// Throws if it is damaged, or if an id occurs twice.
+  [[nodiscard]] CodesFile read_all() const;
+
+ private:
+  [[nodiscard]] CodeMatrix read_code_columns(Range rows) const;
+
+  FitsFile file_;
+  TableReader table_;
+  CodesFile header_;
+};
+
+void write_codes(const Path& path, const CodesFile& contents, const Path& home);
+inline CodesFile read_codes(const Path& path) { return CodesReader(path).read_all(); }
+
+}  // namespace vqmorph::io

@@ -1,0 +1,177 @@
+#include "io/tables/catalogue.hpp"
+
+#include <fmt/ranges.h>
+
+#include <array>
+#include <numbers>
+
+#include "base/error.hpp"
+#include "base/memory.hpp"
+#include "io/images/input_files.hpp"
+#include "io/tables/cells.hpp"
+#include "io/tables/user_table.hpp"
+#include "io/text.hpp"
+
+namespace vqmorph::io {
+namespace {
+
+Texts ra_names(const ReadOptions& options) {
+  return options.ra_column.empty() ? Texts{"ra",          "raj2000",         "ra_deg", "ra_icrs",
+                                           "alpha_j2000", "right_ascension", "ra(deg)"}
+                                   : Texts{options.ra_column};
+}
+
+Texts dec_names(const ReadOptions& options) {
+  return options.dec_column.empty()
+             ? Texts{"dec",     "dej2000",     "decj2000",    "dec_deg", "de_deg",
+                     "de_icrs", "delta_j2000", "declination", "dec(deg)"}
+             : Texts{options.dec_column};
+}
+
+std::optional<double> degrees_in(const std::string& unit) {
+  const auto is = [&](auto... names) { return is_one_of(unit, std::array{names...}); };
+  if (is("deg", "degree", "degrees")) {
+    return 1;
+  }
+  if (is("arcsec", "arcsecond", "arcseconds")) {
+    return 1.0 / 3600;
+  }
+  if (is("arcmin", "arcminute", "arcminutes")) {
+    return 1.0 / 60;
+  }
+  if (is("h", "hour", "hours", "hourangle")) {
+    return 15;
+  }
+  return is("rad", "radian", "radians") ? std::optional(180 / std::numbers::pi) : std::nullopt;
+}
+
+double arcseconds_in_radii(const UserTable& table, std::size_t column, const ReadOptions& options) {
+  const std::string unit = options.radius_unit.empty() ? table.units[column] : options.radius_unit;
+  if (is_one_of(unit, std::array{"pixel", "pixels", "pix", "px"})) {
+    return 0;
+  }
+  const std::optional<double> degrees = degrees_in(unit);
+  if (!degrees) {
+    fail("{}: is {} in pixels or an angle? Give --radius-unit pixel, arcsec, arcmin or deg",
+         table.path.string(), table.names[column]);
+  }
+  return 3600 * *degrees;
+}
+
+/// NaN unless it is an angle from `low` to `high` degrees.
+double angle_of(const std::string& cell, double unit, bool hours, double low, double high) {
+  const std::optional<double> number = parse_cell(cell);
+  const double angle = number ? *number * unit : parse_sexagesimal(cell, hours).value_or(NAN);
+  return angle >= low && angle <= high ? angle : NAN;
+}
+
+std::string fault_in(const std::string& name, const std::string& cell, std::string_view expected) {
+  return cell.empty() ? fmt::format("its {} is empty", name)
+                      : fmt::format("its {} is '{}', which is not {}", name, cell, expected);
+}
+
+struct Columns {
+  Position id;
+  Position ra;
+  Position dec;
+  Position radius;
+};
+
+Columns find_columns(const UserTable& table, const ReadOptions& options) {
+  const auto find = [&](const Texts& names, const std::string& chosen) {
+    const Position found = table.find(names);
+    if (!found && !chosen.empty()) {
+      fail("{}: has no column {}; it has {}", table.path.string(), chosen,
+           fmt::join(table.names, ", "));
+    }
+    return found;
+  };
+  const std::string& radius = options.radius_column;
+  return {find(id_names(options.id_column), options.id_column),
+          find(ra_names(options), options.ra_column), find(dec_names(options), options.dec_column),
+          find(radius.empty() ? Texts() : Texts{radius}, radius)};
+}
+
+void read_entries(const UserTable& table, const Columns& columns, Catalogue& catalogue) {
+  const std::size_t ra = columns.ra.value_or(0);
+  const std::size_t dec = columns.dec.value_or(0);
+  const std::size_t radius = columns.radius.value_or(0);
+  const double ra_unit = degrees_in(table.units[ra]).value_or(1);
+  const double dec_unit = degrees_in(table.units[dec]).value_or(1);
+  const std::string stem = Path(stem_of(table.path)).stem();
+  table.scan(columns.id, {ra, dec, radius}, [&](const UserTable::Row& row) {
+    const Texts& cells = row.cells;
+    if (has_lost_digits(cells[0])) {
+      fail("{}: the id {} has lost digits; save ids as integers or text", table.path.string(),
+           cells[0]);
+    }
+    Catalogue::Entry entry{bare_id(cells[0]), angle_of(cells[1], ra_unit, true, -360, 360),
+                           angle_of(cells[2], dec_unit, false, -90, 90),
+                           parse_cell(cells[3]).value_or(NAN)};
+    if (catalogue.has_positions && std::isnan(entry.ra + entry.dec)) {
+      entry.position_fault = std::isnan(entry.ra)
+                                 ? fault_in(table.names[ra], cells[1], "a right ascension")
+                                 : fault_in(table.names[dec], cells[2], "a declination");
+    }
+    if (columns.radius && !(entry.radius > 0)) {
+      entry.radius_fault = fault_in(table.names[radius], cells[3], "a radius");
+    }
+    if (row.ragged || (columns.id && entry.id.empty())) {
+      entry.position_fault = entry.radius_fault =
+          row.ragged ? "its row's cells do not match the header" : "its id is empty";
+    }
+    if (entry.id.empty()) {
+      entry.id = fmt::format("{}:{}", stem, catalogue.entries.size());
+    }
+    catalogue.entries.push_back(std::move(entry));
+  });
+}
+
+}  // namespace
+
+Index Catalogue::box_of(const Entry& entry, double pixel_scale) const {
+  if (!entry.radius_fault.empty()) {
+    bad_file("", "{}", entry.radius_fault);
+  }
+  const double side = box_radii * entry.radius * (arcseconds > 0 ? arcseconds / pixel_scale : 1);
+  if (!(side <= kMaxBox)) {
+    bad_file("", "its box of {:.0f} pixels is over the limit, {}", side, kMaxBox);
+  }
+  return std::max<Index>(2 * std::llround(side / 2), kMinBox);
+}
+
+Catalogue read_catalogue(const Path& path, const ReadOptions& options) {
+  const auto table = UserTable::open(path, [&](const Texts& names) {
+    return (find_column(names, ra_names(options)) && find_column(names, dec_names(options))) ||
+           (!options.radius_column.empty() && find_column(names, {options.radius_column}));
+  });
+  if (!table) {
+    fail("{}: no header has the columns {} and {}{}; --ra-column and --dec-column name others",
+         path.string(), ra_names(options).front(), dec_names(options).front(),
+         options.radius_column.empty() ? "" : ", or " + options.radius_column);
+  }
+  if (table->rows > Catalogue::kMaxRows) {
+    fail("{}: its {} rows are over the limit, {}", path.string(), table->rows, Catalogue::kMaxRows);
+  }
+  require_memory(3 * static_cast<double>(table->rows * sizeof(Catalogue::Entry)), path.string());
+  const Columns columns = find_columns(*table, options);
+  Catalogue catalogue{{}, columns.id.has_value(), columns.ra && columns.dec};
+  if (columns.radius) {
+    catalogue.arcseconds = arcseconds_in_radii(*table, *columns.radius, options);
+    catalogue.box_radii = options.box_radii > 0 ? options.box_radii : Catalogue::kUsualBoxRadii;
+  }
+  read_entries(*table, columns, catalogue);
+  if (catalogue.entries.empty()) {
+    fail("{}: has no rows", path.string());
+  }
+  Ids ids;
+  for (const Catalogue::Entry& entry : catalogue.entries) {
+    ids.push_back(entry.id);
+  }
+  if (const auto duplicate = find_duplicate(ids)) {
+    fail("{}: the id {} occurs twice; --id-column names another column", path.string(), *duplicate);
+  }
+  return catalogue;
+}
+
+}  // namespace vqmorph::io
