@@ -8,16 +8,17 @@ dependencies:
   - cli11
   - cmake
   - cxx-compiler
+  - eigen
   - fmt
   - git
   - hdf5
+  - libboost-headers
   - libjpeg-turbo
   - liblzf
   - libpng
   - ninja
   - nlohmann_json
   - onednn=*=omp*
-  - openssl
   - vega-cli
   - wcslib
   - zlib

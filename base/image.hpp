@@ -52,4 +52,11 @@ inline Image crop_centre(Image image, Index height, Index width) {
   return crop(std::move(image), top, left, height, width);
 }
 
+/// The centre, cut down where it is longer than `side`.
+inline Image at_most(Image image, Index side) {
+  const Index height = std::min(image.height, side);
+  const Index width = std::min(image.width, side);
+  return crop_centre(std::move(image), height, width);
+}
+
 }  // namespace vqmorph

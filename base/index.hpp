@@ -17,10 +17,6 @@ using Index = std::int64_t;
 /// The number of a codebook vector.
 using Code = std::uint16_t;
 
-/// The side of the square stamps that the networks see.
-inline constexpr Index kStampSize = 64;
-inline constexpr Index kStampPixels = kStampSize * kStampSize;
-
 /// Rows [first, last). By default all that there are.
 struct Range {
   Index first = 0;

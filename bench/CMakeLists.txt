@@ -6,7 +6,7 @@ target_link_libraries(benchmarks PRIVATE vqmorph_cluster vqmorph_devices vqmorph
   benchmark::benchmark)
 
 add_executable(peer_driver peer_driver.cpp)
-target_link_libraries(peer_driver PRIVATE vqmorph_tools)
+target_link_libraries(peer_driver PRIVATE vqmorph_pipeline)
 
 # The kernel lab. Each file in lab/variants registers itself, so a new one needs no line here.
 file(GLOB cpu_variants CONFIGURE_DEPENDS lab/variants/*.cpp)

@@ -10,9 +10,9 @@
 
 #include "base/error.hpp"
 #include "io/formats/hdf5_file.hpp"
+#include "kernels/select.hpp"
 #include "kernels/timing.hpp"
-#include "tools/device.hpp"
-#include "tools/galaxies.hpp"
+#include "pipeline/sample.hpp"
 #include "vq/architecture.hpp"
 #include "vq/encoder.hpp"
 #include "vq/trainer.hpp"
@@ -20,8 +20,10 @@
 namespace vqmorph {
 namespace {
 
+constexpr StampShape kShape;
+
 void trace(Backend& backend, const Galaxies& galaxies, const io::Path& path) {
-  const TrainConfig config{.steps = 20, .silhouette_start = 0};
+  const TrainConfig config{.schedule = {.steps = 20}, .losses = {.silhouette_start = 0}};
   const Trainer trainer(backend, galaxies.stamps, {}, config, Dtype::kF32);
   const Autoencoder& model = trainer.model();
   io::Hdf5File file = io::Hdf5File::create(path);
@@ -31,11 +33,11 @@ void trace(Backend& backend, const Galaxies& galaxies, const io::Path& path) {
     }
   };
   io::Reals losses;
-  for (Index step = 0; step < config.steps; ++step) {
+  for (Index step = 0; step < config.schedule.steps; ++step) {
     write_all(fmt::format("{}/weights/", step), model.parameters.weights());
     trainer.step()();
     write_all(fmt::format("{}/gradients/", step), model.parameters.gradients());
-    file.write(fmt::format("{}/images", step), {config.batch, kStampSize, kStampSize},
+    file.write(fmt::format("{}/images", step), {config.schedule.batch, kShape.side, kShape.side},
                backend.download(model.images));
     losses.push_back(
         loss_of(backend.download(model.history)[step], step, config, trainer.variance()));
@@ -45,21 +47,17 @@ void trace(Backend& backend, const Galaxies& galaxies, const io::Path& path) {
   file.close();
 }
 
-void serve(const std::string& device_name, const std::string& recipe,
+void serve(const std::string& device_name, const std::string& recipe_name,
            const std::vector<io::Path>& inputs) {
-  CommonOptions options;
-  options.device = device_name;
-  const ChosenDevice device(options, {});
-  Backend& backend = device.backend();
+  const DeviceChoice device = select_backend(device_name == "cpu" ? Device::kCpu : Device::kCuda);
+  Backend& backend = *device.backend;
   const Dtype type = backend.fastest_type();
-  const bool paper = recipe == kPaperRecipe;
-  const NetworkConfig network = paper ? NetworkConfig() : kContrastNetwork;
-  TrainConfig training = paper ? TrainConfig() : kContrastTraining;
-  training.steps = 100'000;
-  const Galaxies galaxies = load_galaxies(io::StampReader({inputs}), {recipe}, {.quiet = true});
-  const Trainer trainer(backend, galaxies.stamps, network, training, type);
+  Recipe recipe = recipe_named(recipe_name);
+  recipe.schedule.steps = 100'000;
+  const Sample galaxies = load_sample(ImageSource({inputs}), recipe);
+  const Trainer trainer(backend, galaxies.stamps, recipe.network, recipe, type);
   const Operation step = backend.record(trainer.step());
-  Encoder encoder(backend, network, initial_weights(network, 0));
+  Encoder encoder(backend, recipe.network, initial_weights(recipe.network, 0));
   std::cout << backend.description() << ", " << name_of(type) << '\n' << std::flush;
 
   for (std::string command, argument;
@@ -69,7 +67,7 @@ void serve(const std::string& device_name, const std::string& recipe,
     } else if (command == "encode") {
       const auto part =
           std::span(galaxies.stamps)
-              .first(std::min<Index>(std::stoi(argument), galaxies.size()) * kStampPixels);
+              .first(std::min<Index>(std::stoi(argument), galaxies.size()) * kShape.count());
       CodeMatrix codes;
       std::cout << time_ms(backend, [&] { encoder.encode(part, codes); }, 1);
     } else if (command == "dump") {

@@ -1,16 +1,19 @@
+file(GLOB methods CONFIGURE_DEPENDS methods/*.cpp)
 add_library(vqmorph_cluster
+  ${methods}
+  accuracy.cpp
   bisect.cpp
   centres.cpp
   class_tree.cpp
-  classify.cpp
   distance_matrix.cpp
   divisive.cpp
   dominance.cpp
-  accuracy.cpp
   linkage.cpp
   matrix_link.cpp
   mean_distance.cpp
+  method.cpp
   one_hot.cpp
+  partition.cpp
   sparse/finish.cpp
   sparse/forest.cpp
   sparse/link.cpp
@@ -20,4 +23,5 @@ add_library(vqmorph_cluster
   stability.cpp
   tree.cpp
   uneven.cpp)
-target_link_libraries(vqmorph_cluster PUBLIC vqmorph_kernels PRIVATE ZLIB::ZLIB)
+target_link_libraries(vqmorph_cluster PUBLIC vqmorph_kernels
+  PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:Eigen3::Eigen>)

@@ -23,17 +23,17 @@ Sides divide(const Members& rows, auto is_second) {
 }
 
 struct Boundary {
-  Point votes;
+  Point weights;
   double gain = 0;
 };
 
 /// `normal` less its value at `middle`, position by position.
-Point votes_about(Point normal, const Point& middle, Index alphabet) {
+Point weights_about(Point normal, const Point& middle, Index alphabet) {
   for (Index start = 0; start < std::ssize(normal); start += alphabet) {
     const auto position = std::span(normal).subspan(start, alphabet);
     const double offset = std::inner_product(position.begin(), position.end(), &middle[start], 0.0);
-    for (double& vote : position) {
-      vote -= offset;
+    for (double& weight : position) {
+      weight -= offset;
     }
   }
   return normal;
@@ -59,8 +59,8 @@ Boundary refine(const OneHot& space, const Members& rows, Sides sides) {
     if (round == 2) {
       break;
     }
-    boundary.votes = votes_about(space.weigh(apart), middle, space.alphabet());
-    sides = divide(rows, [&](Index row) { return space.along(row, boundary.votes) > 0; });
+    boundary.weights = weights_about(space.weigh(apart), middle, space.alphabet());
+    sides = divide(rows, [&](Index row) { return space.along(row, boundary.weights) > 0; });
   }
   return boundary;
 }
@@ -82,20 +82,20 @@ Point fit_votes(const OneHot& space, const Members& rows, bool search) {
       best = std::move(found);
     }
   }
-  return best.votes;
+  return best.weights;
 }
 
 }  // namespace
 
-SplitDecision evaluate_split(std::span<const float> votes, std::span<const Code> code) {
+SplitDecision evaluate_split(std::span<const float> weights, std::span<const Code> code) {
   const Index positions = std::ssize(code);
-  const Index alphabet = std::ssize(votes) / positions;
+  const Index alphabet = std::ssize(weights) / positions;
   double sum = 0;
   double squares = 0;
   for (Index p = 0; p < positions; ++p) {
-    const double vote = code[p] < alphabet ? votes[p * alphabet + code[p]] : 0;
-    sum += vote;
-    squares += vote * vote;
+    const double weight = code[p] < alphabet ? weights[p * alphabet + code[p]] : 0;
+    sum += weight;
+    squares += weight * weight;
   }
   const double variance = std::max(squares - sum * sum / static_cast<double>(positions), 1e-30);
   return {sum > 0, std::erfc(-std::abs(sum) / std::sqrt(2 * variance)) / 2};
@@ -105,18 +105,18 @@ Bisection bisect(const OneHot& space, const Members& members) {
   const CodeMatrix& codes = space.codes();
   const Point fitted =
       fit_votes(space, OneHot::thinned(members), std::ssize(members) == codes.rows());
-  // The sides come from the votes as they are stored, so that the same code always goes one way.
-  std::vector<float> votes(fitted.begin(), fitted.end());
+  // The sides come from the weights as they are stored, so that the same code always goes one way.
+  std::vector<float> weights(fitted.begin(), fitted.end());
   Sides sides =
-      divide(members, [&](Index row) { return evaluate_split(votes, codes.row(row)).second; });
+      divide(members, [&](Index row) { return evaluate_split(weights, codes.row(row)).second; });
   if (!sides.two()) {
     const auto middle = members.begin() + (std::ssize(members) + 1) / 2;
     return {
-        std::vector<float>(votes.size()), {members.begin(), middle}, {middle, members.end()}, 0};
+        std::vector<float>(weights.size()), {members.begin(), middle}, {middle, members.end()}, 0};
   }
   const double gain =
       space.scatter(members) - space.scatter(sides.first) - space.scatter(sides.second);
-  return {std::move(votes), std::move(sides.first), std::move(sides.second), gain};
+  return {std::move(weights), std::move(sides.first), std::move(sides.second), gain};
 }
 
 }  // namespace vqmorph

@@ -15,12 +15,12 @@ struct SplitDecision {
   double support = 0;
 };
 
-/// Each position of `code` has a vote, from a table of positions x alphabet: how far its code leans
-/// to the second side. A code past the alphabet abstains.
-SplitDecision evaluate_split(std::span<const float> votes, std::span<const Code> code);
+/// The decision function is linear in the one-hot code. `weights` is positions x alphabet, and a
+/// positive sum means the second side. A code past the alphabet has a weight of 0.
+SplitDecision evaluate_split(std::span<const float> weights, std::span<const Code> code);
 
 struct Bisection {
-  std::vector<float> votes;
+  std::vector<float> weights;
   Members first;  ///< The side whose members are more alike.
   Members second;
   double gain = 0;  ///< By how much it lowers the scatter.
@@ -28,7 +28,8 @@ struct Bisection {
 
 /// Halves two or more galaxies across their principal axis, and then moves
 /// the boundary by 2-means. The first split, of all the galaxies, is the best of those that
-/// start from the axis's mean and its quartiles. Identical codes are halved by row, with no votes.
+/// start from the axis's mean and its quartiles. Identical codes are halved by row, with no
+/// weights.
 Bisection bisect(const OneHot& space, const Members& members);
 
 }  // namespace vqmorph

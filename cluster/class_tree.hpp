@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "cluster/classify.hpp"
+#include "base/index.hpp"
 
 namespace vqmorph {
 
@@ -22,9 +23,22 @@ struct TreeNode {
 };
 
 /// Each node comes before its children, and those run from left to right.
-std::vector<TreeNode> class_tree(const Classes& classes, const ClusterOptions& options);
+using ClassTree = std::vector<TreeNode>;
+
+/// A node of a binary tree, and the numbers of its children if it has any.
+struct BinaryNode {
+  TreeNode node;
+  Index left = -1;
+  Index right = -1;
+};
+
+/// Lists a binary tree from its root, given each node by its number.
+ClassTree list_binary_tree(Index root, const std::function<BinaryNode(Index)>& describe);
+
+/// Sets each node's `first_cluster` and `classes`. The tips are the classes.
+void number_classes(ClassTree& tree);
 
 /// The top of a tree, with at most this many tips. The largest branches are opened first.
-std::vector<TreeNode> top_of(const std::vector<TreeNode>& tree, Index most_tips);
+ClassTree top_of(const ClassTree& tree, Index most_tips);
 
 }  // namespace vqmorph

@@ -11,8 +11,8 @@ namespace vqmorph {
 void require_room_for_matrix(Index galaxies) {
   if (galaxies > kMaxMatrixGalaxies) {
     fail(
-        "{} galaxies are over the limit of {} for single and complete linkage; use --method ward, "
-        "or cluster a sample and put the rest in its classes with hcluster assign",
+        "{} galaxies are over the limit of {} for single and complete linkage; use `method` ward, "
+        "or cluster a sample and put the rest in its classes with assign",
         galaxies, kMaxMatrixGalaxies);
   }
   require_memory(static_cast<double>(galaxies * galaxies) / 2,

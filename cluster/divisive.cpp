@@ -141,7 +141,7 @@ std::vector<Placement> Hierarchy::place(const CodeMatrix& codes) const {
     Index node = 0;
     while (splits[node] != kWhole) {
       const SplitDecision decision =
-          evaluate_split(std::span(votes).subspan(splits[node] * table, table), codes.row(row));
+          evaluate_split(std::span(weights).subspan(splits[node] * table, table), codes.row(row));
       result[row].confidence *= decision.support;
       node = 2 * splits[node] + (decision.second ? 2 : 1);
     }
@@ -155,15 +155,16 @@ void require_room_to_divide(Index galaxies) {
   constexpr double kBytesEach = 700;
   if (galaxies > kMaxGalaxies) {
     fail(
-        "{} galaxies are over the limit of {} for the divisive method; cluster a sample, and give "
-        "the rest to hcluster assign",
+        "{} galaxies are over the limit of {} for the divisive method; cluster a sample, and "
+        "assign the rest",
         galaxies, kMaxGalaxies);
   }
   require_memory(kBytesEach * static_cast<double>(galaxies),
                  fmt::format("the classes of {} galaxies", galaxies));
 }
 
-DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
+DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count,
+                                    const Observer& observer) {
   const OneHot space(codes);
   const Index alphabet = space.alphabet();
   const Index most = count > 0 ? count : kMaxClasses;
@@ -177,6 +178,7 @@ DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
   Candidates candidates(space);
 
   for (Index classes = 1, fresh = 0;; ++classes) {
+    observer.report({"dividing", classes, count});
     candidates.add(fresh, std::span(nodes).subspan(fresh));
     fresh = std::ssize(nodes);
     if (classes == most || (count == 0 && !candidates.best_is_worth_more_than(kMinGain * whole))) {
@@ -184,14 +186,14 @@ DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count) {
     }
     auto [node, split] = candidates.take();
     for (const Index row : std::exchange(nodes[node], {})) {
-      result.confidences[row] *= evaluate_split(split.votes, codes.row(row)).support;
+      result.confidences[row] *= evaluate_split(split.weights, codes.row(row)).support;
     }
     hierarchy.divided.push_back(node);
     hierarchy.gains.push_back(whole > 0 ? split.gain / whole : 0);
     hierarchy.sizes.insert(hierarchy.sizes.end(),
                            {std::ssize(split.first), std::ssize(split.second)});
     if (keep_votes) {
-      hierarchy.votes.insert(hierarchy.votes.end(), split.votes.begin(), split.votes.end());
+      hierarchy.weights.insert(hierarchy.weights.end(), split.weights.begin(), split.weights.end());
     }
     nodes.push_back(std::move(split.first));
     nodes.push_back(std::move(split.second));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/code_matrix.hpp"
+#include "base/observer.hpp"
 #include "cluster/tree.hpp"
 
 namespace vqmorph {
@@ -24,14 +25,14 @@ struct NextSplit {
 };
 
 /// Splits in the order in which they were made. Node 0 is all the galaxies, and split s makes nodes
-/// 2s + 1 and 2s + 2. The first K - 1 splits give the K classes that `--clusters K` does.
+/// 2s + 1 and 2s + 2. The first K - 1 splits give the K classes that asking for K does.
 struct Hierarchy {
   std::vector<Index> divided;   ///< The node that each split divides.
   std::vector<double> gains{};  ///< The share of the whole scatter that each removes.
   std::vector<Index> sizes{};   ///< Of each node.
   Index alphabet = 0;
   /// splits x positions x alphabet. Empty if that is over Centres::kMaxShares.
-  std::vector<float> votes{};
+  std::vector<float> weights{};
   std::vector<NextSplit> next{};  ///< Of each node that is a class.
 
   /// For each node, the split that divides it, or -1.
@@ -48,7 +49,7 @@ struct Hierarchy {
   /// For each class, A or B for each side taken on the way down to it.
   [[nodiscard]] std::vector<std::string> paths() const;
 
-  /// Sends each galaxy down the splits. It needs the votes.
+  /// Sends each galaxy down the splits. It needs the weights.
   [[nodiscard]] std::vector<Placement> place(const CodeMatrix& codes) const;
 };
 
@@ -63,6 +64,7 @@ void require_room_to_divide(Index galaxies);
 
 /// Bisects, each time, the class whose bisection gains most, until there are `count`. With a count
 /// of 0 it chooses: docs/recipe.md gives the rule. Identical codes must be neighbouring rows.
-DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count);
+DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count,
+                                    const Observer& observer = {});
 
 }  // namespace vqmorph

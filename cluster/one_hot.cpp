@@ -1,5 +1,6 @@
 #include "cluster/one_hot.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -11,19 +12,19 @@ namespace {
 
 constexpr Index kMaxFitted = 20'000;
 constexpr std::size_t kDirections = 12;
+/// Axes of nearly equal variance are still mixed after this many, which is harmless: the metric
+/// gives them nearly equal weights. Another number would move the boundaries of fine classes.
 constexpr int kMaxRounds = 100;
 
-void add_multiple(Point& sum, double factor, const Point& point) {
-  for (std::size_t i = 0; i < sum.size(); ++i) {
-    sum[i] += factor * point[i];
-  }
+Eigen::Map<Eigen::VectorXd> vector_of(Point& point) { return {point.data(), std::ssize(point)}; }
+
+Eigen::Map<const Eigen::VectorXd> vector_of(const Point& point) {
+  return {point.data(), std::ssize(point)};
 }
 
 }  // namespace
 
-double dot(const Point& a, const Point& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
+double dot(const Point& a, const Point& b) { return vector_of(a).dot(vector_of(b)); }
 
 OneHot::Direction OneHot::iterate(const Members& rows, auto transform) const {
   const Point mean = centre(rows);
@@ -37,13 +38,11 @@ OneHot::Direction OneHot::iterate(const Members& rows, auto transform) const {
       add(row, (along(row, found.axis) - origin) / static_cast<double>(rows.size()), next);
     }
     next = transform(std::move(next));
-    found.variance = std::sqrt(dot(next, next));
+    found.variance = vector_of(next).norm();
     if (found.variance == 0) {
       break;
     }
-    for (double& value : next) {
-      value /= found.variance;
-    }
+    vector_of(next) /= found.variance;
     found.axis.swap(next);
     if (round > 0 && dot(found.axis, next) > 1 - 1e-7) {
       break;
@@ -60,7 +59,7 @@ OneHot::OneHot(const CodeMatrix& codes)
   while (widest_.size() < kDirections) {
     Direction next = iterate(rows, [&](Point point) {
       for (const Direction& known : widest_) {
-        add_multiple(point, -dot(point, known.axis), known.axis);
+        vector_of(point) -= dot(point, known.axis) * vector_of(known.axis);
       }
       return point;
     });
@@ -105,9 +104,7 @@ Point OneHot::centre(const Members& rows) const {
   for (const Index row : rows) {
     add(row, 1, sum);
   }
-  for (double& share : sum) {
-    share /= static_cast<double>(rows.size());
-  }
+  vector_of(sum) /= static_cast<double>(rows.size());
   return sum;
 }
 
@@ -120,7 +117,8 @@ double OneHot::scatter(const Members& rows) const {
 Point OneHot::weigh(const Point& difference) const {
   Point result = difference;
   for (const auto& [axis, variance] : widest_) {
-    add_multiple(result, (variance / widest_.back().variance - 1) * dot(difference, axis), axis);
+    vector_of(result) +=
+        (variance / widest_.back().variance - 1) * dot(difference, axis) * vector_of(axis);
   }
   return result;
 }

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/random.hpp"
-#include "cluster/class_tree.hpp"
 
 namespace vqmorph {
 namespace {
@@ -80,14 +79,17 @@ std::vector<double> best_jaccards(std::span<const Index> a, Index count, std::sp
 }
 
 Stability test_stability(Backend& backend, const std::vector<std::string>& ids,
-                         const CodeMatrix& codes, const CodeMatrix& rotated, const Classes& classes,
-                         const ClusterOptions& options, std::uint64_t seed) {
+                         const CodeMatrix& codes, const CodeMatrix& rotated,
+                         const Partition& classes, const ClusterOptions& options,
+                         std::uint64_t seed, const Observer& observer) {
   // The cap grows with the sample, so that the check stays a small part of a linkage's time.
   const Index size =
       std::min(4 * codes.rows() / 5, std::clamp<Index>(codes.rows() / 20, 4000, 20000));
-  const bool uneven = std::holds_alternative<Uneven>(options.method);
-  const ClusterOptions again{options.method, uneven ? 0 : classes.count, options.threshold};
-  const std::vector<TreeNode> tree = class_tree(classes, options);
+  ClusterOptions again = options;
+  again.clusters = options.method->threshold ? 0 : classes.count;
+  Observer silent = observer;
+  silent.on_progress = Observer().on_progress;
+  silent.on_note = Observer().on_note;
   Stability result{{}, std::vector<double>(classes.count)};
   std::vector<double> seen(classes.count);
   for (int trial = 0; trial < kTrials && size >= 2 * classes.count; ++trial) {
@@ -98,12 +100,13 @@ Stability test_stability(Backend& backend, const std::vector<std::string>& ids,
       names.push_back(ids[row]);
       before.push_back(classes.cluster[row]);
     }
-    const Classes after = classify(backend, names, codes.select(rows),
-                                   uneven ? rotated.select(rows) : CodeMatrix(), again);
-    result.trials.push_back({size, after.count,
-                             adjusted_rand_index(sides_of(before, tree),
-                                                 sides_of(after.cluster, class_tree(after, again))),
-                             adjusted_rand_index(before, after.cluster)});
+    const Partition after = partition_galaxies(
+        backend, names, codes.select(rows),
+        options.method->needs_rotated ? rotated.select(rows) : CodeMatrix(), again, silent);
+    result.trials.push_back(
+        {size, after.count,
+         adjusted_rand_index(sides_of(before, classes.tree), sides_of(after.cluster, after.tree)),
+         adjusted_rand_index(before, after.cluster)});
     for (Index c = 0; const double overlap : best_jaccards(before, classes.count, after.cluster)) {
       result.jaccards[c] += std::isnan(overlap) ? 0 : overlap;
       seen[c++] += std::isnan(overlap) ? 0 : 1;

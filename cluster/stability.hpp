@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "cluster/classify.hpp"
+#include "cluster/partition.hpp"
 
 namespace vqmorph {
 
@@ -31,7 +31,8 @@ struct Stability {
 /// Clusters subsamples in the same way, and compares them with `classes`. Each has four fifths of
 /// the galaxies, up to a cap.
 Stability test_stability(Backend& backend, const std::vector<std::string>& ids,
-                         const CodeMatrix& codes, const CodeMatrix& rotated, const Classes& classes,
-                         const ClusterOptions& options, std::uint64_t seed);
+                         const CodeMatrix& codes, const CodeMatrix& rotated,
+                         const Partition& classes, const ClusterOptions& options,
+                         std::uint64_t seed, const Observer& observer = {});
 
 }  // namespace vqmorph

@@ -10,7 +10,7 @@ install(TARGETS vqtrain hcluster)
 # The CUDA back end is reached through kernels/select.hpp, which has no vendor's header in it.
 install(DIRECTORY ${VQMORPH_FOLDERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vqmorph
   FILES_MATCHING PATTERN *.hpp PATTERN cuda EXCLUDE PATTERN page EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/vqmorph)
@@ -33,7 +33,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # Only a program that links the libraries needs these.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS libbz2-dev libcfitsio-dev libcsv-dev libdnnl-dev
-    libfmt-dev libhdf5-dev liblzf-dev libpng-dev libssl-dev libturbojpeg0-dev nlohmann-json3-dev
+    libfmt-dev libhdf5-dev liblzf-dev libpng-dev libturbojpeg0-dev nlohmann-json3-dev
     wcslib-dev zlib1g-dev)
   include(CPack)
 endif()

@@ -1,6 +1,5 @@
 add_library(vqmorph_io
   files.cpp
-  signals.cpp
   stamp_reader.cpp
   text.cpp
   formats/csv.cpp
@@ -18,12 +17,14 @@ add_library(vqmorph_io
   images/frames.cpp
   images/hdf5_layout.cpp
   images/hdf5_stamps.cpp
+  images/image_array.cpp
   images/input_files.cpp
   images/sources.cpp
   images/stamp_shards.cpp
   images/stamps.cpp
   images/wcs.cpp
   results/codes_file.cpp
+  results/json.cpp
   results/model_file.cpp
   results/outputs.cpp
   results/skipped.cpp

@@ -4,19 +4,20 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include "base/error.hpp"
 
 namespace vqmorph::io {
 
 using Path = std::filesystem::path;
 
 /// A fault in a file that no option would mend. A reader of many galaxies goes on to the next.
-class BadFile : public std::runtime_error {
+class BadFile : public Error {
  public:
   BadFile(const std::string& file, const std::string& reason)
-      : std::runtime_error(file + ": " + reason), start_(file.size() + 2) {}
+      : Error(file + ": " + reason), start_(file.size() + 2) {}
   [[nodiscard]] std::string reason() const { return std::string(what()).substr(start_); }
 
  private:

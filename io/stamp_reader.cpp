@@ -9,6 +9,16 @@
 
 namespace vqmorph::io {
 
+namespace {
+
+void require_valid(const ReadOptions& options) {
+  if (options.box != 0 && (options.box < kMinBox || options.box > kMaxBox)) {
+    fail<InvalidOption>("`box` is {}, and must be from {} to {}", options.box, kMinBox, kMaxBox);
+  }
+}
+
+}  // namespace
+
 struct StampReader::Catalogued {
   Catalogue catalogue;
   Frames frames{};  ///< With none, the images are stamps already, and are looked up by id.
@@ -18,6 +28,7 @@ struct StampReader::Catalogued {
 StampReader::StampReader(Sources sources)
     : sources_(std::move(sources)),
       files_(list_image_files(sources_.inputs, sources_.working_folder)) {
+  require_valid(sources_.options);
   if (sources_.catalogue.empty()) {
     return;
   }
@@ -43,14 +54,30 @@ StampReader::StampReader(Sources sources)
          files.empty() ? "" : fmt::format(" ({}: {})", files[0].file, files[0].fault));
   }
   if (!catalogue.has_ids) {
-    fail("{}: has no ids by which to find the stamps' radii; --id-column names them", name);
+    fail("{}: has no ids by which to find the stamps' radii; `id_column` names them", name);
   }
   if (catalogue.arcseconds > 0 && options.pixel_scale == 0) {
-    fail("{}: its radii are angles; give --pixel-scale, in arcseconds", name);
+    fail("{}: its radii are angles; give `pixel_scale`, in arcseconds", name);
   }
   for (const Catalogue::Entry& entry : catalogue.entries) {
     made->by_id[entry.id] = &entry;
   }
+}
+
+StampReader StampReader::from_array(ImageArray array, const ReadOptions& options) {
+  require_consistent(array);
+  require_valid(options);
+  StampReader reader;
+  reader.sources_.options = options;
+  reader.array_ = std::make_shared<const ImageArray>(std::move(array));
+  return reader;
+}
+
+StampReader StampReader::with_options(const ReadOptions& options) const {
+  StampReader other = *this;
+  other.sources_.options = options;
+  // Only a catalogue's rows are placed by the options.
+  return catalogued_ && options != sources_.options ? StampReader(other.sources_) : other;
 }
 
 std::vector<Path> StampReader::all_files() const {
@@ -65,6 +92,9 @@ std::vector<Path> StampReader::all_files() const {
 bool StampReader::cuts_out() const { return catalogued_ && !catalogued_->frames.frames.empty(); }
 
 Index StampReader::expected() const {
+  if (array_) {
+    return 1;
+  }
   return cuts_out() ? std::ranges::count_if(catalogued_->frames.placements,
                                             [](const Placement& place) { return place.frame >= 0; })
                     : std::ssize(files_);
@@ -85,6 +115,9 @@ void StampReader::put_in_box(Stamp& stamp) const {
     });
   }
   stamp.image = crop_centre(std::move(stamp.image), side, side);
+  for (Image& band : stamp.other_bands) {
+    band = crop_centre(std::move(band), side, side);
+  }
   stamp.boxed = true;
 }
 
@@ -100,6 +133,10 @@ void StampReader::read(StampSink sink, StampShard shard) const {
     }
     consume(std::move(stamp));
   };
+  if (array_) {
+    read_array_stamps(*array_, sources_.options, sink);
+    return;
+  }
   if (cuts_out()) {
     read_cutouts(catalogued_->frames, sources_.catalogue, catalogued_->catalogue, sources_.options,
                  sink);
@@ -114,6 +151,9 @@ void StampReader::read(StampSink sink, StampShard shard) const {
 }
 
 std::vector<StampShard> StampReader::divide() const {
+  if (array_) {
+    return divide_rows(array_->count);
+  }
   return cuts_out() ? divide_rows(std::ssize(catalogued_->catalogue.entries))
                     : divide_files(files_, sources_.options);
 }

@@ -4,15 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "io/images/image_array.hpp"
 #include "io/images/stamp_shards.hpp"
 #include "io/images/stamps.hpp"
 
 namespace vqmorph::io {
 
-/// All the galaxies of a command's input. Folders and the catalogue are read once, when it is made.
+/// All the galaxies of an input: files, or an array. Folders and the catalogue are read once, when
+/// it is made.
 class StampReader {
  public:
   explicit StampReader(Sources sources);
+  /// Of the options, only `box` and `stretched` apply.
+  static StampReader from_array(ImageArray array, const ReadOptions& options = {});
+
+  /// The same galaxies, read in another way.
+  [[nodiscard]] StampReader with_options(const ReadOptions& options) const;
 
   [[nodiscard]] const Sources& sources() const { return sources_; }
   [[nodiscard]] const std::vector<Path>& files() const { return files_; }
@@ -34,10 +41,13 @@ class StampReader {
  private:
   struct Catalogued;
 
+  StampReader() = default;
+
   void put_in_box(Stamp& stamp) const;
 
   Sources sources_;
   std::vector<Path> files_;
+  std::shared_ptr<const ImageArray> array_;
   std::shared_ptr<const Catalogued> catalogued_;
 };
 

@@ -75,8 +75,13 @@ if(VQMORPH_HAS_CUDA)
   list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
   set(VQMORPH_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
   target_sources(vqmorph_devices PRIVATE ${cuda_sources} cuda/vendor_load.cpp)
+  # The runtime is installed with the libraries, so that linking them needs no CUDA Toolkit.
+  set(runtime_folder ${CMAKE_INSTALL_LIBDIR}/vqmorph)
+  install(FILES $<TARGET_FILE:CUDA::cudart_static> DESTINATION ${runtime_folder})
   target_link_libraries(vqmorph_devices PRIVATE $<BUILD_INTERFACE:deps::cuda_headers>
-    CUDA::cudart_static ${CMAKE_DL_LIBS})
+    $<BUILD_INTERFACE:CUDA::cudart_static>
+    $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${runtime_folder}/libcudart_static.a>
+    ${CMAKE_DL_LIBS} pthread rt)
   target_link_options(vqmorph_devices INTERFACE "LINKER:-rpath,${VQMORPH_CUDA_RPATH}")
 else()
   target_sources(vqmorph_devices PRIVATE cuda/absent.cpp)

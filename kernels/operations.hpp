@@ -155,11 +155,12 @@ struct Gather {
 /// rotated, mirrored and augmented at random, by the seed, the step and its place. Without, copies
 /// 0 to 3 are the stamp's mirror images about its axes, and 4 to 7 those rotated by 45 degrees.
 struct Views {
-  View<const float> stamps;
+  View<const float> stamps{};  ///< Of one band.
+  Index stamp_side = 0;
   Index copies = 1;
   Index side = 0;  ///< At most kMaxViewSide.
-  LocalContrast local_contrast;
-  Tensor views;
+  LocalContrast local_contrast{};
+  Tensor views{};
   Augmentation augmentation{};
   std::uint64_t seed = 0;
   View<const TrainState> state{};

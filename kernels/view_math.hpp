@@ -25,6 +25,7 @@ struct ViewPlan {
   Companion companions[kCompanions];
   float bend, gain, offset, noise;
   std::uint32_t noise_seed;
+  int stamp_side;
 };
 
 /// A stream of random numbers that the host and the device draw alike.
@@ -46,7 +47,7 @@ class CounterRng {
 
 VQ_HOST_DEVICE inline ViewPlan plan_view(const Views& op, Index view) {
   constexpr float kPi = std::numbers::pi_v<float>;
-  constexpr float kHalf = kStampSize / 2.F;
+  const float half = static_cast<float>(op.stamp_side) / 2;
   const bool random = op.state.data != nullptr;
   const Augmentation range = random ? op.augmentation : Augmentation{};
   CounterRng rng(hash_combine(hash_combine(op.seed, random ? op.state.data->step : 0), view));
@@ -57,7 +58,7 @@ VQ_HOST_DEVICE inline ViewPlan plan_view(const Views& op, Index view) {
   const float first = random ? rng.within(kPi) : static_cast<float>(eighths) * kPi / 4;
   const float second = random ? rng.within(kPi) : 0;
   const bool mirrored = (random ? rng.bits() : copy) % 2 == 1;
-  const float zoom = kHalf * op.local_contrast.field * expf(rng.within(range.zoom));
+  const float zoom = half * op.local_contrast.field * expf(rng.within(range.zoom));
   const float shear = expf(rng.within(range.shear / 2));
   const float along = zoom * shear;
   const float across = (mirrored ? -zoom : zoom) / shear;
@@ -67,12 +68,13 @@ VQ_HOST_DEVICE inline ViewPlan plan_view(const Views& op, Index view) {
   const float s2 = sinf(second);
 
   ViewPlan plan{};
+  plan.stamp_side = static_cast<int>(op.stamp_side);
   plan.xx = c2 * along * c1 - s2 * across * s1;
   plan.xy = -c2 * along * s1 - s2 * across * c1;
   plan.yx = s2 * along * c1 + c2 * across * s1;
   plan.yy = -s2 * along * s1 + c2 * across * c1;
-  plan.x0 = kHalf - 0.5F + kHalf * rng.within(range.shift);
-  plan.y0 = kHalf - 0.5F + kHalf * rng.within(range.shift);
+  plan.x0 = half - 0.5F + half * rng.within(range.shift);
+  plan.y0 = half - 0.5F + half * rng.within(range.shift);
   for (ViewPlan::Companion& companion : plan.companions) {
     const float distance = 0.3F + 0.7F * rng.unit();
     const float direction = rng.within(kPi);
@@ -101,16 +103,16 @@ VQ_HOST_DEVICE inline float clamped(float value, float low, float high) {
 /// Bilinear. The stamp's edge continues outwards.
 VQ_HOST_DEVICE inline float sample_stamp(const float* stamp, const ViewPlan& plan, float x,
                                          float y) {
-  constexpr int kSide = kStampSize;
-  constexpr float kLast = kSide - 1.001F;
-  const float u = clamped(plan.x0 + plan.xx * x + plan.xy * y, 0, kLast);
-  const float v = clamped(plan.y0 + plan.yx * x + plan.yy * y, 0, kLast);
+  const int side = plan.stamp_side;
+  const float last = static_cast<float>(side) - 1.001F;
+  const float u = clamped(plan.x0 + plan.xx * x + plan.xy * y, 0, last);
+  const float v = clamped(plan.y0 + plan.yx * x + plan.yy * y, 0, last);
   const int column = static_cast<int>(u);
   const int row = static_cast<int>(v);
-  const int at = row * kSide + column;
+  const int at = row * side + column;
   const float across = u - static_cast<float>(column);
   const float upper = stamp[at] + across * (stamp[at + 1] - stamp[at]);
-  const float lower = stamp[at + kSide] + across * (stamp[at + kSide + 1] - stamp[at + kSide]);
+  const float lower = stamp[at + side] + across * (stamp[at + side + 1] - stamp[at + side]);
   return upper + (v - static_cast<float>(row)) * (lower - upper);
 }
 

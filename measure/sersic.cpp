@@ -1,5 +1,6 @@
 #include "measure/sersic.hpp"
 
+#include <Eigen/Cholesky>
 #include <array>
 #include <numeric>
 
@@ -33,8 +34,8 @@ enum Term : std::uint8_t {
   kBlur,
   kTerms
 };
-using Vector = std::array<double, kTerms>;
-using Matrix = std::array<Vector, kTerms>;
+using Vector = Eigen::Matrix<double, kTerms, 1>;
+using Matrix = Eigen::Matrix<double, kTerms, kTerms>;
 
 /// The profile at equal steps of the root of the radius, which resolves its cusp.
 class Profile {
@@ -158,33 +159,17 @@ double dot(const std::vector<float>& a, const std::vector<float>& b) {
   return sum;
 }
 
-/// By elimination, which needs no pivots for a positive definite matrix.
-Vector solve(Matrix matrix, Vector right) {
-  for (int pivot = 0; pivot < kTerms; ++pivot) {
-    for (int row = 0; row < kTerms; ++row) {
-      const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
-      for (int column = 0; column < kTerms; ++column) {
-        matrix[row][column] -= factor * matrix[pivot][column];
-      }
-      right[row] -= factor * right[pivot];
-    }
-  }
-  for (int row = 0; row < kTerms; ++row) {
-    right[row] /= matrix[row][row];
-  }
-  return right;
-}
-
 /// Levenberg and Marquardt's method, within bounds.
-Vector minimise(const Fit& fit, Vector terms, const Vector& low, const Vector& high) {
+Vector minimise(const Fit& fit, const Vector& start, const Vector& low, const Vector& high) {
   constexpr int kMaxRounds = 20;
   constexpr float kStep = 2e-3F;
+  Vector terms = start;
   std::vector<float> residuals = fit.residuals(terms);
   double damping = 1e-3;
   for (int round = 0; round < kMaxRounds; ++round) {
     std::array<std::vector<float>, kTerms> jacobian;
-    Matrix normal_matrix{};
-    Vector gradient{};
+    Matrix normal_matrix;
+    Vector gradient;
     for (int i = 0; i < kTerms; ++i) {
       Vector stepped = terms;
       stepped[i] += kStep;
@@ -193,7 +178,7 @@ Vector minimise(const Fit& fit, Vector terms, const Vector& low, const Vector& h
                              [](float after, float before) { return (after - before) / kStep; });
       gradient[i] = dot(jacobian[i], residuals);
       for (int j = 0; j <= i; ++j) {
-        normal_matrix[i][j] = normal_matrix[j][i] = dot(jacobian[i], jacobian[j]);
+        normal_matrix(i, j) = normal_matrix(j, i) = dot(jacobian[i], jacobian[j]);
       }
     }
     const double cost = dot(residuals, residuals);
@@ -203,9 +188,9 @@ Vector minimise(const Fit& fit, Vector terms, const Vector& low, const Vector& h
       for (int i = 0; i < kTerms; ++i) {
         // A term that is held at a bound must not be counted on to move.
         const bool held = terms[i] == (gradient[i] > 0 ? low[i] : high[i]);
-        damped[i][i] += (held ? 1e9 : damping) * normal_matrix[i][i] + 1e-9;
+        damped(i, i) += (held ? 1e9 : damping) * normal_matrix(i, i) + 1e-9;
       }
-      Vector trial = solve(damped, gradient);
+      Vector trial = damped.ldlt().solve(gradient);
       for (int i = 0; i < kTerms; ++i) {
         trial[i] =
             std::isfinite(trial[i]) ? std::clamp(terms[i] - trial[i], low[i], high[i]) : terms[i];

@@ -7,7 +7,6 @@
 #include "prep/filters.hpp"
 #include "prep/neighbours.hpp"
 #include "prep/nucleus.hpp"
-#include "prep/sky.hpp"
 
 namespace vqmorph {
 namespace {
@@ -26,9 +25,11 @@ struct Isolated {
   double noise = 0;
 };
 
-Isolated isolate(const Image& image, bool sky_removed) {
-  Sky sky = measure_sky(image);
-  sky.level = sky_removed ? 0 : sky.level;
+/// The contrast recipe's sky is of no use here. It is set low on purpose, which would add to the
+/// flux and to every radius.
+Isolated isolate(const Image& image, const MeasureOptions& options) {
+  Sky sky = options.sky ? *options.sky : measure_sky(image);
+  sky.level = options.sky_removed ? 0 : sky.level;
   Isolated galaxy{image, {}};
   for (float& pixel : galaxy.light.pixels) {
     pixel = std::isfinite(pixel) ? static_cast<float>(pixel - sky.level) : 0;
@@ -61,7 +62,7 @@ bool fits_inside(const Image& image, const Ellipse& ellipse, double radius) {
 }  // namespace
 
 Structure measure_structure(const Image& image, const MeasureOptions& options) {
-  const auto [light, smooth, nucleus, peak, noise] = isolate(image, options.sky_removed);
+  const auto [light, smooth, nucleus, peak, noise] = isolate(image, options);
   Structure s;
   if (!(peak > 0) || !std::isfinite(peak)) {
     return s;

@@ -2,8 +2,9 @@
 
 #include <array>
 #include <cmath>
+#include <optional>
 
-#include "base/image.hpp"
+#include "prep/sky.hpp"
 
 namespace vqmorph {
 
@@ -46,6 +47,7 @@ struct MeasureOptions {
   double seeing = 0;  ///< The full width at half maximum that the Sersic fit allows for.
   double scale = 1;   ///< If the image was binned: the user's pixels in the side of one of its own.
   bool sky_removed = false;
+  std::optional<Sky> sky{};  ///< What measure_sky gives, if that is already known.
 };
 
 /// Of the galaxy at the centre of the image, with its sky and its neighbours taken out.

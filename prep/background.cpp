@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "prep/filters.hpp"
-#include "prep/sky.hpp"
 
 namespace vqmorph {
 namespace {
@@ -61,7 +60,7 @@ BackgroundSubtracted subtract_background(const Image& image, bool sky_removed) {
   }
   Image smooth = smoothed(light);
   const double noise = noise_of(image, smooth);
-  return {std::move(light), std::move(smooth), noise};
+  return {std::move(light), std::move(smooth), {sky, noise}};
 }
 
 }  // namespace vqmorph

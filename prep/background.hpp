@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/image.hpp"
+#include "prep/sky.hpp"
 
 namespace vqmorph {
 
@@ -29,8 +29,10 @@ struct InscribedCircle {
 /// The image less its sky, with no missing pixels, and zero outside its field.
 struct BackgroundSubtracted {
   Image light;
-  Image smooth;      ///< The light, blurred by one pixel.
-  double noise = 0;  ///< The deviation of white noise that would vary `smooth` as much.
+  Image smooth;  ///< The light, blurred by one pixel.
+  /// The level that was subtracted, and the deviation of white noise that would vary `smooth` as
+  /// much.
+  Sky sky;
 };
 
 BackgroundSubtracted subtract_background(const Image& image, bool sky_removed);

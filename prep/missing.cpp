@@ -88,7 +88,7 @@ Flags flag_where(const Image& image, Box region, auto inside) {
 Box valid_box(const Image& image) {
   const Box box = bounds_of(image, is_valid);
   if (box.bottom < 0) {
-    fail("no pixel is a finite number");
+    fail<UnusableGalaxy>("no pixel is a finite number");
   }
   return box;
 }
@@ -132,7 +132,7 @@ void require_centre(const Image& image) {
                            &image.pixels[y * image.width + left + side], is_valid);
   }
   if (10 * count <= side * side) {
-    fail("its centre is masked, or has no data");
+    fail<UnusableGalaxy>("its centre is masked, or has no data");
   }
 }
 

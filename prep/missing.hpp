@@ -31,6 +31,16 @@ void mask_zero_padding(Image& image);
 /// Throws if nine tenths of the pixels at the centre are missing.
 void require_centre(const Image& image);
 
+/// Marks zero padding as missing, and throws if the centre is. Once the sky is removed, zeros are
+/// sky.
+inline Image with_usable_centre(Image image, bool sky_removed) {
+  if (!sky_removed) {
+    mask_zero_padding(image);
+  }
+  require_centre(image);
+  return image;
+}
+
 /// Trims missing rows and columns equally from opposite sides, leaving at least `least` of each.
 Image without_margins(Image image, Index least);
 

@@ -1,38 +1,43 @@
 #include "prep/rotate.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <vector>
 
 #include "base/index.hpp"
 
 namespace vqmorph {
 
-void rotate_stamp(std::span<const float> stamp, double angle, std::span<float> rotated) {
+void rotate_stamp(std::span<const float> stamp, double angle, StampSpan rotated) {
+  const auto [side, bands] = rotated.shape;
   // A margin that reaches the rotated corners saves testing every sample against the edges.
-  constexpr Index kMargin = kStampSize / 4;
-  constexpr Index kSide = kStampSize + 2 * kMargin;
-  std::array<float, kSide * kSide> padded{};
-  for (Index y = 0; y < kStampSize; ++y) {
-    std::ranges::copy(stamp.subspan(y * kStampSize, kStampSize),
-                      &padded[(y + kMargin) * kSide + kMargin]);
+  const Index margin = side / 4;
+  const Index pitch = (side + 2 * margin) * bands;
+  std::vector<float> padded((side + 2 * margin) * pitch);
+  for (Index y = 0; y < side; ++y) {
+    std::ranges::copy(stamp.subspan(y * side * bands, side * bands),
+                      &padded[(y + margin) * pitch + margin * bands]);
   }
-  constexpr float kCentre = (kStampSize - 1) / 2.F;
+  const float centre = static_cast<float>(side - 1) / 2;
+  const float origin = centre + static_cast<float>(margin);
   const auto cosine = static_cast<float>(std::cos(angle));
   const auto sine = static_cast<float>(std::sin(angle));
-  for (Index y = 0; y < kStampSize; ++y) {
-    for (Index x = 0; x < kStampSize; ++x) {
-      const float dx = static_cast<float>(x) - kCentre;
-      const float dy = static_cast<float>(y) - kCentre;
-      const float u = kCentre + kMargin + cosine * dx + sine * dy;
-      const float v = kCentre + kMargin - sine * dx + cosine * dy;
+  for (Index y = 0; y < side; ++y) {
+    for (Index x = 0; x < side; ++x) {
+      const float dx = static_cast<float>(x) - centre;
+      const float dy = static_cast<float>(y) - centre;
+      const float u = origin + cosine * dx + sine * dy;
+      const float v = origin - sine * dx + cosine * dy;
       const auto column = static_cast<Index>(u);
       const auto row = static_cast<Index>(v);
       const float across = u - static_cast<float>(column);
-      const float* near = &padded[row * kSide + column];
-      const float upper = near[0] + across * (near[1] - near[0]);
-      const float lower = near[kSide] + across * (near[kSide + 1] - near[kSide]);
-      rotated[y * kStampSize + x] = upper + (v - static_cast<float>(row)) * (lower - upper);
+      for (Index band = 0; band < bands; ++band) {
+        const float* near = &padded[row * pitch + column * bands + band];
+        const float upper = near[0] + across * (near[bands] - near[0]);
+        const float lower = near[pitch] + across * (near[pitch + bands] - near[pitch]);
+        rotated.values[(y * side + x) * bands + band] =
+            upper + (v - static_cast<float>(row)) * (lower - upper);
+      }
     }
   }
 }

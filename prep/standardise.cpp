@@ -54,17 +54,18 @@ void stretch(Image& light, double peak, double softening) {
 /// A stamp's pixel covers `along` x `across` of the image's. Where that is much more than one, it
 /// is the mean of several samples.
 void resample(const Image& light, const AdaptiveMoments& moments, double along, double across,
-              std::span<float> stamp) {
+              StampSpan stamp) {
+  const Index side = stamp.shape.side;
   const double cosine = std::cos(moments.angle);
   const double sine = std::sin(moments.angle);
   const Index fine = std::max<Index>(static_cast<Index>(along + 0.75), 1);
-  const double middle = static_cast<double>(fine * kStampSize - 1) / 2;
-  std::ranges::fill(stamp, 0.F);
-  for (Index y = 0; y < fine * kStampSize; ++y) {
+  const double middle = static_cast<double>(fine * side - 1) / 2;
+  std::ranges::fill(stamp.values, 0.F);
+  for (Index y = 0; y < fine * side; ++y) {
     const double v = (static_cast<double>(y) - middle) * across / static_cast<double>(fine);
-    for (Index x = 0; x < fine * kStampSize; ++x) {
+    for (Index x = 0; x < fine * side; ++x) {
       const double u = (static_cast<double>(x) - middle) * along / static_cast<double>(fine);
-      stamp[y / fine * kStampSize + x / fine] +=
+      stamp.values[y / fine * side + x / fine] +=
           interpolate(light, moments.y + sine * u + cosine * v, moments.x + cosine * u - sine * v) /
           static_cast<float>(fine * fine);
     }
@@ -74,9 +75,9 @@ void resample(const Image& light, const AdaptiveMoments& moments, double along, 
 }  // namespace
 
 Findings standardise(const Image& image, bool sky_removed, const Preprocessing& settings,
-                     std::span<float> stamp) {
+                     StampSpan stamp) {
   const InscribedCircle field(image);
-  auto [light, smooth, noise] = subtract_background(image, sky_removed);
+  auto [light, smooth, sky] = subtract_background(image, sky_removed);
 
   const Nucleus nucleus = find_nucleus(smooth);
   // With nothing at the centre there is only the sky to show, on the scale of what else there is.
@@ -84,26 +85,28 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
   const double peak =
       smooth.at(nucleus.y, nucleus.x) > 0 ? smooth.at(nucleus.y, nucleus.x) : highest;
   if (highest <= 0 || !std::isfinite(highest)) {
-    fail(
+    fail<UnusableGalaxy>(
         "it is blank: within the largest circle about its centre, nothing stands out from the sky");
   }
 
   if (settings.deblend) {
     remove_neighbours(light, smooth, nucleus.y * light.width + nucleus.x,
-                      std::max(noise, 1e-3 * peak), kNeighbourRatio);
+                      std::max(sky.sigma, 1e-3 * peak), kNeighbourRatio);
   }
   light = filtered(light, kDamping);
   stretch(light, peak,
-          settings.stretch ? std::max(kSofteningInNoise * noise, kSofteningInPeaks * peak)
+          settings.stretch ? std::max(kSofteningInNoise * sky.sigma, kSofteningInPeaks * peak)
                            : 100 * peak);
   const AdaptiveMoments moments =
       fit_adaptive_moments(light, nucleus.off_centre ? static_cast<double>(nucleus.x) : field.x,
                            nucleus.off_centre ? static_cast<double>(nucleus.y) : field.y,
                            field.radius / 8, 0.48 * field.radius);
-  const double along = 2 * (settings.resize ? kExtent * moments.radius : field.radius) / kStampSize;
+  const double along = 2 * (settings.resize ? kExtent * moments.radius : field.radius) /
+                       static_cast<double>(stamp.shape.side);
   const double squeeze = settings.round ? std::max(moments.axis_ratio, kMinAxisRatio) : 1;
   resample(light, moments, along, along * squeeze, stamp);
-  return {moments, outshone(smooth, nucleus, surroundings(moments)) ? kBrighterNeighbour : 0};
+  return {moments, outshone(smooth, nucleus, surroundings(moments)) ? kBrighterNeighbour : 0, sky,
+          peak};
 }
 
 }  // namespace vqmorph

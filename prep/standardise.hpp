@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "prep/moments.hpp"
 #include "prep/prepare.hpp"
 
@@ -12,7 +10,8 @@ inline constexpr double kExtent = 2.7;
 
 /// How far from a galaxy's centre a fault earns it a flag.
 inline double surroundings(const AdaptiveMoments& moments) {
-  return std::max(kExtent * moments.radius, kStampSize / 2.0);
+  constexpr double kMinPixels = 32;
+  return std::max(kExtent * moments.radius, kMinPixels);
 }
 
 /// The contrast recipe's stamp: the galaxy at the centre of `image`, without its sky and its
@@ -20,6 +19,6 @@ inline double surroundings(const AdaptiveMoments& moments) {
 /// Nothing outside the largest circle about the centre is looked at, so a rotated image gives the
 /// same stamp. Throws if nothing in that circle is brighter than the sky.
 Findings standardise(const Image& image, bool sky_removed, const Preprocessing& settings,
-                     std::span<float> stamp);
+                     StampSpan stamp);
 
 }  // namespace vqmorph

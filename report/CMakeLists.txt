@@ -22,7 +22,7 @@ add_custom_command(OUTPUT page.cpp
   VERBATIM)
 set_source_files_properties(page.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
-add_library(vqmorph_report checks.cpp members.cpp montage.cpp page.cpp thumbnail.cpp report.cpp
-  sections.cpp statistics.cpp)
+add_library(vqmorph_report checks.cpp class_table.cpp members.cpp montage.cpp page.cpp report.cpp
+  sections.cpp statistics.cpp thumbnail.cpp)
 target_link_libraries(vqmorph_report PUBLIC vqmorph_cluster vqmorph_io vqmorph_prep
-  PRIVATE OpenSSL::Crypto)
+  PRIVATE $<BUILD_INTERFACE:Boost::headers>)

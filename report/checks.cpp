@@ -13,7 +13,7 @@ constexpr Index kMaxTested = 10000;
 constexpr Index kBins = 6;
 
 /// For each class, the share of these rows that `found` puts in it too.
-io::Reals shares_kept(const Classes& classes, const Members& rows, const auto& found) {
+io::Reals shares_kept(const Partition& classes, const Members& rows, const auto& found) {
   io::Reals kept(classes.count);
   io::Reals tried(classes.count);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -28,22 +28,21 @@ io::Reals shares_kept(const Classes& classes, const Members& rows, const auto& f
 /// The columns of the rotation test, or none if it cannot be made.
 io::Table test_rotation(const Clustering& clustering) {
   const io::CodesFile& codes = *clustering.codes;
-  const Classes& classes = *clustering.classes;
+  const Partition& classes = *clustering.classes;
   if (codes.rotated.rows() == 0 || clustering.centres == nullptr) {
     return {};
   }
   // Going down the splits is quick enough for all, and gives the figure in summary.json.
-  const bool divisive = !classes.hierarchy.sizes.empty();
-  const Members rows = sample_rows(codes.ids, divisive ? codes.codes.rows() : kMaxTested,
+  const bool placed = !clustering.rotated_places.empty();
+  const Members rows = sample_rows(codes.ids, placed ? codes.codes.rows() : kMaxTested,
                                    hash_combine(clustering.seed, "rotation"));
   io::Integers tested(classes.count);
   for (const Index row : rows) {
     ++tested[classes.cluster[row] - 1];
   }
-  if (divisive) {
-    return {
-        {"tested", tested},
-        {"kept_when_rotated", shares_kept(classes, rows, classes.hierarchy.place(codes.rotated))}};
+  if (placed) {
+    return {{"tested", tested},
+            {"kept_when_rotated", shares_kept(classes, rows, clustering.rotated_places)}};
   }
   const auto assigned = [&](const CodeMatrix& all) {
     return shares_kept(classes, rows, clustering.centres->assign(all.select(rows)));
@@ -55,7 +54,7 @@ io::Table test_rotation(const Clustering& clustering) {
 
 /// Each class's shares in equal bins of `places`, which run from 0 to 1.
 void add_bins(io::Table& table, const std::string& name, const io::Reals& places,
-              const io::Integers& cluster, const Classes& classes) {
+              const io::Integers& cluster, const Partition& classes) {
   std::vector<std::array<double, kBins + 1>> counts(classes.count + 1);  // The last is the sum.
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (places[i] >= 0 && places[i] <= 1) {
@@ -74,7 +73,7 @@ void add_bins(io::Table& table, const std::string& name, const io::Reals& places
 }
 
 void add_dependence(Report& report, const Clustering& clustering) {
-  const Classes& classes = *clustering.classes;
+  const Partition& classes = *clustering.classes;
   const Members rows =
       sample_rows(clustering.codes->ids, kMaxTested, hash_combine(clustering.seed, "dependence"));
   io::Integers cluster;
@@ -145,7 +144,7 @@ void add_checks(Report& report, const Clustering& clustering, const Stability& s
     report.notes.emplace_back("checks",
                               clustering.centres == nullptr
                                   ? "The classes are too many to assign rotated copies to."
-                                  : "The codes have no rotated copies; vqtrain makes them.");
+                                  : "The codes have no rotated copies; encoding makes them.");
   }
   std::vector<Index> rows = shown_classes(*clustering.classes);
   std::ranges::for_each(rows, [](Index& cluster) { --cluster; });

@@ -15,7 +15,7 @@ Members least(Members rows, Index count, auto key) {
 
 }  // namespace
 
-std::vector<Members> members_of(const Classes& classes) {
+std::vector<Members> members_of(const Partition& classes) {
   std::vector<Members> members(classes.count);
   for (Index row = 0; const Index cluster : classes.cluster) {
     members[cluster - 1].push_back(row++);
@@ -24,7 +24,7 @@ std::vector<Members> members_of(const Classes& classes) {
 }
 
 std::vector<Exemplars> choose_exemplars(const std::vector<std::string>& ids,
-                                        const CodeMatrix& codes, const Classes& classes,
+                                        const CodeMatrix& codes, const Partition& classes,
                                         const Centres* centres, Index random, std::uint64_t seed) {
   std::vector<std::uint64_t> hashes;
   std::vector<float> agreement;  // With the members of its own class.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/centres.hpp"
-#include "cluster/classify.hpp"
+#include "cluster/partition.hpp"
 
 namespace vqmorph {
 
@@ -20,10 +20,10 @@ struct Exemplars {
 
 /// For each class, with up to `random` random members. `centres` may be null.
 std::vector<Exemplars> choose_exemplars(const std::vector<std::string>& ids,
-                                        const CodeMatrix& codes, const Classes& classes,
+                                        const CodeMatrix& codes, const Partition& classes,
                                         const Centres* centres, Index random, std::uint64_t seed);
 
 /// The rows of each class.
-std::vector<Members> members_of(const Classes& classes);
+std::vector<Members> members_of(const Partition& classes);
 
 }  // namespace vqmorph

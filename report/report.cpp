@@ -1,7 +1,7 @@
 #include "report/report.hpp"
 
-#include <openssl/evp.h>
-
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -46,12 +46,12 @@ json as_json(const io::Table& table) {
 }
 
 std::string data_url(const Picture& picture) {
+  namespace iterators = boost::archive::iterators;
+  using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
   const std::string png = io::encode_png(picture);
-  std::string text(4 * png.size() / 3 + 4, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                              reinterpret_cast<const unsigned char*>(png.data()),
-                              static_cast<int>(png.size())));
-  return text.insert(0, "data:image/png;base64,");
+  return fmt::format("data:image/png;base64,{}{}",
+                     std::string(Base64(png.data()), Base64(png.data() + png.size())),
+                     std::string((3 - png.size() % 3) % 3, '='));
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ void for_reals(const io::Table& table, auto visit) {
   }
 }
 
-io::Table spreads_table(const io::Table& columns, const Classes& classes) {
+io::Table spreads_table(const io::Table& columns, const Partition& classes) {
   const std::vector<Members> members = members_of(classes);
   const std::vector<Index> shown = shown_classes(classes);
   io::Texts names;
@@ -94,7 +94,7 @@ void note_flags(Report& report, const io::CodesFile& codes) {
 }
 
 io::Table dominance_table(const Clustering& clustering, std::span<const Index> shown) {
-  const Classes& classes = *clustering.classes;
+  const Partition& classes = *clustering.classes;
   const auto profiles = profile_clusters(classes.cluster, classes.count, clustering.labels->labels);
   io::Integers clusters;
   io::Texts types;
@@ -144,7 +144,7 @@ bool add_unless_empty(Report& report, const std::string& name, io::Table table) 
 
 }  // namespace
 
-std::vector<Index> shown_classes(const Classes& classes) {
+std::vector<Index> shown_classes(const Partition& classes) {
   std::vector<Index> sizes(classes.count + 1);
   for (const Index cluster : classes.cluster) {
     ++sizes[cluster];
@@ -251,7 +251,7 @@ std::vector<std::array<std::string, 3>> find_planes(const io::Table& numbers,
   for (const std::string& pair : asked) {
     const io::Texts both = io::split(pair, ",");
     if (both.size() != 2 || !add({both[0]}, {both[1]}, "")) {
-      fail("--plane {}: give X,Y, two of the labels' columns of numbers: {}", pair,
+      fail("`plane` {}: give X,Y, two of the labels' columns of numbers: {}", pair,
            fmt::join(names, ", "));
     }
   }
@@ -266,9 +266,10 @@ void add_structure(Report& report, const Clustering& clustering) {
     report.tables["structure"] = std::move(table);
     note_flags(report, *clustering.codes);
   } else {
-    report.notes.emplace_back("structure",
-                              "The codes carry no structural measurements. vqtrain makes them from "
-                              "the original images, unless it is given --no-measure.");
+    report.notes.emplace_back(
+        "structure",
+        "The codes carry no structural measurements. Encoding makes them from "
+        "the original images, unless it is given `no_measure`.");
   }
   if (any || !report.planes.empty()) {
     report.tables["galaxies"] = sample_table(clustering, report);
@@ -278,7 +279,7 @@ void add_structure(Report& report, const Clustering& clustering) {
 void add_labels(Report& report, const Clustering& clustering) {
   if (clustering.labels->labels.empty()) {
     report.notes.emplace_back("labels",
-                              "With --labels, the classes are compared here with known types, and "
+                              "With `labels`, the classes are compared here with known types, and "
                               "with any other columns of numbers.");
     return;
   }
@@ -294,7 +295,7 @@ void add_labels(Report& report, const Clustering& clustering) {
     report.notes.emplace_back(
         "labels",
         "No columns have the usual names of a colour and a magnitude, or of a "
-        "mass and a size. --plane X,Y plots any two.");
+        "mass and a size. `plane` X,Y plots any two.");
   }
 }
 

@@ -11,17 +11,19 @@
 
 namespace vqmorph {
 
-/// What a run of hcluster has found. It owns none of it.
+/// What a clustering has found. It owns none of it.
 struct Clustering {
   const io::CodesFile* codes;
   const io::LabelTable* labels;  ///< Empty if there are none.
-  const Classes* classes;
+  const Partition* classes;
   const Centres* centres;  ///< Null if the classes are too many to have them.
   std::uint64_t seed = 0;
+  /// Where the splits send each rotated copy, if there are both.
+  std::span<const Placement> rotated_places{};
 };
 
 /// The classes that the report shows, from 1 and in order: all, or the largest.
-std::vector<Index> shown_classes(const Classes& classes);
+std::vector<Index> shown_classes(const Partition& classes);
 
 /// For each class, the median of each measurement and, as label_NAME, of each column of the labels.
 io::Table class_medians(const Clustering& clustering);

@@ -4,9 +4,6 @@
 #include <cmath>
 
 #include "prep/filters.hpp"
-#include "prep/nucleus.hpp"
-#include "prep/prepare.hpp"
-#include "prep/sky.hpp"
 
 namespace vqmorph {
 namespace {
@@ -42,29 +39,32 @@ Image framed(const Prepared& prepared) {
 
 }  // namespace
 
-Picture draw_thumbnail(const io::Stamp& stamp) {
-  std::vector<float> unused(kStampPixels);
-  const Prepared prepared =
-      prepare_stamp(stamp.image, stamp.recipe, {kContrastRecipe}, unused, stamp.boxed);
-  const Sky sky = measure_sky(prepared.view);
+Picture draw_thumbnail(Observation galaxy, bool linear, bool top_down) {
+  // Only the findings are wanted, so the stamp is as small as it can be.
+  const bool finished = is_standardised(galaxy.prepared_by);
+  const StampShape shape{finished ? galaxy.image.width : 1};
+  std::vector<float> unused(shape.count());
+  galaxy.other_bands.clear();
+  const Prepared prepared = prepare_stamp(std::move(galaxy), {&kContrastStamps}, {unused, shape});
+  const Sky sky = prepared.sky;
   Image light = framed(prepared);
   for (float& pixel : light.pixels) {
     pixel = std::isfinite(pixel) ? static_cast<float>(pixel - sky.level) : 0;
   }
-  const Image smooth = smoothed(light);
-  const Nucleus nucleus = find_nucleus(smooth);
-  const double peak = std::max(1.15 * smooth.at(nucleus.y, nucleus.x), 5 * sky.sigma);
-  const bool stretched =
-      stamp.recipe == kContrastRecipe || ((stamp.flags & kNotLinear) != 0 && stamp.recipe.empty());
-  const double softening = stretched ? peak / 2 : std::max(4 * sky.sigma, 0.02 * peak);
-  const auto stretch = [&](double value) { return std::asinh((value + sky.sigma) / softening); };
-  return draw(resized(light, kThumbnailSide, kThumbnailSide), stamp.top_down,
+  const double peak = std::max(1.15 * prepared.peak, 5 * sky.sigma);
+  const double softening = linear && !finished ? std::max(4 * sky.sigma, 0.02 * peak) : peak / 2;
+  const auto stretch = [&](double value) {
+    return std::asinh((value + sky.sigma / 2) / softening);
+  };
+  return draw(resized(light, kThumbnailSide, kThumbnailSide), top_down,
               [&, top = stretch(peak)](double value) { return stretch(value) / top; });
 }
 
-Picture draw_stamp(std::span<const float> stamp, double low, double high) {
-  Image image(kStampSize, kStampSize);
-  std::ranges::copy(stamp, image.pixels.begin());
+Picture draw_stamp(std::span<const float> stamp, StampShape shape, double low, double high) {
+  Image image(shape.side, shape.side);
+  for (Index i = 0; i < shape.side * shape.side; ++i) {
+    image.pixels[i] = stamp[i * shape.bands];
+  }
   return draw(image, false, [&](double value) { return (value - low) / (high - low); });
 }
 

@@ -3,19 +3,61 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+# So that ccache knows a file again in another checkout.
+export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
 say() { printf '==> %s\n' "$*" >&2; }
+# Says how long the stage that has just ended took.
+lap() {
+  say "$1 took $((SECONDS - ${lap_start:-0})) s"
+  lap_start=$SECONDS
+}
 die() {
   printf '%s: %s\n' "$(basename "$0")" "$*" >&2
   exit 1
 }
 
-# Installs those of the given Debian packages that are missing. VQMORPH_NO_INSTALL=1 turns this off,
-# for libraries that come from somewhere else.
+# VQMORPH_NO_INSTALL=1 says that the libraries come from somewhere else.
+uses_debian_packages() { [ -z "${VQMORPH_NO_INSTALL:-}" ] && command -v apt-get >/dev/null; }
+
+# The conda environments that have a folder on the PATH.
+conda_prefixes() {
+  local folder folders
+  IFS=: read -ra folders <<<"$PATH"
+  for folder in "${folders[@]}"; do
+    if [ -d "$folder/../conda-meta" ]; then dirname "$folder"; fi
+  done
+}
+
+# Runs a command with no conda environment in sight, if the build is from Debian's packages. CMake
+# would take some libraries from each, and they cannot be linked together.
+without_conda() (
+  uses_debian_packages || exec "$@"
+  local name part parts kept prefix prefixes
+  mapfile -t prefixes < <(conda_prefixes)
+  for prefix in "${prefixes[@]}"; do
+    for name in PATH CMAKE_PREFIX_PATH CPATH LD_LIBRARY_PATH LIBRARY_PATH PKG_CONFIG_PATH; do
+      [ -n "${!name:-}" ] || continue
+      IFS=: read -ra parts <<<"${!name}"
+      kept=
+      for part in "${parts[@]}"; do
+        [[ $part/ == "$prefix"/* ]] || kept+=${kept:+:}$part
+      done
+      export "$name=$kept"
+    done
+    # conda's compilers set these when the environment is activated.
+    for name in AR CC CFLAGS CPPFLAGS CUDAHOSTCXX CXX CXXFLAGS HDF5_DIR HDF5_ROOT LD LDFLAGS \
+      NVCC_PREPEND_FLAGS; do
+      [[ ${!name:-} != *"$prefix"* && ${!name:-} != *-conda-* ]] || unset "$name"
+    done
+    unset CONDA_PREFIX
+  done
+  exec "$@"
+)
+
+# Installs those of the given Debian packages that are missing.
 install_packages() {
-  if [ -n "${VQMORPH_NO_INSTALL:-}" ] || ! command -v apt-get >/dev/null; then
-    return
-  fi
+  uses_debian_packages || return 0
   local package missing=() as_root=()
   for package in "$@"; do
     if [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" != installed ]; then
@@ -46,8 +88,14 @@ install_python_packages() {
 configure() {
   install_packages g++ cmake ninja-build libdnnl-dev ocl-icd-opencl-dev libcfitsio-dev \
     libhdf5-dev liblzf-dev libpng-dev zlib1g-dev libcsv-dev libfmt-dev libcli11-dev \
-    nlohmann-json3-dev wcslib-dev libturbojpeg0-dev libbz2-dev libssl-dev libjs-vega
-  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" "$@" |
+    nlohmann-json3-dev wcslib-dev libturbojpeg0-dev libbz2-dev libeigen3-dev libboost-dev \
+    libjs-vega
+  # A build that once found something in a conda environment would go on using it.
+  if uses_debian_packages && [ -f "$build/CMakeCache.txt" ] &&
+    grep -qFf <(conda_prefixes | sed 's|$|/|') "$build/CMakeCache.txt"; then
+    rm -r "$build/CMakeCache.txt" "$build/CMakeFiles"
+  fi
+  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} without_conda cmake -S "$root" -B "$build" "$@" |
     sed -n 's/^-- \(vqmorph: .*\)/\1/p' >&2
 }
 
@@ -55,13 +103,16 @@ configure() {
 # only CI makes warnings errors.
 configure_all() {
   install_packages libgtest-dev libbenchmark-dev libboost-context-dev libopenmpi-dev openmpi-bin \
-    fitsverify
+    fitsverify ccache
   # Elsewhere Chromium is not a package of this name, and the browser test is skipped without it.
   if grep -qx ID=debian /etc/os-release; then
     install_packages chromium chromium-driver python3-selenium fonts-dejavu-core
   fi
-  configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON}
+  local launcher
+  launcher=$(without_conda sh -c 'command -v ccache' || true)
+  configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON} \
+    -DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER="$launcher"
 }
 
 # Builds the given targets.
-compile() { cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2; }
+compile() { without_conda cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2; }

@@ -39,7 +39,7 @@ Conditions draw_conditions(Random& random) {
 }
 
 Image observe(const Galaxy& galaxy, const Conditions& conditions, Random& random) {
-  const Image sharp = render(galaxy, kStampSize + 2 * kMargin);
+  const Image sharp = render(galaxy, kSimulatedSide + 2 * kMargin);
   Image image = blur_and_turn(blur_and_turn(sharp, conditions.seeing), conditions.seeing);
   for (float& pixel : image.pixels) {
     const double expected = conditions.sky + conditions.counts * pixel;

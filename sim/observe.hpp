@@ -5,6 +5,9 @@
 
 namespace vqmorph {
 
+/// Of a simulated image, in pixels.
+inline constexpr Index kSimulatedSide = 64;
+
 struct Conditions {
   double seeing = 0;  ///< Full width at half maximum, in pixels.
   double counts = 0;  ///< From the whole galaxy.

@@ -5,7 +5,7 @@ function(vqmorph_add_tests target)
   target_link_libraries(${target} PRIVATE GTest::gtest_main)
   # Tests run side by side, and OpenMP threads that spin while they wait would starve each other.
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
-    PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+    PROPERTIES ENVIRONMENT GOMP_SPINCOUNT=2000 TIMEOUT 600)
 endfunction()
 
 # One suite for every back end. The program that links it says which those are.
@@ -25,8 +25,7 @@ add_library(conformance_suite OBJECT
   conformance/silhouette_test.cpp
   conformance/update_test.cpp
   conformance/views_test.cpp)
-target_link_libraries(conformance_suite PUBLIC vqmorph_cluster vqmorph_vq
-  vqmorph_prep vqmorph_sim GTest::gtest)
+target_link_libraries(conformance_suite PUBLIC vqmorph_pipeline GTest::gtest)
 # Tests compile in half the time at -O1. Only the reference does enough arithmetic to need more.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
 target_compile_options(conformance_suite PRIVATE -O1)
@@ -40,7 +39,7 @@ foreach(isa AVX2 SSE41)
   add_test(NAME Conformance.HeldTo${isa} COMMAND conformance_tests
     --gtest_filter=*/cpu_bf16-*PassesMatch*:*StartUp*)
   set_tests_properties(Conformance.HeldTo${isa} PROPERTIES
-    ENVIRONMENT "OMP_WAIT_POLICY=passive;ONEDNN_MAX_CPU_ISA=${isa}")
+    ENVIRONMENT "GOMP_SPINCOUNT=2000;ONEDNN_MAX_CPU_ISA=${isa}")
 endforeach()
 
 add_executable(unit_tests
@@ -53,6 +52,10 @@ add_executable(unit_tests
   cli/vqtrain_test.cpp
   fuzz/parsers.cpp
   fuzz/parsers_test.cpp
+  pipeline/classes_test.cpp
+  pipeline/model_test.cpp
+  pipeline/recipe_test.cpp
+  pipeline/released_test.cpp
   unit/centres_test.cpp
   unit/class_tree_test.cpp
   unit/cutouts_test.cpp
@@ -77,8 +80,10 @@ add_executable(unit_tests
   unit/training_test.cpp
   unit/uneven_test.cpp)
 target_link_libraries(unit_tests PRIVATE vqmorph_tools deps::bz2 deps::turbojpeg PNG::PNG)
-target_compile_definitions(unit_tests PRIVATE VQMORPH_BIN="$<TARGET_FILE_DIR:vqtrain>"
+target_compile_definitions(unit_tests PRIVATE
   VQMORPH_MPIEXEC="$<$<BOOL:${MPI_C_FOUND}>:${MPIEXEC_EXECUTABLE}>")
+set_source_files_properties(pipeline/released_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS VQMORPH_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 add_dependencies(unit_tests vqtrain hcluster)
 vqmorph_add_tests(unit_tests)
 
@@ -88,23 +93,26 @@ if(VQMORPH_TEST_PYTHON)
   add_test(NAME Report.InABrowser COMMAND ${VQMORPH_TEST_PYTHON} -B
     ${CMAKE_CURRENT_SOURCE_DIR}/browser/report_test.py $<TARGET_FILE_DIR:vqtrain>)
   set_tests_properties(Report.InABrowser PROPERTIES SKIP_RETURN_CODE 77
-    ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+    ENVIRONMENT GOMP_SPINCOUNT=2000 TIMEOUT 600)
 endif()
-add_test(NAME Package.ServesTheExample COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/example_test
+add_test(NAME Package.ServesTheExamples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/example_test
   ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
 add_test(NAME GpuCheck.RunsItsStages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/gpu_check_test
   ${PROJECT_SOURCE_DIR})
-# So that the example is linted with the rest.
-add_library(example OBJECT ${PROJECT_SOURCE_DIR}/examples/sort_by_gini/main.cpp)
-target_link_libraries(example PRIVATE vqmorph::io vqmorph::measure)
+add_test(NAME Scripts.PassOverACondaEnvironment COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/conda_test
+  ${PROJECT_SOURCE_DIR})
+set_tests_properties(Scripts.PassOverACondaEnvironment PROPERTIES SKIP_RETURN_CODE 77)
+# So that the examples are linted with the rest.
+add_library(examples OBJECT ${PROJECT_SOURCE_DIR}/examples/classify_array/main.cpp
+  ${PROJECT_SOURCE_DIR}/examples/sort_by_gini/main.cpp)
+target_link_libraries(examples PRIVATE vqmorph::pipeline)
 
 if(VQMORPH_HAS_CUDA)
   target_sources(conformance_tests PRIVATE ${VQMORPH_LAB_CUDA_SOURCES})
   target_link_libraries(conformance_tests PRIVATE deps::cuda_headers)
   add_subdirectory(emulator)
   add_executable(cudnn_tests cuda/plans_test.cpp)
-  target_link_libraries(cudnn_tests PRIVATE vqmorph_devices vqmorph_vq deps::cuda_headers
-    nlohmann_json::nlohmann_json)
+  target_link_libraries(cudnn_tests PRIVATE vqmorph_pipeline deps::cuda_headers)
   vqmorph_add_tests(cudnn_tests)
 
   add_executable(load_cudnn cuda/load_cudnn.cpp)

@@ -11,10 +11,12 @@
 #include <iostream>
 #include <tuple>
 
-#include "base/error.hpp"
+#include "io/images/sources.hpp"
+#include "io/results/outputs.hpp"
 #include "io/text.hpp"
-#include "tools/commands.hpp"
-#include "tools/ranks.hpp"
+#include "pipeline/compute.hpp"
+#include "tools/console.hpp"
+#include "tools/mpi.hpp"
 
 namespace vqmorph {
 
@@ -40,13 +42,13 @@ class CommandLine {
     app.get_formatter()->column_width(34);
     app.set_version_flag("--version", io::creator());
     if (!output.empty()) {
-      require(app.add_option("-o,--output", common.output, output)->type_name("PATH"));
+      require(app.add_option("-o,--output", destination.path, output)->type_name("PATH"));
     }
-    choice("--device", common.device, {"auto", "cpu", "cuda"}, "Where to compute");
-    number("--threads", common.threads, 1, 1024, "CPU threads")->default_str("all");
+    choice("--device", device_, {"auto", "cpu", "cuda"}, "Where to compute");
+    number("--threads", compute.threads, 1, 1024, "CPU threads")->default_str("all");
     seed_option_ = number("--seed", seed_, 0, UINT64_MAX, "Seed of all random choices");
-    app.add_flag("--force", common.force, "Replace existing results");
-    app.add_flag("--quiet", common.console.quiet, "Print nothing but errors");
+    app.add_flag("--force", destination.force, "Replace existing results");
+    app.add_flag("--quiet", console.quiet, "Print nothing but errors");
   }
 
   template <class T>
@@ -122,17 +124,31 @@ class CommandLine {
       }
     }
     if (!seed_option_->empty()) {
-      common.seed = seed_;
+      seed = seed_;
     }
-    if (common.threads > 0) {
-      omp_set_num_threads(common.threads);
+    if (compute.threads > 0) {
+      omp_set_num_threads(compute.threads);
+    }
+    if (device_ != "auto") {
+      compute.device = device_ == "cpu" ? Device::kCpu : Device::kCuda;
     }
   }
 
+  /// The processes that share this command's output. Only the first of them speaks.
+  std::unique_ptr<Ranks> ranks() {
+    std::unique_ptr<Ranks> joined = join_ranks(destination.path);
+    console.quiet = console.quiet || joined->rank > 0;
+    return joined;
+  }
+
   CLI::App app;
-  CommonOptions common;
+  io::Destination destination;
+  Compute compute;
+  std::optional<std::uint64_t> seed;
+  Console console;
 
  private:
+  std::string device_ = "auto";
   std::uint64_t seed_ = 0;
   CLI::Option* seed_option_ = nullptr;
   std::vector<CLI::Option*> required_;
@@ -154,6 +170,8 @@ inline int guarded_main(const char* program, const std::function<void()>& body) 
   } catch (const AnotherRankFailed&) {
     return 0;  // Or mpirun might stop that rank before it has given the reason.
   } catch (const CLI::ParseError& error) {
+    return report(error.what(), 2);
+  } catch (const InvalidOption& error) {
     return report(error.what(), 2);
   } catch (const std::bad_alloc&) {
     return report("out of memory", 1);

@@ -7,7 +7,12 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <set>
 #include <utility>
+
+#include "io/text.hpp"
+#include "pipeline/recipe.hpp"
+#include "tools/signals.hpp"
 
 namespace vqmorph {
 namespace {
@@ -26,50 +31,87 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-std::string one_line(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
-  return text;
+std::string with_flags(const std::string& text) {
+  // Only these, since a user's file may have backticks in its name.
+  std::set<std::string> names{"band",       "box",           "catalogue",   "clusters", "dataset",
+                              "dec_column", "device",        "force",       "hdu",      "id_column",
+                              "images",     "labels",        "labels_id",   "method",   "model",
+                              "no_measure", "output",        "pixel_scale", "plane",    "precision",
+                              "ra_column",  "radius_column", "radius_unit", "recipe",   "resume",
+                              "sample",     "seeing",        "stack",       "threads",  "threshold",
+                              "without"};
+  for (const Setting& setting : settings()) {
+    names.insert(setting.name);
+  }
+  std::string result = text;
+  for (const std::string& name : names) {
+    result = io::replaced(result, '`' + name + '`', "--" + io::replaced(name, "_", "-"));
+  }
+  return result;
 }
 
-void Console::note(std::string_view message) const {
+std::string one_line(const std::string& text) {
+  std::string line = with_flags(text);
+  std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return line;
+}
+
+Observer Console::observer() {
+  return {[this](const Progress& progress) { show(progress); },
+          [this](const std::string& message) { note(message); }, DeferredSignals::arrived,
+          [this](const std::function<void()>& work) {
+            const DeferredSignals deferred;
+            work();
+            erase_bar();
+          }};
+}
+
+void Console::note(const std::string& message) {
+  erase_bar();
   if (!quiet) {
-    std::cerr << one_line(std::string(message)) << '\n';
+    std::cerr << one_line(message) << '\n';
   }
 }
 
-Progress::Progress(const Console& console, std::string task, Index total, Index earlier)
-    : quiet_(console.quiet),
-      terminal_(isatty(STDERR_FILENO) != 0),
-      task_(std::move(task)),
-      total_(total),
-      earlier_(earlier) {}
+void Console::print(const std::string& text) {
+  erase_bar();
+  if (!quiet) {
+    std::cout << text << std::flush;
+  }
+}
 
-Progress::~Progress() {
-  if (shown_ && terminal_) {
+void Console::erase_bar() {
+  if (std::exchange(bar_shown_, false)) {
     std::cerr << "\r\x1b[K";
   }
 }
 
-void Progress::update(Index done, std::string_view detail) {
+void Console::show(const Progress& progress) {
+  const auto& [task, done, total, detail] = progress;
+  if (task != first_.task || done < first_.done) {
+    erase_bar();
+    first_ = progress;
+    start_ = Clock::now();
+    next_report_ = 1;
+  }
   const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
-  if (quiet_ || done == earlier_ || elapsed < next_report_) {
+  if (quiet || done == first_.done || elapsed < next_report_) {
     return;
   }
-  next_report_ = elapsed + (terminal_ ? 0.1 : 20);
-  shown_ = true;
-  std::string line = fmt::format("{} {}", task_, done);
-  if (total_ > 0) {
+  bar_shown_ = isatty(STDERR_FILENO) != 0;
+  next_report_ = elapsed + (bar_shown_ ? 0.1 : 20);
+  std::string line = fmt::format("{} {}", task, done);
+  if (total > 0) {
     constexpr Index kWidth = 14;
     const double left =
-        elapsed * static_cast<double>(total_ - done) / static_cast<double>(done - earlier_);
-    line =
-        fmt::format("{} [{:.<{}}] {}/{}  {} left", task_, std::string(kWidth * done / total_, '#'),
-                    kWidth, done, total_, clock_time(left));
+        elapsed * static_cast<double>(total - done) / static_cast<double>(done - first_.done);
+    line = fmt::format("{} [{:.<{}}] {}/{}  {} left", task, std::string(kWidth * done / total, '#'),
+                       kWidth, done, total, clock_time(left));
   }
   if (!detail.empty()) {
     line += fmt::format("  {}", detail);
   }
-  if (terminal_) {
+  if (bar_shown_) {
     std::cerr << fmt::format("\r{:.{}}\x1b[K", line, terminal_width() - 1);
   } else {
     std::cerr << line << '\n';

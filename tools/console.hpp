@@ -1,46 +1,47 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
-#include <string_view>
 
-#include "base/index.hpp"
+#include "base/observer.hpp"
 
 namespace vqmorph {
 
-/// Without control characters, which a name or an id could otherwise send to the terminal.
-std::string one_line(std::string text);
+/// A library's message as a command gives it: `radius_unit` becomes --radius-unit.
+std::string with_flags(const std::string& text);
 
-/// Messages, on standard error.
-struct Console {
-  bool quiet = false;
+/// The same without control characters, which a name or an id could send to the terminal.
+std::string one_line(const std::string& text);
 
-  void note(std::string_view message) const;
-};
-
-/// A bar redrawn in place on a terminal, and an occasional line in a log. A task that takes under a
-/// second shows nothing.
-class Progress {
+/// Messages and progress, on standard error. Progress is a bar that is redrawn on a terminal, and
+/// an occasional line in a log. A task that takes under a second shows none.
+class Console {
  public:
-  /// `total` is 0 if unknown. `earlier` of it was done before this process began.
-  Progress(const Console& console, std::string task, Index total, Index earlier = 0);
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress();
+  Console() = default;
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { erase_bar(); }
 
-  void update(Index done, std::string_view detail = {});
+  /// It also holds back signals during uninterrupted work, and cancels when one is waiting.
+  Observer observer();
+
+  void note(const std::string& message);
+  /// On standard output.
+  void print(const std::string& text);
+
+  bool quiet = false;
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  bool quiet_;
-  bool terminal_;
-  bool shown_ = false;
-  std::string task_;
-  Index total_;
-  Index earlier_;
-  Clock::time_point start_ = Clock::now();
-  double next_report_ = 1;
+  void show(const Progress& progress);
+  void erase_bar();
+
+  Progress first_;  ///< Of the present task.
+  Clock::time_point start_;
+  double next_report_ = 0;
+  bool bar_shown_ = false;
 };
 
 }  // namespace vqmorph

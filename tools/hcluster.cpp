@@ -1,5 +1,12 @@
 #include <limits>
 
+#include "cluster/uneven.hpp"
+#include "io/formats/csv.hpp"
+#include "io/formats/text_table.hpp"
+#include "pipeline/class_folder.hpp"
+#include "pipeline/distributed/jobs.hpp"
+#include "pipeline/similar.hpp"
+#include "report/class_table.hpp"
 #include "tools/command_line.hpp"
 
 namespace vqmorph {
@@ -13,51 +20,65 @@ void cluster(int count, const char* const* arguments) {
       "Other commands, each with its own --help:\n"
       "  hcluster assign OUT CODES.fits -o TABLE\n"
       "  hcluster similar CODES.fits ID");
-  HclusterOptions options;
-  line.require(line.app.add_option("CODES", options.codes, "A codes.fits")->type_name(""));
-  const CLI::Option* method = line.choice(
-      "--method", options.method, {"divisive", "uneven", "ward", "average", "complete", "single"},
-      "Top down, the paper's, or a linkage");
+  io::Path path;
+  io::Path model;
+  bool without_page = false;
+  ClassOptions options;
+  ReportOptions report;
+  std::vector<std::string> methods;
+  for (const ClusterMethod& method : cluster_methods()) {
+    methods.emplace_back(method.name);
+  }
+  line.require(line.app.add_option("CODES", path, "A codes.fits")->type_name(""));
+  line.choice("--method", options.method, methods, "Top down, the paper's, or a linkage")
+      ->default_str(methods.front());
   line.number("--clusters", options.clusters, 1, std::numeric_limits<Index>::max(),
               "Cut the tree into exactly this many")
       ->default_str("");
-  const CLI::Option* threshold = line.number("--threshold", options.threshold, 0, 1,
-                                             "uneven: the drop in d_rot that a split must exceed");
+  double threshold = kUnevenThreshold;
+  const CLI::Option* threshold_given = line.number(
+      "--threshold", threshold, 0, 1, "uneven: the drop in d_rot that a split must exceed");
   CLI::Option* labels =
       line.app
-          .add_option("--labels", options.labels, "A table of known types, to score the classes")
+          .add_option("--labels", report.labels, "A table of known types, to score the classes")
           ->type_name("TABLE");
-  line.app.add_option("--labels-id", options.labels_id, "Its column of ids, if not id, objid, ...")
+  line.app.add_option("--labels-id", report.labels_id, "Its column of ids, if not id, objid, ...")
       ->type_name("NAME")
       ->needs(labels);
   line.app
-      .add_option("--images", options.images.inputs, "For the pictures; by default, as encoded")
+      .add_option("--images", report.image_files.inputs, "For the pictures; by default, as encoded")
       ->type_name("INPUT");
   CLI::Option* no_report =
-      line.app.add_flag("--no-report", options.no_report, "Leave out report.html and its checks");
-  line.app.add_option("--model", options.model, "For the report; by default, beside the codes")
+      line.app.add_flag("--no-report", without_page, "Leave out report.html and its checks");
+  line.app.add_option("--model", model, "For the report; by default, beside the codes")
       ->type_name("PATH")
       ->excludes(no_report);
-  line.app
-      .add_option("--plane", options.planes, "Two columns of the labels for the report to plot")
+  line.app.add_option("--plane", report.planes, "Two columns of the labels for the report to plot")
       ->type_name("X,Y")
       ->allow_extra_args(false)
       ->needs(labels)
       ->excludes(no_report);
-  line.add_read_options(options.images);
+  line.add_read_options(report.image_files);
   line.parse(count, arguments);
 
-  if (!threshold->empty() && method->empty()) {
-    options.method = "uneven";
+  options.threshold = threshold_given->empty() ? std::nullopt : std::optional(threshold);
+  options.seed = line.seed.value_or(0);
+  options.compute = line.compute;
+  const ClusterOptions how = options.resolved();
+  require_feasible(io::CodesReader(path).rows(), how);  // Before a table that is too long is read.
+  report.page = !without_page;
+  report.spell_options = with_flags;
+  if (!model.empty()) {
+    report.model = Model::load(std::filesystem::is_directory(model) ? model / "model.h5" : model);
   }
-  if (!threshold->empty() && options.method != "uneven") {
-    throw CLI::ValidationError("--threshold belongs to --method uneven");
-  }
-  if (options.method == "uneven" && options.clusters > 0) {
-    throw CLI::ValidationError(
-        "--method uneven chooses its own number of clusters; --clusters needs another method");
-  }
-  run_cluster(line.common, options);
+  Codes codes = Codes::load(path);
+  const Observer observer = line.console.observer();
+  ClassFolder folder(line.destination, codes, report, observer);
+  const auto [classes, score] = folder.write(Classes::fit(std::move(codes), options, observer));
+  line.console.print(io::format_table(classes, 2) + (score ? format_score(*score) : ""));
+  observer.note("{} clusters; the results are in {}{}", classes.front().size(),
+                line.destination.path.string(),
+                report.page ? ", and report.html there shows them" : "");
 }
 
 void assign(int count, const char* const* arguments) {
@@ -68,10 +89,9 @@ void assign(int count, const char* const* arguments) {
   line.require(line.app.add_option("OUT", classes, "That run's folder")->type_name(""));
   line.require(line.app.add_option("CODES", codes, "Codes from the same model")->type_name(""));
   line.parse(count, arguments);
-  if (!io::is_one_of(line.common.output.extension(), std::array{".csv", ".fits", ".fit"})) {
-    throw CLI::ValidationError("--output must end in .csv or .fits");
-  }
-  run_assign(line.common, classes, codes);
+  const std::unique_ptr<Ranks> ranks = line.ranks();
+  assign_to_file(classes, codes, line.compute.threads, line.destination, *ranks,
+                 line.console.observer());
 }
 
 void similar(int count, const char* const* arguments) {
@@ -83,7 +103,10 @@ void similar(int count, const char* const* arguments) {
   line.require(line.app.add_option("ID", id, "One of its galaxies")->type_name(""));
   line.number("-n", wanted, 1, 1'000'000, "How many");
   line.parse(count, arguments);
-  run_similar(codes, id, wanted);
+  std::cout << io::format_csv(find_similar(codes, id, wanted)) << std::flush;
+  if (!std::cout) {
+    fail("standard output: {}", io::system_reason());
+  }
 }
 
 }  // namespace

@@ -5,6 +5,9 @@ add_library(vqmorph_vq
   encoder.cpp
   lockstep.cpp
   model_selection.cpp
+  models/cae.cpp
+  models/contrastive.cpp
+  models/paper.cpp
   profile.cpp
   quantiser.cpp
   self_check.cpp

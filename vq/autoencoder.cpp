@@ -15,12 +15,12 @@ View<float> add_pair_loss(Autoencoder& model, const NetworkConfig& network,
                           const TrainConfig& training, const FeatureMap& quantised) {
   FeatureMap input = quantised;
   input.gradient = model.arena.tensor(input.value.size, input.value.type);
-  const Network head(model.arena, head_architecture(network), model.parameters, input, true);
+  const Network head(model.arena, network.model->head(network), model.parameters, input, true);
   const View<float> losses = model.arena.zeros<float>(input.batch());
   head.add_forward(model.decode);
   model.decode.add("pairs/forward",
-                   NtXent{head.output().value, static_cast<float>(training.pair_temperature),
-                          static_cast<float>(training.pair_weight), model.state, losses,
+                   NtXent{head.output().value, static_cast<float>(training.losses.pair_temperature),
+                          static_cast<float>(training.losses.pair_weight), model.state, losses,
                           head.output().gradient});
   head.add_backward(model.backward);
   model.backward.add("pairs/input_gradient",
@@ -35,10 +35,10 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
                          double variance)
     : arena(backend),
       parameters(arena, weights, type),
-      copies(network.contrastive() ? 2 : 1),
-      images(arena.zeros<float>(copies * training.batch * kStampPixels)),
-      image_errors(arena.zeros<float>(copies * training.batch)),
-      history(arena.zeros<StepRecord>(training.steps)),
+      copies(network.copies()),
+      images(arena.zeros<float>(copies * training.schedule.batch * network.stamp.count())),
+      image_errors(arena.zeros<float>(copies * training.schedule.batch)),
+      history(arena.zeros<StepRecord>(training.schedule.steps)),
       encode(backend),
       decode(backend),
       backward(backend),
@@ -48,51 +48,48 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   const bool scale_loss = type == Dtype::kF16;
   state = arena.copy_of<TrainState>({{.loss_scale = scale_loss ? 256.F : 1.F}});
 
-  const Architecture front = encoder_architecture(network);
-  const FeatureMap input = network.contrastive()
-                               ? make_map(arena, front.input, image_errors.size, type, false)
-                               : FeatureMap{front.input, as_tensor(images)};
-  const Network encoder(arena, front, parameters, input, true);
+  const FeatureMap input = plan_input(arena, encode, network, images, type,
+                                      {.augmentation = training.losses.augmentation,
+                                       .seed = hash_combine(training.seed, "views"),
+                                       .state = state});
+  const Network encoder(arena, network.model->encoder(network), parameters, input, true);
   std::optional<Quantiser> quantiser;
   if (network.quantised()) {
     codes = quantiser.emplace(arena, parameters, encoder.output()).codes();
   }
-  const Network decoder(arena, decoder_architecture(network), parameters,
+  const Network decoder(arena, network.model->decoder(network), parameters,
                         quantiser ? quantiser->output() : encoder.output(), true);
   latents = encoder.output().value;
   reconstruction = decoder.output().value;
   EndStep end;
 
-  if (network.contrastive()) {
-    encode.add("batch/views",
-               Views{images, 1, front.input.size, network.local_contrast, input.value,
-                     training.augmentation, hash_combine(training.seed, "views"), state});
-  }
   encoder.add_forward(encode);
 
   if (quantiser) {
     quantiser->add_forward(decode);
   }
   decoder.add_forward(decode);
-  const double divisor = (quantiser ? variance : 1) * static_cast<double>(images.size);
-  const View<float> entropies = quantiser ? View<float>() : arena.zeros<float>(training.batch);
-  decode.add("loss/forward", PixelLoss{reconstruction, images,
-                                       static_cast<float>(training.reconstruction_weight / divisor),
-                                       state, image_errors, decoder.output().gradient, entropies});
+  const bool logits = network.model->draws_logits;
+  const double divisor = (logits ? 1 : variance) * static_cast<double>(images.size);
+  const View<float> entropies = logits ? arena.zeros<float>(image_errors.size) : View<float>();
+  decode.add("loss/forward",
+             PixelLoss{reconstruction, images,
+                       static_cast<float>(training.losses.reconstruction_weight / divisor), state,
+                       image_errors, decoder.output().gradient, entropies});
 
   decoder.add_backward(backward);
   if (quantiser) {
-    if (network.contrastive()) {
+    if (network.model->head != nullptr) {
       end.pair_losses = add_pair_loss(*this, network, training, quantiser->output());
     }
     View<float> ema_counts;
-    if (training.ema) {
+    if (training.losses.ema) {
       ema_counts = running.emplace_back(arena.zeros<float>(network.codebook));
     }
-    quantiser->add_backward(backward, training, network.contrastive(), state, ema_counts);
+    quantiser->add_backward(backward, training.losses, state, ema_counts);
     quantiser->report_to(end);
     silhouette = quantiser->silhouette();
-    if (training.lambda > 0) {
+    if (training.losses.lambda > 0) {
       end.silhouette = silhouette;
     } else {
       score.add("silhouette/forward", quantiser->scoring());
@@ -101,8 +98,9 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   encoder.add_backward(backward);
   backward.join("sums/weight_gradient");
 
-  Adam adam = parameters.make_adam(static_cast<float>(training.learning_rate), state);
-  adam.anneal_steps = network.contrastive() ? static_cast<std::int32_t>(training.steps) : 0;
+  Adam adam = parameters.make_adam(static_cast<float>(training.schedule.learning_rate), state);
+  adam.anneal_steps =
+      training.schedule.cosine ? static_cast<std::int32_t>(training.schedule.steps) : 0;
   update.add("adam/update", adam);
   running.insert(running.end(), {adam.mean, adam.variance});
   end.entropies = entropies;
@@ -115,15 +113,16 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
 }
 
 double loss_of(const StepRecord& record, Index step, const TrainConfig& config, double variance) {
-  if (record.codes_used == 0) {  // The CAE.
+  if (record.codes_used == 0) {  // With no quantiser.
     return record.cross_entropy;
   }
-  const double latent_weight = config.commitment + (config.ema ? 0 : 1);
-  const double penalty = config.lambda > 0 && step >= config.silhouette_start
-                             ? config.lambda * (1 - record.silhouette)
+  const double latent_weight = config.losses.commitment + (config.losses.ema ? 0 : 1);
+  const double penalty = config.losses.lambda > 0 && step >= config.losses.silhouette_start
+                             ? config.losses.lambda * (1 - record.silhouette)
                              : 0;
-  return config.reconstruction_weight * record.error / variance +
-         config.pair_weight * record.pair_loss + latent_weight * record.latent_error + penalty;
+  return config.losses.reconstruction_weight * record.error / variance +
+         config.losses.pair_weight * record.pair_loss + latent_weight * record.latent_error +
+         penalty;
 }
 
 }  // namespace vqmorph

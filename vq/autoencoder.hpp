@@ -19,8 +19,7 @@ class Autoencoder {
   Arena arena;
   Parameters parameters;
 
-  /// Rows of a batch for each of its galaxies: the contrastive model sees two views of each.
-  Index copies;
+  Index copies;  ///< As in NetworkConfig.
   View<float> images;
   Tensor latents;
   View<Code> codes;       ///< Empty for the CAE.

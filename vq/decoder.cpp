@@ -12,7 +12,7 @@ std::vector<float> decode(Backend& backend, const NetworkConfig& config, const W
                           const CodeMatrix& codes) {
   Arena arena(backend);
   const Parameters parameters(arena, weights, Dtype::kF32);
-  const Architecture architecture = decoder_architecture(config);
+  const Architecture architecture = config.model->decoder(config);
   const FeatureMap input = make_map(arena, architecture.input, codes.rows(), Dtype::kF32, false);
   if (std::ssize(codes.values) * config.code_dim != input.value.size ||
       std::ranges::max(codes.values) >= config.codebook) {

@@ -20,11 +20,13 @@ class Encoder {
   Encoder& operator=(const Encoder&) = delete;
   ~Encoder() = default;
 
-  /// Appends a row to `result` for each stamp.
-  void encode(std::span<const float> stamps, CodeMatrix& result);
+  /// Appends a row for each stamp: to `codes`, and to those of the others that are given. A row of
+  /// `features` is the latents before the quantiser, and one of `outputs` is the predictor's.
+  void encode(std::span<const float> stamps, CodeMatrix& codes,
+              std::vector<float>* features = nullptr, std::vector<float>* outputs = nullptr);
 
-  /// Changes a contrastive model's bias so that these stamps' latents have a mean of zero, as each
-  /// batch's had in training.
+  /// Changes the bias of the model's centred layer so that these stamps' latents have a mean of
+  /// zero, as each batch's had in training.
   static void centre(Backend& backend, const NetworkConfig& config, Weights& weights,
                      std::span<const float> stamps, std::span<const std::int32_t> rows);
 
@@ -40,7 +42,8 @@ class Encoder {
   View<float> images_;
   View<Code> codes_;
   Tensor latents_;
-  Tensor projections_;
+  Tensor outputs_;
+  Tensor centred_;
   Program program_;
   Operation forward_;
 };

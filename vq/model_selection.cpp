@@ -5,12 +5,12 @@
 namespace vqmorph {
 
 Index ModelSelection::next_check(Index step) const {
-  const Index interval = std::max<Index>(1, config_.steps / 120);
-  Index remaining = (config_.steps - step - 1) / interval;
-  while (!in_last_sixth(config_.steps - remaining * interval) && remaining % 5 != 0) {
+  const Index interval = std::max<Index>(1, config_.schedule.steps / 120);
+  Index remaining = (config_.schedule.steps - step - 1) / interval;
+  while (!in_last_sixth(config_.schedule.steps - remaining * interval) && remaining % 5 != 0) {
     --remaining;
   }
-  return config_.steps - remaining * interval;
+  return config_.schedule.steps - remaining * interval;
 }
 
 bool ModelSelection::offer(const Candidate& candidate) {
@@ -18,8 +18,8 @@ bool ModelSelection::offer(const Candidate& candidate) {
     return false;
   }
   // While the penalty is off, the silhouette has no say.
-  const bool penalised = config_.lambda > 0 && best_.step > config_.silhouette_start;
-  if (annealed_ || best_.step == 0 ||
+  const bool penalised = config_.losses.lambda > 0 && best_.step > config_.losses.silhouette_start;
+  if (config_.selection.keep_last || best_.step == 0 ||
       (candidate.mse < best_.mse && (!penalised || candidate.silhouette > best_.silhouette))) {
     best_ = candidate;
     return true;

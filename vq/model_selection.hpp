@@ -15,9 +15,7 @@ struct Candidate {
 /// that improves both the silhouette and the validation error replaces the one before.
 class ModelSelection {
  public:
-  /// With `annealed`, the learning rate ends at zero, and the last model is the one to keep.
-  explicit ModelSelection(const TrainConfig& config, bool annealed = false)
-      : config_(config), annealed_(annealed) {}
+  explicit ModelSelection(const TrainConfig& config) : config_(config) {}
 
   /// The first step after `step` at which to validate: twenty times over the last sixth, and five
   /// times less often before it, where only the training curve needs it. The last step is one.
@@ -30,10 +28,11 @@ class ModelSelection {
   void restore(const Candidate& best) { best_ = best; }
 
  private:
-  [[nodiscard]] bool in_last_sixth(Index step) const { return 6 * step > 5 * config_.steps; }
+  [[nodiscard]] bool in_last_sixth(Index step) const {
+    return 6 * step > 5 * config_.schedule.steps;
+  }
 
   TrainConfig config_;
-  bool annealed_;
   Candidate best_;
 };
 

@@ -13,8 +13,8 @@ StepProfile profile_step(Backend& backend, std::span<const float> stamps,
   // A wait for the GPU takes longer than most of its kernels, so there each is timed in a run of
   // many. On the CPU that would flatter it with warm caches.
   const Index runs = backend.name() == "cpu" ? 1 : 20;
-  config.steps = kPasses * runs;
-  config.silhouette_start = 0;
+  config.schedule.steps = kPasses * runs;
+  config.losses.silhouette_start = 0;
   const Trainer trainer(backend, stamps, network, config, type);
   const std::vector<Program::Entry>& entries = trainer.step().entries();
   std::vector<std::vector<double>> samples(entries.size());

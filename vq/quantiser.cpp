@@ -26,28 +26,29 @@ void Quantiser::add_forward(Program& program) const {
                                             codes_, output_.value, errors_});
 }
 
-void Quantiser::add_backward(Program& program, const TrainConfig& config, bool revive,
-                             View<TrainState> state, View<float> ema_counts) const {
+void Quantiser::add_backward(Program& program, const Losses& losses, View<TrainState> state,
+                             View<float> ema_counts) const {
   const Index dim = latents_.shape.channels;
   program.add(
       "quantiser/input_gradient",
-      StraightThrough{latents_.value, codebook_, dim, codes_, static_cast<float>(config.commitment),
+      StraightThrough{latents_.value, codebook_, dim, codes_, static_cast<float>(losses.commitment),
                       state, output_.gradient, latents_.gradient});
-  if (config.lambda > 0 && !config.silhouette_gradient) {
+  if (losses.lambda > 0 && !losses.silhouette_gradient) {
     program.defer("silhouette/forward", scoring());
-  } else if (config.lambda > 0) {
+  } else if (losses.lambda > 0) {
     const Silhouette scored = scoring();
     program.add("silhouette/forward", scored);
     program.add("silhouette/input_gradient",
                 SilhouetteGradient{
                     latents_.value, codebook_, dim, codes_, scored.batch, scored.slope,
-                    static_cast<float>(config.lambda), static_cast<float>(config.temperature),
-                    static_cast<std::int32_t>(config.silhouette_start), state, latents_.gradient});
+                    static_cast<float>(losses.lambda), static_cast<float>(losses.temperature),
+                    static_cast<std::int32_t>(losses.silhouette_start), state, latents_.gradient});
   }
   // Last, because with EMA it moves the vectors that the gradients above refer to.
-  program.defer("quantiser/weight_gradient",
-                LearnCodebook{latents_.value, codebook_, dim, codes_, state, codebook_gradient_,
-                              counts_, ema_counts, static_cast<float>(config.ema_decay), revive});
+  program.defer(
+      "quantiser/weight_gradient",
+      LearnCodebook{latents_.value, codebook_, dim, codes_, state, codebook_gradient_, counts_,
+                    ema_counts, static_cast<float>(losses.ema_decay), losses.revive});
 }
 
 void Quantiser::report_to(EndStep& end) const {

@@ -19,8 +19,8 @@ class Quantiser {
   void add_forward(Program& program) const;
   /// Gives the gradients of the latents and the codebook, and the batch's silhouette if the loss
   /// has a weight for it. The caller must join.
-  void add_backward(Program& program, const TrainConfig& config, bool revive,
-                    View<TrainState> state, View<float> ema_counts) const;
+  void add_backward(Program& program, const Losses& losses, View<TrainState> state,
+                    View<float> ema_counts) const;
   /// Says where its measurements are.
   void report_to(EndStep& end) const;
 

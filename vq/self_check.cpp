@@ -16,16 +16,19 @@ namespace vqmorph {
 namespace {
 
 /// Blobs of many sizes on noise. The check must not depend on how kind the user's data are.
-std::vector<float> test_images(Index batch, Random& random) {
+std::vector<float> test_images(Index batch, StampShape shape, Random& random) {
+  const auto side = static_cast<double>(shape.side);
   std::vector<float> images;
   for (Index i = 0; i < batch; ++i) {
-    const double centre_x = random.uniform(20, 44);
-    const double centre_y = random.uniform(20, 44);
+    const double centre_x = side * random.uniform(0.3, 0.7);
+    const double centre_y = side * random.uniform(0.3, 0.7);
     const double radius = random.uniform(4, 20);
-    for (int y = 0; y < kStampSize; ++y) {
-      for (int x = 0; x < kStampSize; ++x) {
+    for (int y = 0; y < shape.side; ++y) {
+      for (int x = 0; x < shape.side; ++x) {
         const double light = std::exp(-std::hypot(x - centre_x, y - centre_y) / radius);
-        images.push_back(static_cast<float>(light + random.uniform(0, 0.2)));
+        for (Index band = 0; band < shape.bands; ++band) {
+          images.push_back(static_cast<float>(light + random.uniform(0, 0.2)));
+        }
       }
     }
   }
@@ -128,25 +131,19 @@ void compare_endings(const Lockstep& lockstep, const Weights& before, const Trai
 
 void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, Dtype type) {
   // Of the user's settings, keep those that choose which operations run, and at what size.
-  training = {.steps = 2,
-              .batch = training.batch,
-              .learning_rate = 0.02,  // So that an update is not lost in 16-bit rounding.
-              .commitment = training.commitment,
-              .lambda = training.lambda > 0 ? 1.0 : 0.0,
-              .silhouette_start = 0,
-              .silhouette_gradient = training.silhouette_gradient,
-              .ema = training.ema,
-              .validation = 0,
-              .pair_weight = kContrastTraining.pair_weight,
-              .pair_temperature = kContrastTraining.pair_temperature,
-              .augmentation = kContrastTraining.augmentation};
+  // So that an update is not lost in 16-bit rounding, the rate is high.
+  Losses losses = training.losses;
+  losses.lambda = losses.lambda > 0 ? 1 : 0;
+  losses.silhouette_start = 0;
+  training = {
+      {2, training.schedule.batch, 0.02, training.schedule.cosine}, losses, {.validation = 0}};
   network.learn_projection = false;  // The gradient of its bias is nothing but rounding.
   const Lockstep lockstep(gpu, type);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   check_shuffle(lockstep, gpu, *cpu);
 
   Random random(1);
-  const std::vector<float> stamps = test_images(training.batch + 1, random);
+  const std::vector<float> stamps = test_images(training.schedule.batch + 1, network.stamp, random);
   Trainer found(gpu, stamps, network, training, type);
   Trainer expected(*cpu, stamps, network, training, Dtype::kF32);
   Snapshot start = found.snapshot();
@@ -182,7 +179,7 @@ void check_encoding(Backend& gpu, const NetworkConfig& network) {
   const Lockstep lockstep(gpu, Dtype::kF32);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   Random random(1);
-  const std::vector<float> stamps = test_images(Encoder::kBatch, random);
+  const std::vector<float> stamps = test_images(Encoder::kBatch, network.stamp, random);
   const Weights weights = test_weights(network, random);
   Encoder found(gpu, network, weights);
   const Encoder expected(*cpu, network, weights);
@@ -192,7 +189,7 @@ void check_encoding(Backend& gpu, const NetworkConfig& network) {
   const std::vector<float> latents = read_floats(gpu, found.latents());
 
   CodeMatrix codes;
-  found.encode(test_images(Encoder::kBatch, random), codes);
+  found.encode(test_images(Encoder::kBatch, network.stamp, random), codes);
   found.encode(stamps, codes);
   lockstep.compare("the recorded encoder's output", read_floats(gpu, found.latents()), latents);
 }

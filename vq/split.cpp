@@ -11,23 +11,23 @@ namespace vqmorph {
 namespace {
 
 Index held_out(Index count, const TrainConfig& config) {
-  return std::max<Index>(1, std::llround(config.validation * static_cast<double>(count)));
+  return std::max<Index>(1, std::llround(config.selection.validation * static_cast<double>(count)));
 }
 
 }  // namespace
 
 Index batch_that_fits(Index count, const TrainConfig& config) {
-  return std::clamp(count - held_out(count, config), kMinBatch, config.batch);
+  return std::clamp(count - held_out(count, config), kMinBatch, config.schedule.batch);
 }
 
 Split split_galaxies(Index count, const TrainConfig& config) {
-  Index needed = config.batch + 1;
-  while (needed - held_out(needed, config) < config.batch) {
+  Index needed = config.schedule.batch + 1;
+  while (needed - held_out(needed, config) < config.schedule.batch) {
     ++needed;
   }
   if (count < needed) {
-    fail("too few galaxies: {}, where a batch of {} and the validation set need {} (see --batch)",
-         count, config.batch, needed);
+    fail("too few galaxies: {}, where a batch of {} and the validation set need {} (see `batch`)",
+         count, config.schedule.batch, needed);
   }
   std::vector<std::int32_t> rows(count);
   std::iota(rows.begin(), rows.end(), 0);
@@ -36,16 +36,17 @@ Split split_galaxies(Index count, const TrainConfig& config) {
   return {{boundary, rows.end()}, {rows.begin(), boundary}};
 }
 
-double pixel_variance(std::span<const float> stamps, std::span<const std::int32_t> rows) {
+double pixel_variance(std::span<const float> stamps, StampShape shape,
+                      std::span<const std::int32_t> rows) {
   double sum = 0;
   double squares = 0;
   for (const std::int32_t row : rows) {
-    for (const double pixel : stamps.subspan(row * kStampPixels, kStampPixels)) {
+    for (const double pixel : stamps.subspan(row * shape.count(), shape.count())) {
       sum += pixel;
       squares += pixel * pixel;
     }
   }
-  const auto count = static_cast<double>(std::ssize(rows) * kStampPixels);
+  const auto count = static_cast<double>(std::ssize(rows) * shape.count());
   return squares / count - (sum / count) * (sum / count);
 }
 

@@ -20,6 +20,7 @@ Index batch_that_fits(Index count, const TrainConfig& config);
 /// Throws if there are too few galaxies for one batch and one galaxy to validate on.
 Split split_galaxies(Index count, const TrainConfig& config);
 
-double pixel_variance(std::span<const float> stamps, std::span<const std::int32_t> rows);
+double pixel_variance(std::span<const float> stamps, StampShape shape,
+                      std::span<const std::int32_t> rows);
 
 }  // namespace vqmorph

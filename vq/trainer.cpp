@@ -39,7 +39,7 @@ double smoothed_silhouette(std::span<const HistoryRow> history) {
 
 void require_finite(double loss, Index step) {
   if (!std::isfinite(loss)) {
-    fail("the loss became {} at step {}; try a lower --learning-rate",
+    fail("the loss became {} at step {}; try a lower `learning_rate`",
          std::isnan(loss) ? "NaN" : "infinite", step);
   }
 }
@@ -51,15 +51,15 @@ Trainer::Trainer(Backend& backend, std::span<const float> stamps, const NetworkC
     : stamps_(stamps),
       network_(network),
       config_(config),
-      split_(split_galaxies(std::ssize(stamps) / kStampPixels, config)),
-      variance_(pixel_variance(stamps, split_.training)),
+      split_(split_galaxies(std::ssize(stamps) / network.stamp.count(), config)),
+      variance_(pixel_variance(stamps, network.stamp, split_.training)),
       model_(backend, network, config, initial_weights(network, config.seed), type, variance_),
       step_(backend) {
   Arena& arena = model_.arena;
-  const View<std::int32_t> order =
-      arena.zeros<std::int32_t>(round_up(config.steps * config.batch, std::ssize(split_.training)));
+  const View<std::int32_t> order = arena.zeros<std::int32_t>(
+      round_up(config.schedule.steps * config.schedule.batch, std::ssize(split_.training)));
   backend.run(Shuffle{arena.copy_of(split_.training), hash_combine(config.seed, "batches"), order});
-  step_.add("batch/gather", Gather{arena.share(stamps), kStampPixels, order, model_.state,
+  step_.add("batch/gather", Gather{arena.share(stamps), network.stamp.count(), order, model_.state,
                                    model_.images, model_.copies});
   for (const Program* part : {&model_.encode, &model_.decode, &model_.backward, &model_.update}) {
     step_.append(*part);
@@ -93,8 +93,8 @@ void Trainer::restore(Snapshot snapshot) {
     });
   };
   TrainResult& so_far = snapshot.so_far;
-  if (snapshot.state.step != std::ssize(so_far.history) || snapshot.state.step > config_.steps ||
-      !same_shapes(snapshot.weights) ||
+  if (snapshot.state.step != std::ssize(so_far.history) ||
+      snapshot.state.step > config_.schedule.steps || !same_shapes(snapshot.weights) ||
       (so_far.selected.step > 0 && !same_shapes(so_far.weights)) ||
       !std::ranges::equal(model_.running, snapshot.running, [](View<float> own, const auto& other) {
         return own.size == std::ssize(other);
@@ -113,11 +113,11 @@ void Trainer::restore(Snapshot snapshot) {
   result_ = std::move(so_far);
 }
 
-TrainResult Trainer::run(const Observer& observe) {
+TrainResult Trainer::run(const Callback& observe) {
   const Operation step = model_.arena.backend().record(step_);
   const auto check_rows =
       std::span(split_.validation).first(std::min(kCheckGalaxies, std::ssize(split_.validation)));
-  ModelSelection selection(config_, network_.contrastive());
+  ModelSelection selection(config_);
   TrainResult& result = result_;
   selection.restore(result.selected);
   std::vector<HistoryRow>& history = result.history;
@@ -125,7 +125,7 @@ TrainResult Trainer::run(const Observer& observe) {
   Index timed_steps = std::max<Index>(first - kWarmUpSteps, 0);
   double timed_ms = result.ms_per_step * static_cast<double>(timed_steps);
   Index burst = 1;
-  for (Index done = first; done < config_.steps;) {
+  for (Index done = first; done < config_.schedule.steps;) {
     const Index check = selection.next_check(done);
     const Index count = std::min(burst, check - done);
     const auto start = Clock::now();
@@ -157,7 +157,7 @@ TrainResult Trainer::run(const Observer& observe) {
 
   model_.parameters.set_weights(result.weights);
   result.validation = validate(model_, stamps_, split_.validation);
-  if (network_.contrastive()) {
+  if (!centred_layer(network_).empty()) {
     Encoder::centre(
         model_.arena.backend(), network_, result.weights, stamps_,
         std::span(split_.training).first(std::min(kCentringGalaxies, std::ssize(split_.training))));

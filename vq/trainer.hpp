@@ -12,9 +12,6 @@
 
 namespace vqmorph {
 
-/// The order of every batch of a run is drawn at its start, and this is its longest.
-inline constexpr Index kMaxDraws = Index{1} << 28;
-
 struct HistoryRow {
   StepRecord record;
   double loss = 0;
@@ -42,7 +39,7 @@ class Trainer {
  public:
   /// Called a few times a second with the steps so far, and after the last. It may take a
   /// snapshot, and throw to stop the run.
-  using Observer = std::function<void(std::span<const HistoryRow>)>;
+  using Callback = std::function<void(std::span<const HistoryRow>)>;
 
   Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
           const TrainConfig& config, Dtype type);
@@ -58,7 +55,7 @@ class Trainer {
   void restore(Snapshot snapshot);
 
   /// Throws if the loss stops being finite. Call it once.
-  TrainResult run(const Observer& observe);
+  TrainResult run(const Callback& observe);
 
  private:
   /// Runs `count` steps with no wait between them, then reads their records.

@@ -12,15 +12,15 @@
 namespace vqmorph::bench {
 namespace {
 
-constexpr Index kBatch = TrainConfig().batch;
+constexpr Index kBatch = Schedule().batch;
 
 double flops_of(const ConvShape& shape) {
   return 2 * static_cast<double>(shape.coarse_pixels() * shape.weight_count());
 }
 
 std::vector<std::pair<Layer, ConvShape>> convolutions_of(const NetworkConfig& network) {
-  auto all = encoder_architecture(network).convolutions(kBatch);
-  std::ranges::copy(decoder_architecture(network).convolutions(kBatch), std::back_inserter(all));
+  auto all = network.model->encoder(network).convolutions(kBatch);
+  std::ranges::copy(network.model->decoder(network).convolutions(kBatch), std::back_inserter(all));
   return all;
 }
 
@@ -72,9 +72,10 @@ void add_step(Suite& suite, const std::string& name, const NetworkConfig& networ
     flops += 3 * flops_of(shape);
   }
   suite.add("step/" + name, {.flops = flops}, [=, type = suite.type()](Arena& arena) -> Operation {
-    const auto stamps = std::make_shared<std::vector<float>>(random_floats(256 * kStampPixels));
-    const auto trainer = std::make_shared<Trainer>(arena.backend(), *stamps, network,
-                                                   TrainConfig{.steps = 100'000}, type);
+    const auto stamps =
+        std::make_shared<std::vector<float>>(random_floats(256 * network.stamp.count()));
+    const auto trainer = std::make_shared<Trainer>(
+        arena.backend(), *stamps, network, TrainConfig{.schedule = {.steps = 100'000}}, type);
     return holding(stamps, [trainer] { trainer->step()(); });
   });
 }
@@ -91,7 +92,7 @@ void add_network_benchmarks(Suite& suite) {
   add_quantiser(suite);
   add_adam(suite);
   add_step(suite, "vqvae", {});
-  add_step(suite, "cae", {.model = ModelKind::kCae});
+  add_step(suite, "cae", {.model = &kCae});
 }
 
 }  // namespace vqmorph::bench

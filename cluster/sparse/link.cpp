@@ -109,13 +109,12 @@ void require_room(Index galaxies) {
   if (galaxies > kMaxGalaxies) {
     fail(
         "{} galaxies are over the limit of {} for a tree; cluster a sample, and put the rest in "
-        "its classes with hcluster assign",
+        "its classes with assign",
         galaxies, kMaxGalaxies);
   }
   const Index bytes_each = 600 + 2 * neighbours_for(galaxies) * Index{sizeof(Neighbour)};
-  require_memory(
-      static_cast<double>(galaxies * bytes_each),
-      fmt::format("a tree of {} galaxies (hcluster assign can extend a sample's)", galaxies));
+  require_memory(static_cast<double>(galaxies * bytes_each),
+                 fmt::format("a tree of {} galaxies (assign can extend a sample's)", galaxies));
 }
 
 std::vector<Join> link(Backend& backend, const CodeMatrix& codes, bool ward,

@@ -190,6 +190,13 @@ std::vector<float> Hdf5File::read_floats(const std::string& dataset, const Shape
   return values;
 }
 
+Reals Hdf5File::read_reals(const std::string& dataset) const {
+  Reals values(elements_in(shape(dataset)));
+  check(H5Dread(open_dataset(dataset), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                values.data()));
+  return values;
+}
+
 Texts Hdf5File::read_texts(const std::string& dataset, const Shape& first,
                            const Shape& count) const {
   const Hdf5Id data = open_dataset(dataset);

@@ -52,6 +52,8 @@ class Hdf5File {
   /// Reads the box of `count` elements along each axis from `first`.
   [[nodiscard]] std::vector<float> read_floats(const std::string& dataset, const Shape& first,
                                                const Shape& count) const;
+  /// The whole of a dataset, in double precision.
+  [[nodiscard]] Reals read_reals(const std::string& dataset) const;
   [[nodiscard]] Texts read_texts(const std::string& dataset, const Shape& first,
                                  const Shape& count) const;
   [[nodiscard]] bool holds_text(const std::string& dataset) const;

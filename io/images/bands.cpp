@@ -38,7 +38,7 @@ Index choose_band(const std::string& file, const Texts& names, Index count,
     return 0;
   }
   if (names.empty() && options.band.empty()) {
-    fail("{}: its {} bands have no names; choose one with --band N (from 0)", file, count);
+    fail("{}: its {} bands have no names; choose one with `band` N (from 0)", file, count);
   }
   const std::string wanted = wanted_band(options);
   const auto matches = [&](const std::string& name) { return is_band(name, wanted); };
@@ -48,7 +48,7 @@ Index choose_band(const std::string& file, const Texts& names, Index count,
     return plane;
   }
   if (found != 1) {
-    fail("{}: has {} band {}; give --band a plane from 0 to {}{}{}", file,
+    fail("{}: has {} band {}; give `band` a plane from 0 to {}{}{}", file,
          found == 0 ? "no" : "more than one", wanted, count - 1, names.empty() ? "" : " or one of ",
          fmt::join(names, ", "));
   }

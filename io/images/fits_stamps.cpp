@@ -73,7 +73,7 @@ Layout layout_of_hdus(const FitsFile& file, FitsContents contents, const ReadOpt
   });
   if (!options.stack && !numbered) {
     fail(
-        "{}: holds {} images; give --hdu N (from 0) or --hdu NAME for one of them, or --stack if "
+        "{}: holds {} images; give `hdu` N (from 0) or `hdu` NAME for one of them, or `stack` if "
         "each is a galaxy",
         file.name(), count);
   }
@@ -100,7 +100,7 @@ Layout layout_of_hdu(const FitsFile& file, FitsContents contents, const ReadOpti
     layout.galaxies = depth;
     layout.ids = layout.ids ? layout.ids : stack_ids(file.name(), rows.within(depth));
   } else if (depth > 1 && options.band.empty()) {
-    fail("{}: are its {} planes bands or galaxies? Give --band N (from 0) or --stack", file.name(),
+    fail("{}: are its {} planes bands or galaxies? Give `band` N (from 0) or `stack`", file.name(),
          depth);
   }
   return layout;

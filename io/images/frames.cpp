@@ -112,7 +112,7 @@ void keep_one_band(const std::vector<Frame>& frames, const ReadOptions& options,
   const std::string band = wanted_band(options);
   const auto wanted = [&](const std::string& filter) { return is_band(filter, band); };
   if (filters.size() > 1 && std::ranges::none_of(filters, wanted)) {
-    fail("the frames are of several bands, and none is {}; give --band one of {}", band,
+    fail("the frames are of several bands, and none is {}; give `band` one of {}", band,
          fmt::join(filters, ", "));
   }
   std::erase_if(hits, [&](const Hit& hit) {
@@ -127,7 +127,7 @@ void refuse_twins(const Frame& a, PixelPoint on_a, const Frame& b, PixelPoint on
     return;
   }
   if (a.file == b.file && a.hdu.number != b.hdu.number) {
-    fail("{}: HDUs {} and {} cover the same sky; choose one with --hdu", a.file.string(),
+    fail("{}: HDUs {} and {} cover the same sky; choose one with `hdu`", a.file.string(),
          a.hdu.number, b.hdu.number);
   }
   fail("{} and {} cover the same sky, pixel for pixel; name only the science frames of one band",

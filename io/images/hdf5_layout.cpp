@@ -37,7 +37,7 @@ std::string find_images(const Hdf5File& file, const Texts& datasets, const ReadO
     bad_file(file.name(), "has no dataset of images, shaped (N, H, W)");
   }
   if (stacks.size() > 1) {
-    fail("{}: choose its images with --dataset: {}", file.name(), fmt::join(stacks, ", "));
+    fail("{}: choose its images with `dataset`: {}", file.name(), fmt::join(stacks, ", "));
   }
   return stacks.front();
 }
@@ -127,7 +127,7 @@ void find_axes(const Hdf5File& file, const ReadOptions& options, Hdf5Layout& lay
       y_axis = 0;
     }
   } else if (shape[0] == shape[1] && shape[1] != shape[2] && !options.stack) {
-    fail("{}: {} may have their galaxies first or last; add a dataset id, or give --stack if first",
+    fail("{}: {} may have their galaxies first or last; add a dataset id, or give `stack` if first",
          file.name(), what);
   }
   for (const std::size_t axis : {y_axis, y_axis + 1}) {

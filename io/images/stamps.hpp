@@ -27,7 +27,8 @@ struct Stamp {
   std::string prepared_by{};  ///< The options, as JSON, if that was done by `vqtrain prepare`.
   bool boxed = false;         ///< The user chose the image's extent, and all of it is the stamp.
   Flags flags = 0;
-  bool top_down = false;  ///< Its first row is meant to be shown at the top.
+  bool top_down = false;             ///< Its first row is meant to be shown at the top.
+  std::vector<Image> other_bands{};  ///< On the pixels of `image`.
 };
 
 struct StampSink {

@@ -12,7 +12,6 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "io/signals.hpp"
 
 namespace vqmorph::io {
 namespace {
@@ -40,6 +39,11 @@ class FolderLock {
 class Staging {
  public:
   explicit Staging(const Outputs::Plan& plan) : root_(make_root(plan)), lock_(root_) {
+    // Only now that it is locked does it take a name that other processes clear away.
+    const std::string name = root_.filename();
+    const Path named = root_.parent_path() / (prefix_of(plan) + name.substr(name.rfind('-') + 1));
+    fs::rename(root_, named);
+    root_ = named;
     fs::create_directory(folder());
   }
   Staging(const Staging&) = delete;
@@ -61,11 +65,14 @@ class Staging {
   }
 
  private:
+  static std::string prefix_of(const Outputs::Plan& plan) {
+    const Path last = (fs::absolute(plan.folder) / plan.names.back()).lexically_normal();
+    return fmt::format(".vqmorph-unfinished-{:08x}-", hash_combine(0, last.string()) >> 32U);
+  }
+
   static Path make_root(const Outputs::Plan& plan) {
     Path parent = fs::absolute(plan.folder);
-    const std::string prefix = fmt::format(
-        ".vqmorph-unfinished-{:08x}-",
-        hash_combine(0, (parent / plan.names.back()).lexically_normal().string()) >> 32U);
+    const std::string prefix = prefix_of(plan);
     while (!fs::exists(fs::symlink_status(parent))) {
       parent = parent.parent_path();
     }
@@ -75,7 +82,7 @@ class Staging {
         fs::remove_all(entry, ignored);
       }
     }
-    std::string name = parent / (prefix + "XXXXXX");
+    std::string name = parent / ".vqmorph-new-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) {
       fail("cannot write to {}: {}", plan.folder.string(), system_reason());
     }
@@ -128,7 +135,7 @@ Outputs::Outputs(Plan plan) : plan_(std::move(plan)) {
       fail("{} is in the way, and is not a regular file", old.string());
     }
     if (!plan_.force) {
-      fail("{} already exists; --force replaces it", old.string());
+      fail("{} already exists; `force` replaces it", old.string());
     }
   }
   plan_.inputs = std::vector<Path>();  // There may be millions.
@@ -142,6 +149,12 @@ Outputs Outputs::one_file(const Path& file, std::vector<Path> inputs, bool force
     names.erase(names.begin());
   }
   return Outputs({file.parent_path(), names, {}, std::move(inputs), force});
+}
+
+void Outputs::write_one(const Destination& to, const std::function<void(const Path&)>& produce,
+                        const Observer& observer) {
+  one_file(to.path, {}, to.force)
+      .write([&](const Path& staging) { produce(staging / to.path.filename()); }, observer);
 }
 
 std::vector<Path> Outputs::existing() const {
@@ -168,8 +181,12 @@ std::vector<Path> Outputs::existing() const {
   return found;
 }
 
-void Outputs::write(const std::function<void(const Path&)>& produce) const {
-  const DeferredSignals deferred;
+void Outputs::write(const std::function<void(const Path&)>& produce,
+                    const Observer& observer) const {
+  observer.uninterrupted([&] { stage_and_move(produce); });
+}
+
+void Outputs::stage_and_move(const std::function<void(const Path&)>& produce) const {
   const Staging staging(plan_);
   const std::string folder = staging.folder();
   try {

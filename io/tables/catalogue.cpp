@@ -52,7 +52,7 @@ double arcseconds_in_radii(const UserTable& table, std::size_t column, const Rea
   }
   const std::optional<double> degrees = degrees_in(unit);
   if (!degrees) {
-    fail("{}: is {} in pixels or an angle? Give --radius-unit pixel, arcsec, arcmin or deg",
+    fail("{}: is {} in pixels or an angle? Give `radius_unit` pixel, arcsec, arcmin or deg",
          table.path.string(), table.names[column]);
   }
   return 3600 * *degrees;
@@ -146,7 +146,7 @@ Catalogue read_catalogue(const Path& path, const ReadOptions& options) {
            (!options.radius_column.empty() && find_column(names, {options.radius_column}));
   });
   if (!table) {
-    fail("{}: no header has the columns {} and {}{}; --ra-column and --dec-column name others",
+    fail("{}: no header has the columns {} and {}{}; `ra_column` and `dec_column` name others",
          path.string(), ra_names(options).front(), dec_names(options).front(),
          options.radius_column.empty() ? "" : ", or " + options.radius_column);
   }
@@ -169,7 +169,7 @@ Catalogue read_catalogue(const Path& path, const ReadOptions& options) {
     ids.push_back(entry.id);
   }
   if (const auto duplicate = find_duplicate(ids)) {
-    fail("{}: the id {} occurs twice; --id-column names another column", path.string(), *duplicate);
+    fail("{}: the id {} occurs twice; `id_column` names another column", path.string(), *duplicate);
   }
   return catalogue;
 }

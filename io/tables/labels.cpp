@@ -88,7 +88,7 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
   const auto table = UserTable::open(
       path, [&](const Texts& names) { return find_column(names, wanted).has_value(); });
   if (!table) {
-    fail("{}: no header has a column {} and another; --labels-id names the column of ids",
+    fail("{}: no header has a column {} and another; `labels_id` names the column of ids",
          path.string(), wanted.front());
   }
   const Position id = table->find(wanted);

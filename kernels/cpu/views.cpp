@@ -44,7 +44,7 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
   const int side = static_cast<int>(op.side);
   const ViewPlan plan = plan_view(op, view);
   const LocalContrast local_contrast = op.local_contrast;
-  const float* stamp = op.stamps.data + view / op.copies * kStampPixels;
+  const float* stamp = op.stamps.data + view / op.copies * op.stamp_side * op.stamp_side;
   float* fine = thread_scratch(3 * kMaxPixels + 2 * kMaxViewSide * kBlurReach);
   float* broad = fine + kMaxPixels;
   float* light = broad + kMaxPixels + kMaxViewSide * kBlurReach;

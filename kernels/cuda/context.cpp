@@ -1,10 +1,17 @@
 #include "kernels/cuda/context.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "base/error.hpp"
+
 namespace vqmorph::cuda {
+
+void require_32_bit_indices(Index count) {
+  constexpr Index kIdleInLastBlock = 1024;
+  if (count > INT32_MAX - kIdleInLastBlock) {
+    fail("a tensor is too large for the GPU kernels; lower `batch` or `width`");
+  }
+}
 
 Context::Context() {
   cudaStream_t stream = nullptr;

@@ -12,6 +12,10 @@ namespace vqmorph::cuda {
 template <class T>
 using Scratch = std::shared_ptr<T>;
 
+/// Kernels number their items with 32 bits, since a 64-bit division costs a GPU about a hundred
+/// instructions. Throws if these are too many for that.
+void require_32_bit_indices(Index count);
+
 /// A stream and its library handles, which are made on first use because they take long to make
 /// and hcluster needs neither.
 class Context {

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "base/error.hpp"
 #include "kernels/cuda/cudnn_plan.hpp"
 #include "kernels/cuda/matmul.hpp"
 #include "kernels/cuda/plans.hpp"
@@ -60,7 +61,7 @@ CudnnOperation plan_on_cudnn(Context& context, const ConvProblem& problem,
       operation = attach(context, plan, operands);
       operation();
       context.synchronize();
-    } catch (const std::runtime_error&) {
+    } catch (const Error&) {
       cudaGetLastError();  // Or the next launch would report this failure as its own.
       throw;
     }

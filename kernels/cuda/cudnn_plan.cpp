@@ -109,7 +109,7 @@ ConvProblem plan_convolution(const PlanTarget& target, const ConvProblem& proble
     try {
       step();
       return true;
-    } catch (const std::runtime_error& error) {
+    } catch (const Error& error) {
       errors.emplace_back(error.what());
       return false;
     }

@@ -1,9 +1,6 @@
 // What the kernels share: thread numbering, typed loads and stores, and block-wide reductions.
 #pragma once
 
-#include <limits>
-#include <stdexcept>
-
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/plans.hpp"
 
@@ -12,14 +9,6 @@ namespace vqmorph::cuda {
 inline constexpr int kWarp = 32;
 inline constexpr int kThreads = 256;
 inline constexpr unsigned kAllLanes = 0xffffffffU;
-
-/// Kernels number their items with 32 bits, since a 64-bit division costs a GPU about a hundred
-/// instructions. The margin is for the idle threads of the last block.
-inline void require_32_bit_indices(Index count) {
-  if (count > std::numeric_limits<int>::max() - 4 * kThreads) {
-    throw std::length_error("a tensor is too large for the GPU kernels; lower --batch or --width");
-  }
-}
 
 /// Enough blocks for `count` items.
 inline unsigned blocks_for(Index count, Index per_block = kThreads) {

@@ -38,7 +38,7 @@ __global__ void views_kernel(Views op) {
     broad_blur = Blur::of(op.local_contrast.broad_sigma);
   }
   __syncthreads();
-  const float* stamp = op.stamps.data + view / op.copies * kStampPixels;
+  const float* stamp = op.stamps.data + view / op.copies * op.stamp_side * op.stamp_side;
   for (int i = thread_in_block(); i < pixels; i += kThreads) {
     const float x = view_coordinate(i % side, side);
     const float y = view_coordinate(i / side, side);

@@ -15,6 +15,11 @@
 
 namespace vqmorph::test {
 
+/// The tests are built beside them. A path in the source would spoil ccache for other checkouts.
+inline std::string programs_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
 /// Runs the built programs through a shell, as a user would.
 class Programs : public InFolder {
  protected:
@@ -28,7 +33,8 @@ class Programs : public InFolder {
       " --recipe paper --steps 12 --batch 8 --width 16 --residual-width 8";
 
   static Outcome run(const std::string& command) {
-    const std::string line = "PATH='" VQMORPH_BIN "':$PATH; (" + command + ") >.out 2>.err";
+    const std::string line =
+        "PATH='" + programs_folder() + "':$PATH; (" + command + ") >.out 2>.err";
     const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor)
     return {WEXITSTATUS(status), take(".out"), take(".err")};
   }

@@ -118,7 +118,7 @@ TEST_F(Hcluster, BadInputGetsOneLineAndLeavesNothing) {
   EXPECT_TRUE(refuses("hcluster bare.fits -o out --method uneven", 1, "rotated copies"));
   EXPECT_TRUE(refuses("hcluster codes.fits -o out --labels labels.csv", 1, "no id matches"));
   EXPECT_TRUE(refuses("hcluster codes.fits -o out --images absent.h5", 1, "absent.h5"));
-  EXPECT_TRUE(refuses("hcluster codes.fits -o run --force", 1, "holds a run of vqtrain"));
+  EXPECT_TRUE(refuses("hcluster codes.fits -o run --force", 1, "holds a training run"));
   EXPECT_TRUE(refuses("hcluster codes.fits -o out --clusters 0", 2, "--clusters"));
   EXPECT_TRUE(refuses("hcluster codes.fits -o out --method median", 2, "--method"));
   EXPECT_TRUE(

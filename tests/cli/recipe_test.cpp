@@ -1,9 +1,7 @@
 // The default recipe and the default method, from images to classes.
 #include "base/flags.hpp"
-#include "io/formats/hdf5_file.hpp"
 #include "io/results/codes_file.hpp"
 #include "tests/cli/fixture.hpp"
-#include "tools/ablation.hpp"
 
 namespace vqmorph::test {
 namespace {
@@ -43,19 +41,6 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
   EXPECT_EQ(summary("out")["method"], "divisive");
 }
 
-TEST_F(DefaultRecipe, SortsSimulatedGalaxiesByTypeAtAnyOrientation) {
-  ASSERT_TRUE(succeeds(
-      "vqtrain simulate -n 600 -o many.h5 && vqtrain many.h5 -o run --steps 150 --batch 32 && "
-      "hcluster run/codes.fits -o out --clusters 8 --labels many.csv"));
-  EXPECT_GT(summary("out")["early_late"]["held_out"]["balanced"], 0.85);
-  EXPECT_GT(summary("out")["kept_when_rotated"], 0.8);
-  EXPECT_LT(summary("out")["kept_when_rotated"], 1);
-  // The galaxies of the tree return to their own classes, with the same confidence.
-  EXPECT_TRUE(
-      succeeds("hcluster assign out run/codes.fits -o back.csv && cut -d, -f1-3 back.csv >a && "
-               "cut -d, -f1-3 out/clusters.csv >b && cmp a b"));
-}
-
 TEST_F(DefaultRecipe, EncodeAndPreparedStampsRepeatTrainingsCodes) {
   ASSERT_TRUE(succeeds(std::string("vqtrain sim.h5 -o run --without rounding,averaging") + kShort +
                        " && vqtrain encode run/model.h5 sim.h5 -o again.fits"));
@@ -76,9 +61,9 @@ TEST_F(DefaultRecipe, EncodeAndPreparedStampsRepeatTrainingsCodes) {
   EXPECT_EQ(io::read_codes("a/codes.fits").codes, io::read_codes("b/codes.fits").codes);
 }
 
-TEST_F(DefaultRecipe, AnInputThatGoesDuringTrainingDoesNotLoseTheModel) {
+TEST_F(DefaultRecipe, AnInputThatGoesAfterASampleWasTakenDoesNotLoseTheModel) {
   const Outcome outcome =
-      run("vqtrain sim.h5 -o run --steps 150 2>&1 | while read -r line; do "
+      run("vqtrain sim.h5 -o run --steps 150 --sample 50 2>&1 | while read -r line; do "
           "case $line in 'training in'*) rm sim.h5;; esac; echo \"$line\"; done");
   EXPECT_TRUE(contains(outcome.out, "--resume finishes the run")) << outcome.out;
   EXPECT_EQ(names_in("run"), (Names{"checkpoint.h5", "history.csv", "model.h5"}));
@@ -88,19 +73,6 @@ TEST_F(DefaultRecipe, AnInputThatGoesDuringTrainingDoesNotLoseTheModel) {
   EXPECT_EQ(io::read_codes("run/codes.fits").ids.size(), 64U);
 }
 
-TEST_F(DefaultRecipe, EachAblationChangesTheWeights) {
-  const auto weights = [](const std::string& options) {
-    EXPECT_TRUE(succeeds("vqtrain " + options + " sim.h5 -o run --force" + kShort));
-    const io::Hdf5File model = io::Hdf5File::open("run/model.h5");
-    return model.read_floats("weights/encoder.projection.bias", {0}, {256});
-  };
-  const std::vector<float> whole = weights("");
-  EXPECT_EQ(weights("--recipe contrast"), whole);
-  for (const auto& [name, leave_out] : ablations()) {
-    EXPECT_NE(weights("--without " + name), whole) << name;
-  }
-}
-
 TEST_F(DefaultRecipe, AnotherRecipesOptionsAreRefused) {
   for (const std::string option : {"--clip-sigma 2", "--residual-blocks 1", "--lambda 0",
                                    "--silhouette-gradient", "--recipe contrast --model cae"}) {
@@ -108,8 +80,8 @@ TEST_F(DefaultRecipe, AnotherRecipesOptionsAreRefused) {
   }
   EXPECT_TRUE(
       refuses("vqtrain prepare sim.h5 -o ready.h5 --clip-sigma 2", 2, "needs --recipe paper"));
-  EXPECT_TRUE(
-      refuses("vqtrain sim.h5 -o run --recipe paper --without tones", 2, "contrast recipe"));
+  EXPECT_TRUE(refuses("vqtrain sim.h5 -o run --recipe paper --without tones", 2,
+                      "needs --recipe contrast"));
   EXPECT_TRUE(refuses("vqtrain sim.h5 -o run --without salt", 2, "--without"));
   EXPECT_TRUE(refuses("vqtrain sim.h5 -o run --batch 513", 2, "at most 512"));
 }

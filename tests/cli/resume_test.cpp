@@ -7,8 +7,8 @@
 
 #include "base/random.hpp"
 #include "io/results/codes_file.hpp"
+#include "pipeline/checkpoint.hpp"
 #include "tests/cli/fixture.hpp"
-#include "tools/checkpoint.hpp"
 
 namespace vqmorph::test {
 namespace {
@@ -27,7 +27,7 @@ class Resume : public Programs {
 
   /// Sends the signal once `ready` holds, unless the command has ended by then. Gives its status.
   static int interrupt(const std::string& command, int signal, const auto& ready) {
-    const std::string line = "exec '" VQMORPH_BIN "'/" + command + " 2>log";
+    const std::string line = "exec '" + programs_folder() + "'/" + command + " 2>log";
     const pid_t child = fork();
     if (child == 0) {
       execl("/bin/sh", "sh", "-c", line.c_str(), nullptr);

@@ -79,6 +79,26 @@ TEST_F(Vqtrain, FitsFilesAndStacksMixInOneRun) {
   EXPECT_EQ(ids.at(1), "NGC 2");
 }
 
+TEST_F(Vqtrain, AModelGivesTheSameCodesOnEveryKindOfProcessor) {
+  ASSERT_TRUE(succeeds("vqtrain sim.h5 -o run --steps 20 --no-measure --device cpu"));
+  const CodeMatrix first = io::read_codes("run/codes.fits").codes;
+  for (const std::string isa : {"AVX2", "SSE41"}) {
+    ASSERT_TRUE(succeeds("ONEDNN_MAX_CPU_ISA=" + isa +
+                         " vqtrain encode run/model.h5 sim.h5 -o other.fits --no-measure --force"));
+    // In bf16, about one in a hundred of these 4,096 numbers would change.
+    EXPECT_LE(std::inner_product(first.values.begin(), first.values.end(),
+                                 io::read_codes("other.fits").codes.values.begin(), 0, std::plus(),
+                                 std::not_equal_to()),
+              1);
+  }
+}
+
+TEST_F(Vqtrain, MessagesSpellOptionsAsFlagsAndLeaveOtherBackticks) {
+  EXPECT_TRUE(refuses("vqtrain 'a`b`.h5' -o run", 1, "a`b`.h5: No such file"));
+  write_image("cube.fits", {8, 8, 2}, ramp(128));
+  EXPECT_TRUE(refuses("vqtrain cube.fits -o run", 1, "Give --band N (from 0) or --stack"));
+}
+
 TEST_F(Vqtrain, WorksOnAProcessorWithoutBf16) {
   ASSERT_TRUE(succeeds("ONEDNN_MAX_CPU_ISA=AVX2 " + train("sim.h5 -o run --device cpu")));
   EXPECT_EQ(summary("run")["precision"], "fp32");

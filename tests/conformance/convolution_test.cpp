@@ -13,7 +13,7 @@ namespace {
 
 std::set<ConvShape> network_shapes(Index batch) {
   std::set<ConvShape> shapes;
-  for (const Architecture& half : {encoder_architecture({}), decoder_architecture({})}) {
+  for (const Architecture& half : {kVqVae.encoder({}), kVqVae.decoder({})}) {
     for (const auto& [layer, shape] : half.convolutions(batch)) {
       shapes.insert(shape);
     }

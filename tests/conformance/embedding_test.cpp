@@ -74,7 +74,11 @@ TEST_P(Conformance, NtXentMatchesItsDefinitionAndFiniteDifferences) {
     const auto losses = [&points, count = rows, heat = temperature] {
       return reference::pair_losses(points, count, heat);
     };
-    EXPECT_TRUE(close(read(op.losses), losses(), kSummed));
+    // A loss is a difference of logits as large as 1 / temperature. However small it is, it has
+    // their rounding.
+    const double logit_rounding = 4 * std::numeric_limits<float>::epsilon() / temperature;
+    EXPECT_TRUE(
+        close(read(op.losses), losses(), kSummed + logit_rounding / std::ranges::max(losses())));
     EXPECT_TRUE(close(read(op.gradient),
                       finite_gradient(points,
                                       [&] {

@@ -54,7 +54,7 @@ TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
   constexpr double kVariance = 0.5;
   const Weights weights = lively_weights(kSmallNetwork, random());
   const Numbers images = draw(kBatch * kStampPixels);
-  const TrainConfig config{.steps = 1, .batch = kBatch};
+  const TrainConfig config{.schedule = {.steps = 1, .batch = kBatch}};
   const Autoencoder model(backend(), kSmallNetwork, config, weights, type(), kVariance);
   backend().upload(model.images, std::vector<float>(images.begin(), images.end()));
   model.encode();
@@ -91,12 +91,12 @@ TEST_P(Conformance, WholeModelMatchesTheReferenceAndFiniteDifferences) {
 
 TEST_P(Conformance, WholeCaeModelMatchesTheReferenceAndFiniteDifferences) {
   constexpr Index kBatch = 2;
-  const NetworkConfig network{.model = ModelKind::kCae, .width = 32};
+  const NetworkConfig network{.model = &kCae, .width = 32};
   const Weights weights = lively_weights(network, random());
   std::vector<float> pixels(kBatch * kStampPixels);
   std::ranges::generate(pixels, [&] { return std::pow(random().uniform(), 4); });
   const Numbers images(pixels.begin(), pixels.end());
-  const TrainConfig config{.steps = 1, .batch = kBatch};
+  const TrainConfig config{.schedule = {.steps = 1, .batch = kBatch}};
   const Autoencoder model(backend(), network, config, weights, type(), 0.5);
   backend().upload(model.images, pixels);
   chain({model.encode, model.decode, model.backward, model.update})();
@@ -124,18 +124,19 @@ TEST_P(Conformance, WholeContrastiveModelMatchesTheReferenceAndFiniteDifferences
   constexpr Index kRows = 4;
   constexpr double kVariance = 0.5;
   const Weights weights = lively_weights(kSmallContrastive, random());
-  const std::vector<float> stamps = simulated_stamps(kRows, kContrastRecipe);
+  const std::vector<float> stamps = simulated_stamps(kRows, &kContrastStamps);
   const Numbers images(stamps.begin(), stamps.end());
-  TrainConfig config = kContrastTraining;
-  config.batch = kRows / 2;
+  TrainConfig config = contrast();
+  config.schedule.batch = kRows / 2;
   const Autoencoder model(backend(), kSmallContrastive, config, weights, type(), kVariance);
   backend().upload(model.images, stamps);
   const Views again{model.images,
+                    kStampSize,
                     1,
                     32,
                     kSmallContrastive.local_contrast,
                     tensor(kRows * 32 * 32),
-                    config.augmentation,
+                    config.losses.augmentation,
                     hash_combine(config.seed, "views"),
                     model.state};
   backend().run(again);
@@ -166,7 +167,7 @@ TEST_P(Conformance, WholeContrastiveModelMatchesTheReferenceAndFiniteDifferences
   Weights gradients = model.parameters.gradients();
   EXPECT_EQ(std::erase_if(gradients,
                           [](const NamedArray& array) {
-                            return array.name.starts_with(kProjection) &&
+                            return array.name.starts_with("encoder.projection") &&
                                    std::ranges::count(array.values, 0) == std::ssize(array.values);
                           }),
             2U);
@@ -177,7 +178,7 @@ TEST_P(Conformance, AMirroredStampHasTheSameContrastiveCode) {
   if (emulated()) {
     GTEST_SKIP() << "256 views take the emulator too long";
   }
-  std::vector<float> stamps = simulated_stamps(4, kContrastRecipe);
+  std::vector<float> stamps = simulated_stamps(4, &kContrastStamps);
   Weights weights = lively_weights(kSmallContrastive, random());
   Encoder::centre(backend(), kSmallContrastive, weights, stamps, std::array{0, 1, 2, 3});
   Encoder encoder(backend(), kSmallContrastive, weights);
@@ -199,7 +200,8 @@ TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
   std::ranges::for_each(stamps, [](float& pixel) { pixel = 1 - pixel; });
   const auto train = [&](std::uint64_t seed, double rate = 1e-2) {
     const TrainConfig config{
-        .steps = emulated() ? 5 : 20, .batch = 4, .learning_rate = rate, .seed = seed};
+        .schedule = {.steps = emulated() ? 5 : 20, .batch = 4, .learning_rate = rate},
+        .seed = seed};
     return Trainer(backend(), stamps, kSmallNetwork, config, type()).run([](auto) {});
   };
   const TrainResult first = train(1);
@@ -211,7 +213,7 @@ TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
 
 TEST_P(Conformance, ARestoredSnapshotGoesOnBitForBit) {
   const std::vector<float> stamps = simulated_stamps(6);
-  const TrainConfig config{.steps = 3, .batch = 4, .ema = true};
+  const TrainConfig config{.schedule = {.steps = 3, .batch = 4}, .losses = {.ema = true}};
   Trainer whole(backend(), stamps, kSmallNetwork, config, type());
   std::vector<Snapshot> snapshots;
   const TrainResult expected = whole.run([&](auto) { snapshots.push_back(whole.snapshot()); });
@@ -227,16 +229,17 @@ TEST_P(Conformance, ARestoredSnapshotGoesOnBitForBit) {
 TEST_P(Conformance, ARecordedStepEqualsThePlainOne) {
   const std::vector<float> stamps = simulated_stamps(8);
   const TrainConfig config{
-      .steps = 3, .batch = 4, .silhouette_start = 2, .silhouette_gradient = true, .ema = true};
+      .schedule = {.steps = 3, .batch = 4},
+      .losses = {.silhouette_start = 2, .silhouette_gradient = true, .ema = true}};
   const Trainer plain(backend(), stamps, kSmallNetwork, config, type());
   const Trainer recorded(backend(), stamps, kSmallNetwork, config, type());
   const Operation replay = backend().record(recorded.step());
-  for (Index step = 0; step < config.steps; ++step) {
+  for (Index step = 0; step < config.schedule.steps; ++step) {
     plain.step()();
     replay();
   }
   EXPECT_TRUE(plain.model().parameters.weights() == recorded.model().parameters.weights());
-  EXPECT_EQ(read(recorded.model().state)[0].step, config.steps);
+  EXPECT_EQ(read(recorded.model().state)[0].step, config.schedule.steps);
 }
 
 TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
@@ -255,16 +258,16 @@ TEST_P(Conformance, TheStartUpCheckPasses) {
     EXPECT_NO_THROW(check_training(backend(), network, training, type()));
   };
   if (emulated()) {
-    check(kSmallNetwork, {.batch = 4});
-    check(kSmallContrastive, {.batch = 4, .lambda = 0});
-    check({.model = ModelKind::kCae, .width = 8}, {.batch = 1, .lambda = 0});
+    check(kSmallNetwork, {.schedule = {.batch = 4}});
+    check(kSmallContrastive, {{.batch = 4}, contrast().losses});
+    check({.model = &kCae, .width = 8}, {.schedule = {.batch = 1}, .losses = {.lambda = 0}});
     return;
   }
   check({}, {});
-  check(kContrastNetwork, kContrastTraining);
-  check({.model = ModelKind::kCae}, {.batch = 4, .lambda = 0});
+  check(contrast().network, contrast());
+  check({.model = &kCae}, {.schedule = {.batch = 4}, .losses = {.lambda = 0}});
   EXPECT_NO_THROW(check_encoding(backend(), {}));
-  EXPECT_NO_THROW(check_encoding(backend(), kContrastNetwork));
+  EXPECT_NO_THROW(check_encoding(backend(), contrast().network));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "tests/conformance/reference_model.hpp"
+#include "tests/support/stamps.hpp"
 
 #include <span>
 

@@ -2,6 +2,7 @@
 
 #include "kernels/view_math.hpp"
 #include "tests/conformance/fixture.hpp"
+#include "tests/support/stamps.hpp"
 
 namespace vqmorph::test {
 namespace {
@@ -80,7 +81,8 @@ TEST_P(Conformance, PlainViewsAreTheLocalContrastOfEightOrientations) {
         }
       }
     }
-    const Views op{floats(stamps), 8, side, kLocalContrast, tensor(16 * side * side), kStrong};
+    const Views op{floats(stamps),           kStampSize, 8, side, kLocalContrast,
+                   tensor(16 * side * side), kStrong};
     backend().run(op);
     EXPECT_TRUE(close(read(op.views), expected, rounding() + 1e-3)) << side;
   }
@@ -90,7 +92,8 @@ TEST_P(Conformance, RandomViewsFollowTheirPlansAndChangeWithTheStep) {
   constexpr Index kSide = 20;
   const Numbers drawn = draw(2 * kStampPixels);
   const std::vector<float> stamps(drawn.begin(), drawn.end());
-  Views op{input(stamps), 2, kSide, kLocalContrast, tensor(4 * kSide * kSide), kStrong, 11};
+  Views op{input(stamps), kStampSize, 2, kSide, kLocalContrast, tensor(4 * kSide * kSide),
+           kStrong,       11};
   std::vector<Numbers> steps;
   for (const TrainState now : {TrainState{.step = 3}, TrainState{.step = 4}}) {
     op.state = {&now, 1};
@@ -117,8 +120,9 @@ TEST_P(Conformance, RandomViewsFollowTheirPlansAndChangeWithTheStep) {
 TEST_P(Conformance, ViewsOfPlainBrightnessKeepARoundGalaxyRoundAtAnyAngle) {
   constexpr Index kSide = 16;
   const auto galaxy = [](double x, double y) { return std::exp(-4 * (x * x + y * y)); };
-  const Views op{floats(picture(kStampSize, galaxy)), 3,  kSide, {1, 0.1F, 2, 1, 1, false},
-                 tensor(3 * kSide * kSide),           {}, 5,     state({})};
+  const Views op{
+      floats(picture(kStampSize, galaxy)), kStampSize, 3, kSide,    {1, 0.1F, 2, 1, 1, false},
+      tensor(3 * kSide * kSide),           {},         5, state({})};
   backend().run(op);
   const Numbers expected = picture(kSide, [&](double x, double y) {
     return 2 * galaxy(x, y) * std::clamp(5 - 5 * std::hypot(x, y), 0.0, 1.0);

@@ -11,6 +11,7 @@
 #include "kernels/cuda/cudnn_plan.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/shapes.hpp"
+#include "tests/support/stamps.hpp"
 #include "tests/support/wrapped_backend.hpp"
 #include "vq/architecture.hpp"
 #include "vq/autoencoder.hpp"
@@ -87,7 +88,8 @@ std::set<ConvProblem> problems_of(const NetworkConfig& network, Index batch, Dty
     }
     return [] {};
   });
-  const Autoencoder model(backend, network, {.batch = batch}, initial_weights(network, 0), type, 1);
+  const Autoencoder model(backend, network, {.schedule = {.batch = batch}},
+                          initial_weights(network, 0), type, 1);
   std::erase_if(problems, [](const ConvProblem& problem) { return !is_for_cudnn(problem.shape); });
   return problems;
 }
@@ -112,14 +114,14 @@ TEST_P(CudnnPlans, FinaliseForEveryPassOfThePapersNetworkWithItsFusions) {
 TEST_P(CudnnPlans, FinaliseForTheContrastRecipe) {
   const PlanTarget card = describe_card(GetParam().architecture);
   for (const ConvProblem& problem :
-       problems_of(kContrastNetwork, kContrastTraining.batch, GetParam().type)) {
+       problems_of(test::contrast().network, test::contrast().schedule.batch, GetParam().type)) {
     EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
   }
 }
 
 TEST_P(CudnnPlans, FinaliseForTheCae) {
   const PlanTarget card = describe_card(GetParam().architecture);
-  for (const ConvProblem& problem : problems_of({.model = ModelKind::kCae}, 32, GetParam().type)) {
+  for (const ConvProblem& problem : problems_of({.model = &kCae}, 32, GetParam().type)) {
     EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
   }
 }

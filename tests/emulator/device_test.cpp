@@ -83,11 +83,12 @@ TEST(EmulatedDevice, AStepIsAtMostSeventyLaunches) {
     return std::pair(launches, emulator::longest_chain());
   };
   EXPECT_EQ(count({}, {}), std::pair(Index{70}, 55));
-  EXPECT_EQ(count(kContrastNetwork, kContrastTraining), std::pair(Index{55}, 48));
+  EXPECT_EQ(count(test::contrast().network, test::contrast()), std::pair(Index{55}, 48));
 }
 
 void start_up(Backend& gpu) {
-  check_training(gpu, test::kSmallContrastive, {.batch = 4, .lambda = 0}, gpu.fastest_type());
+  check_training(gpu, test::kSmallContrastive, {{.batch = 4}, test::contrast().losses},
+                 gpu.fastest_type());
 }
 
 TEST(EmulatedDevice, APlanThatFailsWhenExecutedGivesWayToTheNext) {
@@ -128,9 +129,10 @@ TEST(EmulatedDevice, TheStartUpCheckLowersALossScaleThatOverflows) {
                                        }});
       },
       make_cuda_backend());
-  EXPECT_NO_THROW(check_training(watched, kDeep, {.batch = 1}, Dtype::kF16));
+  EXPECT_NO_THROW(check_training(watched, kDeep, {.schedule = {.batch = 1}}, Dtype::kF16));
   EXPECT_EQ(final_scale, 256);
-  EXPECT_NO_THROW(check_training(watched, kDeep, {.batch = 1, .commitment = 2e4}, Dtype::kF16));
+  EXPECT_NO_THROW(check_training(
+      watched, kDeep, {.schedule = {.batch = 1}, .losses = {.commitment = 2e4}}, Dtype::kF16));
   EXPECT_LT(final_scale, 256);
 }
 

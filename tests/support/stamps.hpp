@@ -2,18 +2,22 @@
 
 #include <vector>
 
-#include "prep/prepare.hpp"
+#include "pipeline/recipe.hpp"
 #include "sim/observe.hpp"
-#include "vq/config.hpp"
 
 namespace vqmorph::test {
+
+inline constexpr Index kStampSize = StampShape().side;
+inline constexpr Index kStampPixels = StampShape().count();
+
+inline const Recipe& contrast() { return recipe_named("contrast"); }
 
 /// The paper's layers, narrow enough to train in a moment.
 inline constexpr NetworkConfig kSmallNetwork{
     .width = 16, .residual_width = 8, .code_dim = 8, .codebook = 8};
 
-inline constexpr NetworkConfig kSmallContrastive = [] {
-  NetworkConfig network = kContrastNetwork;
+inline const NetworkConfig kSmallContrastive = [] {
+  NetworkConfig network = contrast().network;
   network.width = 16;
   return network;
 }();
@@ -24,11 +28,11 @@ inline Image simulated_image(std::uint64_t seed) {
   return observe(galaxy, draw_conditions(random), random);
 }
 
-inline std::vector<float> simulated_stamps(Index count, const char* recipe = kPaperRecipe) {
+inline std::vector<float> simulated_stamps(Index count, const StampMethod* method = &kPaperStamps) {
   std::vector<float> stamps(count * kStampPixels);
   for (Index i = 0; i < count; ++i) {
-    prepare_stamp(simulated_image(hash_combine(3, i)), "", {recipe},
-                  std::span(stamps).subspan(i * kStampPixels, kStampPixels));
+    prepare_stamp({simulated_image(hash_combine(3, i))}, {method},
+                  {std::span(stamps).subspan(i * kStampPixels, kStampPixels)});
   }
   return stamps;
 }

@@ -12,6 +12,8 @@
 namespace vqmorph::test {
 namespace {
 
+const ClusterMethod* named(std::string_view name) { return &cluster_method_named(name); }
+
 /// 400 galaxies in four families, in two pairs; or with `noise` at 1, in none.
 struct Families {
   explicit Families(double noise) {
@@ -33,11 +35,12 @@ struct Families {
 TEST(ClassTree, OfEachMethodEndsInItsClassesInOrder) {
   const Families data(0.2);
   for (const ClusterOptions& options :
-       {ClusterOptions{Divisive()}, ClusterOptions{Divisive(), 7},
-        ClusterOptions{Linkage::kWard, 9}, ClusterOptions{Linkage::kSingle, 400},
-        ClusterOptions{Linkage::kWard, 1}, ClusterOptions{Uneven()}}) {
-    const Classes classes = classify(*data.backend, data.ids, data.codes, data.codes, options);
-    const std::vector<TreeNode> tree = class_tree(classes, options);
+       {ClusterOptions{named("divisive")}, ClusterOptions{named("divisive"), 7},
+        ClusterOptions{named("ward"), 9}, ClusterOptions{named("single"), 400},
+        ClusterOptions{named("ward"), 1}, ClusterOptions{named("uneven")}}) {
+    const Partition classes =
+        partition_galaxies(*data.backend, data.ids, data.codes, data.codes, options);
+    const ClassTree& tree = classes.tree;
     EXPECT_EQ(tree.front().classes, classes.count);
     for (const auto& nodes : {tree, top_of(tree, 3)}) {
       for (const TreeNode& node : nodes) {
@@ -56,9 +59,9 @@ TEST(ClassTree, OfEachMethodEndsInItsClassesInOrder) {
 TEST(ClassTree, BranchesStopOnTheRightSideOfTheirThreshold) {
   const Families data(0.2);
   for (const ClusterOptions& options :
-       {ClusterOptions{Divisive()}, ClusterOptions{Linkage::kWard, 4}}) {
-    const Classes classes = classify(*data.backend, data.ids, data.codes, {}, options);
-    for (const TreeNode& node : class_tree(classes, options)) {
+       {ClusterOptions{named("divisive")}, ClusterOptions{named("ward"), 4}}) {
+    const Partition classes = partition_galaxies(*data.backend, data.ids, data.codes, {}, options);
+    for (const TreeNode& node : classes.tree) {
       if (node.reason != "one side too small") {
         EXPECT_EQ(node.value >= node.threshold, node.classes > 1) << node.reason;
       }
@@ -78,8 +81,8 @@ TEST(Stability, AgreementIsTheTextbooks) {
 TEST(Stability, IsWholeForRealFamiliesAndLowForNoise) {
   for (const double noise : {0.2, 1.0}) {
     const Families data(noise);
-    const ClusterOptions options{Linkage::kWard, 4};
-    const Classes classes = classify(*data.backend, data.ids, data.codes, {}, options);
+    const ClusterOptions options{named("ward"), 4};
+    const Partition classes = partition_galaxies(*data.backend, data.ids, data.codes, {}, options);
     const Stability found =
         test_stability(*data.backend, data.ids, data.codes, {}, classes, options, 1);
     ASSERT_EQ(found.trials.size(), 3U);

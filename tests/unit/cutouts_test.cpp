@@ -110,7 +110,7 @@ TEST_F(Cutouts, AreNeverTakenFromTheWrongBandOrSystem) {
   EXPECT_TRUE(contains(cut(table).at(1).fault, "not RA and Dec"));
   EXPECT_EQ(centre(cut(table).back()), 2 + pixel(200, 100));
   EXPECT_EQ(centre(cut(table, {.band = "g", .box = 9}).back()), 1 + pixel(200, 100));
-  EXPECT_TRUE(fails_with("none is z; give --band", [&] { cut(table, {.band = "z"}); }));
+  EXPECT_TRUE(fails_with("none is z; give `band`", [&] { cut(table, {.band = "z"}); }));
   write_frame("r.weight.fits", 10);
   EXPECT_TRUE(fails_with("cover the same sky", [&] { cut(table); }));
 }
@@ -118,7 +118,7 @@ TEST_F(Cutouts, AreNeverTakenFromTheWrongBandOrSystem) {
 TEST_F(Cutouts, RadiiSizeTheBoxesInAUnitThatIsNeverGuessed) {
   write_frame("a.fits", 10, {"CD1_1   = -1.388888889E-4", "CD2_2   = 1.388888889E-4"});
   const std::string rows = "id ra dec r50\na 10 0 3\nb 10 0 -9999\nc 10 0 900\n";
-  EXPECT_TRUE(fails_with("--radius-unit", [&] { cut(rows, {.radius_column = "R50"}); }));
+  EXPECT_TRUE(fails_with("`radius_unit`", [&] { cut(rows, {.radius_column = "R50"}); }));
   EXPECT_EQ(
       cut(rows, {.radius_column = "r50", .radius_unit = "pixel", .box_radii = 4})[0].image.width,
       12);
@@ -138,7 +138,7 @@ TEST_F(Cutouts, StampsWithNoWcsFindTheirRadiiById) {
   EXPECT_EQ(stamps.at(1).image.width, 20);
   EXPECT_EQ(stamps[1].image.at(0, 0), 1600 + 10 * 40 + 10);
   io::ReadOptions angles{.radius_column = "r", .radius_unit = "arcsec"};
-  EXPECT_TRUE(fails_with("--pixel-scale", [&] { cut(table, angles); }));
+  EXPECT_TRUE(fails_with("`pixel_scale`", [&] { cut(table, angles); }));
   angles.pixel_scale = 0.25;
   EXPECT_EQ(cut(table, angles).at(1).image.width, 80);
   EXPECT_TRUE(fails_with("no input is a frame", [&] { cut(table); }));
@@ -150,7 +150,7 @@ TEST_F(Cutouts, ABadCatalogueIsRefusedWithTheCause) {
                           const io::ReadOptions& options = {}) {
     return fails_with(cause, [&] { cut(table, options); });
   };
-  EXPECT_TRUE(refuses("id,x,y\n1,2,3\n", "--ra-column"));
+  EXPECT_TRUE(refuses("id,x,y\n1,2,3\n", "`ra_column`"));
   EXPECT_TRUE(refuses("id,ra,dec\n", "has no rows"));
   EXPECT_TRUE(refuses("id,ra,dec\n1,10,0\n1,10,0\n", "the id 1 occurs twice"));
   EXPECT_TRUE(refuses("id,ra,dec\n1.23765E+18,10,0\n", "has lost digits"));

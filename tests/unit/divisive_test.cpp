@@ -75,22 +75,22 @@ TEST(Bisect, PutsTheTighterFamilyFirstEvenPastTheGalaxiesThatItFits) {
 
 TEST(Bisect, SupportIsHowOftenRedrawnPositionsAgree) {
   Random random(3);
-  std::vector<float> votes(kPositions);
-  std::ranges::generate(votes, [&] { return random.normal(); });
-  const float mean = std::reduce(votes.begin(), votes.end()) / kPositions;
-  std::ranges::for_each(votes, [&](float& vote) { vote -= mean + 0.1F; });
+  std::vector<float> weights(kPositions);
+  std::ranges::generate(weights, [&] { return random.normal(); });
+  const float mean = std::reduce(weights.begin(), weights.end()) / kPositions;
+  std::ranges::for_each(weights, [&](float& weight) { weight -= mean + 0.1F; });
   double agreed = 0;
   for (int trial = 0; trial < 5000; ++trial) {
     double sum = 0;
     for (Index p = 0; p < kPositions; ++p) {
-      sum += votes[random.below(kPositions)];
+      sum += weights[random.below(kPositions)];
     }
     agreed += sum < 0 ? 1 : 0;
   }
-  const SplitDecision verdict = evaluate_split(votes, std::vector<Code>(kPositions));
-  EXPECT_FALSE(verdict.second);
-  EXPECT_NEAR(verdict.support, agreed / 5000, 0.02);
-  EXPECT_EQ(evaluate_split(votes, std::vector<Code>(kPositions, 9)).support, 0.5);
+  const SplitDecision decision = evaluate_split(weights, std::vector<Code>(kPositions));
+  EXPECT_FALSE(decision.second);
+  EXPECT_NEAR(decision.support, agreed / 5000, 0.02);
+  EXPECT_EQ(evaluate_split(weights, std::vector<Code>(kPositions, 9)).support, 0.5);
 }
 
 TEST(Divisive, FindsPlantedFamiliesAndTheirNumber) {
@@ -145,7 +145,7 @@ TEST(Divisive, PlacesItsOwnGalaxiesWhereTheyAre) {
 }
 
 TEST(Divisive, RefusesMoreGalaxiesThanItsLimit) {
-  EXPECT_TRUE(fails_with("hcluster assign", [] { require_room_to_divide(16'000'001); }));
+  EXPECT_TRUE(fails_with("assign the rest", [] { require_room_to_divide(16'000'001); }));
 }
 
 TEST(Hierarchy, NamesItsLeavesFromLeftToRightAndKnowsATree) {

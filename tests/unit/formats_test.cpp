@@ -2,12 +2,11 @@
 
 #include "io/formats/fits_table.hpp"
 #include "io/formats/hdf5_file.hpp"
+#include "pipeline/model.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/stamps.hpp"
-#include "tools/commands.hpp"
-#include "tools/saved_model.hpp"
 #include "vq/architecture.hpp"
 
 namespace vqmorph::test {
@@ -25,8 +24,11 @@ class Formats : public InFolder {
   }
 
   static io::ModelFile small_model() {
-    return {as_json({{.clip_sigma = 2}, kSmallNetwork, {.seed = UINT64_MAX}, "fp32"}).dump(),
-            initial_weights(kSmallNetwork, 1)};
+    Recipe recipe = recipe_named("paper");
+    recipe.preprocessing.clip_sigma = 2;
+    recipe.network = kSmallNetwork;
+    recipe.seed = UINT64_MAX;
+    return Model({recipe}, initial_weights(kSmallNetwork, 1)).file();
   }
 };
 
@@ -113,11 +115,11 @@ TEST_F(Formats, ADatasetMayLieSeveralGroupsDeep) {
 
 TEST_F(Formats, AModelKeepsItsWeightsAndSettings) {
   io::write_model("model.h5", small_model());
-  const SavedModel model = load_model("model.h5");
-  EXPECT_TRUE(model.weights == small_model().weights);
-  EXPECT_EQ(model.settings.preprocessing.clip_sigma, 2);
-  EXPECT_EQ(model.settings.training.seed, UINT64_MAX);
-  EXPECT_EQ(model.checksum, small_model().checksum());
+  const Model model = Model::load("model.h5");
+  EXPECT_TRUE(model.weights() == small_model().weights);
+  EXPECT_EQ(model.recipe().preprocessing.clip_sigma, 2);
+  EXPECT_EQ(model.recipe().seed, UINT64_MAX);
+  EXPECT_EQ(model.checksum(), small_model().checksum());
 }
 
 TEST_F(Formats, BadModelsAreRefused) {
@@ -126,19 +128,19 @@ TEST_F(Formats, BadModelsAreRefused) {
   std::string bytes = io::read_file("flipped.h5");
   ++bytes.at(bytes.find(reinterpret_cast<const char*>(model.weights[0].values.data()), 0, 16));
   io::write_file("flipped.h5", bytes);
-  EXPECT_TRUE(fails_with("checksum does not match", [] { load_model("flipped.h5"); }));
+  EXPECT_TRUE(fails_with("checksum does not match", [] { Model::load("flipped.h5"); }));
 
   model.weights.pop_back();
   io::write_model("short.h5", model);
-  EXPECT_TRUE(fails_with("decoder.up3.bias is missing", [] { load_model("short.h5"); }));
+  EXPECT_TRUE(fails_with("decoder.up3.bias is missing", [] { Model::load("short.h5"); }));
 
   io::Hdf5File::create("other.h5").close();
-  EXPECT_TRUE(fails_with("not a vqmorph model", [] { load_model("other.h5"); }));
+  EXPECT_TRUE(fails_with("not a vqmorph model", [] { Model::load("other.h5"); }));
   io::Hdf5File newer = io::Hdf5File::create("newer.h5");
   newer.set_attribute("format", "vqmorph model");
   newer.set_attribute("format_version", io::kModelFormat + 1);
   newer.close();
-  EXPECT_TRUE(fails_with("is newer", [] { load_model("newer.h5"); }));
+  EXPECT_TRUE(fails_with("is newer", [] { Model::load("newer.h5"); }));
 }
 
 }  // namespace

@@ -5,14 +5,16 @@
 #include <numeric>
 #include <set>
 
-#include "cluster/classify.hpp"
 #include "cluster/distance_matrix.hpp"
+#include "cluster/partition.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/wrapped_backend.hpp"
 
 namespace vqmorph::test {
 namespace {
+
+const ClusterMethod* named(std::string_view name) { return &cluster_method_named(name); }
 
 /// From each method's definition over all pairs, with no recurrence.
 double height_between(const CodeMatrix& codes, const Members& a, const Members& b, Linkage method) {
@@ -78,10 +80,24 @@ std::vector<std::string> ids_for(Index count) {
   return ids;
 }
 
+/// From SciPy's matrix, as it is saved.
+Tree tree_of(const Partition& classes) {
+  Tree tree;
+  for (std::span rest(std::get<std::vector<double>>(classes.datasets.at(0).values)); !rest.empty();
+       rest = rest.subspan(4)) {
+    tree.merges.push_back(
+        {std::lround(rest[0]), std::lround(rest[1]), rest[2], std::lround(rest[3])});
+  }
+  return tree;
+}
+
 class Clustering : public testing::Test {
  protected:
-  [[nodiscard]] Classes cut(const CodeMatrix& codes, Linkage method, Index count) const {
-    return classify(*backend, ids_for(codes.rows()), codes, {}, {method, count});
+  [[nodiscard]] Partition cut(const CodeMatrix& codes, Linkage method, Index count) const {
+    return partition_galaxies(
+        *backend, ids_for(codes.rows()), codes, {},
+        {named(std::array{"ward", "average", "complete", "single"}.at(static_cast<int>(method))),
+         count});
   }
 
   std::unique_ptr<Backend> backend = make_cpu_backend();
@@ -96,7 +112,7 @@ TEST_F(Clustering, EveryLinkageIsExactEvenWhenMostDistancesTie) {
          {Linkage::kWard, Linkage::kAverage, Linkage::kComplete, Linkage::kSingle}) {
       SCOPED_TRACE(testing::Message()
                    << "trial " << trial << " method " << static_cast<int>(method));
-      expect_exact(codes, cut(codes, method, 1).tree, method);
+      expect_exact(codes, tree_of(cut(codes, method, 1)), method);
     }
   }
 }
@@ -115,9 +131,10 @@ TEST_F(Clustering, ACutGivesExactlyKClustersNumberedFromTheLeft) {
   for (const Index alphabet : {1, 2, 16}) {
     const CodeMatrix codes = random_codes(30, 4, alphabet, random);
     for (Index count = 1; count <= 30; ++count) {
-      const Classes classes = cut(codes, Linkage::kWard, count);
+      const Partition classes = cut(codes, Linkage::kWard, count);
       std::vector<Index> along_the_tree;
-      for (const Index galaxy : classes.tree.members(classes.tree.root())) {
+      const Tree tree = tree_of(classes);
+      for (const Index galaxy : tree.members(tree.root())) {
         along_the_tree.push_back(classes.cluster[galaxy]);
       }
       ASSERT_TRUE(std::ranges::is_sorted(along_the_tree));
@@ -133,7 +150,7 @@ TEST_F(Clustering, WithNoCountGivenItFindsTheGroupsThatAreThere) {
   for (Index i = 0; i < std::ssize(codes.values); ++i) {
     codes.values[i] = static_cast<Code>(random.uniform() < 0.1 ? 9 : i / 64 % 4);
   }
-  const Classes classes = cut(codes, Linkage::kWard, 0);
+  const Partition classes = cut(codes, Linkage::kWard, 0);
   EXPECT_EQ(classes.count, 4);
   for (Index i = 4; i < 60; ++i) {
     EXPECT_EQ(classes.cluster[i], classes.cluster[i % 4]);
@@ -149,11 +166,12 @@ TEST_F(Clustering, ClassesDoNotDependOnTheOrderOfTheRows) {
   for (const Index row : order) {
     ids.push_back(std::to_string(row));
   }
-  for (const ClusterOptions& options : {ClusterOptions{Linkage::kWard, 9}, ClusterOptions{Uneven()},
-                                        ClusterOptions{Divisive(), 9}}) {
-    const Classes before = classify(*backend, ids_for(300), codes, codes, options);
-    const Classes after =
-        classify(*backend, ids, codes.select(order), codes.select(order), options);
+  for (const ClusterOptions& options :
+       {ClusterOptions{named("ward"), 9}, ClusterOptions{named("uneven")},
+        ClusterOptions{named("divisive"), 9}}) {
+    const Partition before = partition_galaxies(*backend, ids_for(300), codes, codes, options);
+    const Partition after =
+        partition_galaxies(*backend, ids, codes.select(order), codes.select(order), options);
     for (Index i = 0; i < 300; ++i) {
       ASSERT_EQ(after.cluster[i], before.cluster[order[i]]);
     }
@@ -163,11 +181,11 @@ TEST_F(Clustering, ClassesDoNotDependOnTheOrderOfTheRows) {
 TEST_F(Clustering, RefusesWhatItCannotDo) {
   EXPECT_TRUE(fails_with("3 cannot make 4",
                          [&] { return cut(random_codes(3, 4, 2, random), Linkage::kWard, 4); }));
-  for (const char* words : {"limit of 4000000", "hcluster assign"}) {
-    EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {Linkage::kWard}); }));
-    EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {Uneven()}); }));
+  for (const char* words : {"limit of 4000000", "with assign"}) {
+    EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {named("ward")}); }));
+    EXPECT_TRUE(fails_with(words, [] { require_feasible(4'000'001, {named("uneven")}); }));
   }
-  EXPECT_TRUE(fails_with("limit of 100000", [] { require_feasible(100'001, {Linkage::kSingle}); }));
+  EXPECT_TRUE(fails_with("limit of 100000", [] { require_feasible(100'001, {named("single")}); }));
   EXPECT_TRUE(fails_with("limit of 255",
                          [&] { return cut(random_codes(3, 256, 2, random), Linkage::kWard, 2); }));
 }

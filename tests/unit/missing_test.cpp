@@ -11,6 +11,7 @@
 #include "prep/prepare.hpp"
 #include "prep/sky.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/stamps.hpp"
 
 namespace vqmorph::test {
 namespace {
@@ -42,9 +43,9 @@ struct Result : Prepared {
   std::vector<float> stamp;
 };
 
-Result prepare(const Image& image, const char* recipe, bool boxed = false) {
+Result prepare(const Image& image, const StampMethod* method, bool boxed = false) {
   std::vector<float> stamp(kStampPixels);
-  return {prepare_stamp(image, "", {recipe}, stamp, boxed), stamp};
+  return {prepare_stamp({image, boxed}, {method}, {stamp}), stamp};
 }
 
 float apart(const Result& a, const Result& b) {
@@ -56,8 +57,9 @@ float apart(const Result& a, const Result& b) {
   return most;
 }
 
-class EachRecipe : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(Missing, EachRecipe, testing::Values(kPaperRecipe, kContrastRecipe));
+class EachRecipe : public testing::TestWithParam<const StampMethod*> {};
+INSTANTIATE_TEST_SUITE_P(Missing, EachRecipe, testing::Values(&kPaperStamps, &kContrastStamps),
+                         [](const auto& given) { return std::string(given.param->name); });
 
 TEST_P(EachRecipe, FaultsAreMendedAndFlagged) {
   const Image clean = disc(64, 2.5);
@@ -103,13 +105,13 @@ TEST_P(EachRecipe, ABoxOfAnySizeShowsTheSameGalaxy) {
 }
 
 TEST(Missing, TheViewWidensForAGalaxyThatFillsItAndOnlyThen) {
-  const Result large = prepare(disc(1024, 45), kContrastRecipe);
-  const Result small = prepare(disc(1024, 9), kContrastRecipe);
+  const Result large = prepare(disc(1024, 45), &kContrastStamps);
+  const Result small = prepare(disc(1024, 9), &kContrastStamps);
   EXPECT_GT(large.scale, 1);
   EXPECT_EQ(small.scale, 1);
   EXPECT_NEAR(large.moments.radius * large.scale / small.moments.radius, 5, 0.4);
   EXPECT_EQ(large.flags, 0);
-  EXPECT_EQ(prepare(disc(64, 40), kContrastRecipe).flags & kMasked, 0);
+  EXPECT_EQ(prepare(disc(64, 40), &kContrastStamps).flags & kMasked, 0);
 }
 
 TEST(Missing, AGalaxyThatFillsItsStampIsNotTakenForNoise) {

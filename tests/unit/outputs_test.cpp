@@ -3,11 +3,13 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <future>
 #include <tuple>
 
 #include "base/error.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folder.hpp"
+#include "tools/console.hpp"
 
 namespace vqmorph::test {
 namespace {
@@ -34,7 +36,7 @@ TEST_F(Results, AreReplacedOnlyByForceWhichSparesOtherFiles) {
   write(plan(false), {"a", "b", "more/part_1", "more/part_2"}, "old");
   io::write_file("deep/out/notes", "mine");
   io::write_file("deep/out/more/notes", "mine");
-  EXPECT_TRUE(fails_with("--force", [] { plan(false); }));
+  EXPECT_TRUE(fails_with("`force`", [] { plan(false); }));
   write(plan(true), {"a", "more/part_1"}, "new");
   EXPECT_EQ(names_in("deep/out"), (Names{"a", "more", "notes"}));
   EXPECT_EQ(names_in("deep/out/more"), (Names{"notes", "part_1"}));
@@ -60,6 +62,18 @@ TEST_F(Results, OfTwoRunsIntoOneFolderAreBothKept) {
   EXPECT_TRUE(fails_with("the new results are kept in", [&] { write(slow, {"a"}, "second"); }));
   EXPECT_EQ(io::read_file("deep/out/a"), "first");
   EXPECT_EQ(io::read_file("deep/out/" + *names_in("deep/out").rbegin() + "/a"), "second");
+}
+
+TEST_F(Results, CanBePlannedByManyRanksAtOnce) {
+  const auto plan_often = [] {
+    for (int round = 0; round < 2000; ++round) {
+      plan(false);
+    }
+  };
+  std::future<void> other = std::async(std::launch::async, plan_often);
+  EXPECT_EQ(failure_of(plan_often), "");
+  EXPECT_EQ(failure_of([&] { other.get(); }), "");
+  EXPECT_EQ(names_in("."), Names{});
 }
 
 TEST_F(Results, NeverReplaceAnInputOrAFolder) {
@@ -93,7 +107,9 @@ TEST_F(Results, AreFinishedBeforeAnInterruptEndsTheProcess) {
     std::ignore = std::raise(SIGTERM);
     io::write_file(folder / "a", "whole");
   };
-  EXPECT_EXIT(plan(false).write(interrupted), testing::KilledBySignal(SIGTERM), "");
+  Console console;
+  EXPECT_EXIT(plan(false).write(interrupted, console.observer()), testing::KilledBySignal(SIGTERM),
+              "");
   EXPECT_EQ(io::read_file("deep/out/a"), "whole");
   EXPECT_EQ(names_in("."), Names{"deep"});
 }

@@ -37,8 +37,7 @@ TEST(Portrait, FramesAGalaxyToItsSizeTheWayUpThatItsViewersDo) {
     Galaxy galaxy;
     galaxy.disc = {1, size};
     galaxy.companions = {{0.3, size / 6, 0.5, 1, 0, 0, 2.5 * size}};
-    return draw_thumbnail(
-        {.id = "", .file = "", .image = render(galaxy, 256), .top_down = top_down});
+    return draw_thumbnail({render(galaxy, 256)}, true, top_down);
   };
   const auto lit = [](const Picture& picture, Index first_row, Index rows) {
     return std::count_if(&picture.pixels[first_row * kThumbnailSide],

@@ -32,7 +32,7 @@ Image star(Index height = kStampSize, Index width = kStampSize) {
 
 Numbers prepared(const Image& image, bool sky_removed = false) {
   std::vector<float> stamp(kStampPixels);
-  prepare_stamp(image, sky_removed ? kPaperRecipe : "", {}, stamp);
+  prepare_stamp({image, false, sky_removed ? &kPaperStamps : nullptr}, {}, {stamp});
   return {stamp.begin(), stamp.end()};
 }
 
@@ -110,7 +110,7 @@ TEST(Prepare, NamesWhyAStampIsUseless) {
 TEST(Rotate, AQuarterTurnPermutesPixelsAndAnyTurnKeepsTheLight) {
   const std::vector<float> stamp = simulated_stamps(1);
   std::vector<float> rotated(kStampPixels);
-  rotate_stamp(stamp, std::numbers::pi / 2, rotated);
+  rotate_stamp(stamp, std::numbers::pi / 2, {rotated});
   Numbers expected;
   for (Index i = 0; i < kStampPixels; ++i) {
     expected.push_back(stamp[(kStampSize - 1 - i % kStampSize) * kStampSize + i / kStampSize]);
@@ -118,7 +118,7 @@ TEST(Rotate, AQuarterTurnPermutesPixelsAndAnyTurnKeepsTheLight) {
   EXPECT_TRUE(close(rotated, expected, 1e-5));
 
   // A square rotated by 45 degrees shares a regular octagon with itself.
-  rotate_stamp(std::vector<float>(kStampPixels, 1), std::numbers::pi / 4, rotated);
+  rotate_stamp(std::vector<float>(kStampPixels, 1), std::numbers::pi / 4, {rotated});
   EXPECT_NEAR(std::reduce(rotated.begin(), rotated.end()) / kStampPixels,
               2 * (std::numbers::sqrt2 - 1), 2e-3);
 }

@@ -27,7 +27,7 @@ TEST(Statistics, PercentilesInterpolateAndLeaveOutEmptyCells) {
 
 TEST(Exemplars, AreTheMembersNearestToAndFarthestFromTheRest) {
   const CodeMatrix codes{4, {0, 0, 0, 1, 9, 9, 9, 9, 0, 0, 0, 0, 0, 0, 2, 0, 5, 5, 5, 0}};
-  Classes classes;
+  Partition classes;
   classes.cluster = {1, 2, 1, 1, 1};
   classes.count = 2;
   const std::optional<Centres> centres = Centres::of(codes, classes.cluster, 2);
@@ -43,7 +43,7 @@ TEST(Exemplars, AreTheMembersNearestToAndFarthestFromTheRest) {
 TEST(Checks, FindTheDependenceThatIsThereAndNoOther) {
   // Class 1 lies about the x axis, on both sides of the angle's wrap, and class 2 about the y axis.
   io::CodesFile codes;
-  Classes classes;
+  Partition classes;
   classes.count = 2;
   io::Reals angles;
   io::Reals fluxes;
@@ -81,7 +81,7 @@ TEST(Planes, AreFoundByTheirUsualNamesOrAskedFor) {
 TEST(Decoder, DrawsFromTheCodesWhatTrainingDrewFromTheStamps) {
   const std::vector<float> stamps = simulated_stamps(24);
   const std::unique_ptr<Backend> backend = make_cpu_backend();
-  const TrainConfig config{.steps = 60, .batch = 8, .learning_rate = 3e-3};
+  const TrainConfig config{.schedule = {.steps = 60, .batch = 8, .learning_rate = 3e-3}};
   const TrainResult result =
       Trainer(*backend, stamps, kSmallNetwork, config, Dtype::kF32).run([](auto) {});
   CodeMatrix codes;

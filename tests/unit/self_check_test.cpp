@@ -20,9 +20,11 @@ struct Model {
   TrainConfig training;
 };
 
-constexpr Model kPaper{kSmallNetwork, {.batch = 8, .silhouette_gradient = true}};
-constexpr Model kContrast{kSmallContrastive, {.batch = 8, .lambda = 0}};
-constexpr Model kCae{{.model = ModelKind::kCae, .width = 16}, {.batch = 4, .lambda = 0}};
+constexpr Model kPaper{kSmallNetwork,
+                       {.schedule = {.batch = 8}, .losses = {.silhouette_gradient = true}}};
+const Model kContrast{kSmallContrastive, {{.batch = 8}, contrast().losses}};
+constexpr Model kAutoencoder{{.model = &kCae, .width = 16},
+                             {.schedule = {.batch = 4}, .losses = {.lambda = 0}}};
 
 void check(const Model& model, Dtype type, const WrappedBackend::Planner& planner) {
   WrappedBackend device(planner);
@@ -36,7 +38,7 @@ TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
         StraightThrough{}, LearnCodebook{}, PixelLoss{}, Silhouette{}, SilhouetteGradient{}, Adam{},
         EndStep{}}},
       {kContrast, {Views{}, RingPool{}, Centre{}, Normalise{}, NtXent{}, Silhouette{}}},
-      {kCae, {Pool{}, Upsample{}}}};
+      {kAutoencoder, {Pool{}, Upsample{}}}};
   for (const auto& [model, kinds] : cases) {
     for (const OperationSpec& kind : kinds) {
       const auto idle = [&](Backend& cpu, const OperationSpec& spec) {
@@ -69,7 +71,7 @@ TEST(StartUpCheck, NamesTheOneOperationThatIsSlightlyWrong) {
 
 TEST(StartUpCheck, PassesTheDeepestNetworksInBf16) {
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
-  EXPECT_NO_THROW(check_training(*cpu, {.model = ModelKind::kCae}, {.lambda = 0}, Dtype::kBf16));
+  EXPECT_NO_THROW(check_training(*cpu, {.model = &kCae}, {.losses = {.lambda = 0}}, Dtype::kBf16));
   EXPECT_NO_THROW(check_training(*cpu, {.residual_blocks = kMaxResidualBlocks}, {}, Dtype::kBf16));
 }
 
@@ -81,12 +83,12 @@ TEST(StartUpCheck, PlansEveryConvolutionThatTheRunWill) {
     }
     return cpu.plan(spec);
   });
-  check_training(device, kContrastNetwork, kContrastTraining, Dtype::kBf16);
-  check_encoding(device, kContrastNetwork);
+  check_training(device, contrast().network, contrast(), Dtype::kBf16);
+  check_encoding(device, contrast().network);
   const auto checked = std::exchange(planned, {});
   const std::vector<float> stamps = simulated_stamps(110);
-  const Trainer trainer(device, stamps, kContrastNetwork, kContrastTraining, Dtype::kBf16);
-  const Encoder encoder(device, kContrastNetwork, initial_weights(kContrastNetwork, 0));
+  const Trainer trainer(device, stamps, contrast().network, contrast(), Dtype::kBf16);
+  const Encoder encoder(device, contrast().network, initial_weights(contrast().network, 0));
   EXPECT_TRUE(planned == checked);
 }
 

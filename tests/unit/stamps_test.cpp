@@ -105,7 +105,7 @@ TEST_F(Stamps, TheScienceImageIsFoundOrAskedFor) {
   EXPECT_EQ(heads("b.fits"), (Heads{{"b", 1}}));
   EXPECT_EQ(heads("e.fits"), (Heads{{"e", 2}}));
   EXPECT_EQ(heads("e.fits", {.band = "g"}), (Heads{{"e", 1}}));
-  EXPECT_TRUE(refused("c.fits", "--hdu"));
+  EXPECT_TRUE(refused("c.fits", "`hdu`"));
   EXPECT_TRUE(skipped("c.fits", "no image in HDU 7", {.hdu = "7"}));
   EXPECT_EQ(heads("c.fits", {.hdu = "2"}), (Heads{{"c", 2}}));
   EXPECT_EQ(heads("c.fits", {.stack = true}), (Heads{{"c:0", 1}, {"c:1", 2}}));
@@ -198,7 +198,7 @@ TEST_F(Stamps, LzfChunksAreUnpacked) {
 
 TEST_F(Stamps, AnAmbiguousStackIsRefusedWithTheOptionThatSettlesIt) {
   write_stack("colour.h5", {2, 8, 8, 3});
-  EXPECT_TRUE(refused("colour.h5", "--band"));
+  EXPECT_TRUE(refused("colour.h5", "`band`"));
   EXPECT_EQ(heads("colour.h5", {.band = "1"}), (Heads{{"colour:0", 1}, {"colour:1", 193}}));
   write_stack("either.h5", {16, 16, 9});
   EXPECT_TRUE(refused("either.h5", "first or last"));
@@ -208,7 +208,7 @@ TEST_F(Stamps, AnAmbiguousStackIsRefusedWithTheOptionThatSettlesIt) {
   file.write("flux", {1, 8, 8}, ramp(64, 1));
   file.write("ivar", {1, 8, 8}, ramp(64, 2));
   file.close();
-  EXPECT_TRUE(refused("two.h5", "--dataset: flux, ivar"));
+  EXPECT_TRUE(refused("two.h5", "`dataset`: flux, ivar"));
   EXPECT_EQ(heads("two.h5", {.dataset = "/flux"}), (Heads{{"two:0", 1}}));
 }
 

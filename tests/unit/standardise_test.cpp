@@ -48,9 +48,9 @@ struct Prepared {
 };
 
 Prepared prepare(const Image& image, Preprocessing settings = {}) {
-  settings.recipe = kContrastRecipe;
+  settings.method = &kContrastStamps;
   std::vector<float> stamp(kStampPixels);
-  const AdaptiveMoments moments = prepare_stamp(image, "", settings, stamp).moments;
+  const AdaptiveMoments moments = prepare_stamp({image}, settings, {stamp}).moments;
   return {{stamp.begin(), stamp.end()}, moments};
 }
 
@@ -119,8 +119,8 @@ TEST(Standardise, KeepsAKnotThatBarelyRisesFromTheDisc) {
 
 TEST(Standardise, MeasuresNoiseThatASlopeAndResamplingHardlyMove) {
   const Image image = scene({{.radius = 60, .axis_ratio = 1}}, 2, 200);
-  EXPECT_NEAR(subtract_background(image, false).noise, 2, 0.1);
-  EXPECT_NEAR(subtract_background(rotate_image(image, 0.7), false).noise, 2, 0.35);
+  EXPECT_NEAR(subtract_background(image, false).sky.sigma, 2, 0.1);
+  EXPECT_NEAR(subtract_background(rotate_image(image, 0.7), false).sky.sigma, 2, 0.35);
 }
 
 TEST(Standardise, GivesFiniteStampsOfAnythingButABlank) {

@@ -7,10 +7,10 @@
 #include "io/formats/hdf5_file.hpp"
 #include "io/images/input_files.hpp"
 #include "io/tables/id_spool.hpp"
+#include "pipeline/sample.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/folder.hpp"
-#include "tools/galaxies.hpp"
 
 namespace vqmorph::test {
 namespace {
@@ -69,11 +69,10 @@ TEST_F(Streaming, ASampleDependsOnTheSeedAndIdsAloneAndKeepsItsOwnStamps) {
   write_stack("a.h5", 900, false);
   write_stack("b.h5", 300, false);
   const auto sample = [](std::vector<io::Path> files, std::uint64_t seed) {
-    const Sample found =
-        load_galaxies(io::StampReader({std::move(files)}), {}, {.quiet = true}, {400, seed});
+    const Sample found = load_sample(io::StampReader({std::move(files)}), {}, {400, seed});
     EXPECT_EQ(found.out_of, 1200);
     for (Index i = 0; i < found.size(); ++i) {
-      EXPECT_EQ(1024 * found.stamp(i)[31 * 64 + 32], std::stof(found.ids[i].substr(2)));
+      EXPECT_EQ(1024 * found.stamps[i * 4096 + 31 * 64 + 32], std::stof(found.ids[i].substr(2)));
     }
     return std::set(found.ids.begin(), found.ids.end());
   };

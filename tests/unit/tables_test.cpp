@@ -106,7 +106,7 @@ TEST(Cells, SexagesimalAnglesKeepTheirSignAndUnit) {
 }
 
 TEST_F(Tables, BadLabelsAreRefusedWithTheCause) {
-  EXPECT_TRUE(refused("pgc,late\na,1\n", "--labels-id"));
+  EXPECT_TRUE(refused("pgc,late\na,1\n", "`labels_id`"));
   EXPECT_TRUE(refused("id,late\n1.23765E+18,1\n", "ids like '1.23765E+18'"));
   EXPECT_TRUE(refused("id,late\n1237648720693755905,2\n", "late of 1237648720693755905 is '2'"));
   EXPECT_TRUE(refused("id,ttype\n1237648720693755905,Sb\n", "'Sb', which is not a number"));

@@ -20,14 +20,14 @@ TrainResult train(const std::vector<float>& stamps, const TrainConfig& config) {
 
 TEST(Architecture, HasThePapersParameters) {
   EXPECT_EQ(count_parameters(initial_weights({}, 0)), 1'184'193);
-  EXPECT_EQ(encoder_architecture({}).output().size, 8);
-  EXPECT_EQ(decoder_architecture({}).output().count(), kStampPixels);
+  EXPECT_EQ(kVqVae.encoder({}).output().size, 8);
+  EXPECT_EQ(kVqVae.decoder({}).output().count(), kStampPixels);
 }
 
 TEST(Architecture, TheCaeNarrowsTo24NumbersAndBack) {
-  const NetworkConfig cae{.model = ModelKind::kCae};
-  EXPECT_EQ(encoder_architecture(cae).output().count(), 24);
-  EXPECT_EQ(decoder_architecture(cae).output().count(), kStampPixels);
+  const NetworkConfig cae{.model = &kCae};
+  EXPECT_EQ(cae.model->encoder(cae).output().count(), 24);
+  EXPECT_EQ(cae.model->decoder(cae).output().count(), kStampPixels);
   // Each half has the same weights: five convolutions and three dense layers.
   constexpr Index kWeights =
       64 * 128 + 49 * 128 * 64 + 9 * (64 * 32 + 32 * 16 + 16 * 8) + 32 * 64 + 64 * 32 + 32 * 24;
@@ -58,7 +58,7 @@ TEST(ModelSelection, KeepsOnlyWhatImprovesBothInTheLastSixth) {
 
 TEST(ModelSelection, GoesByErrorAloneWhileThePenaltyIsOff) {
   for (const TrainConfig& config :
-       {TrainConfig{.lambda = 0}, TrainConfig{.silhouette_start = 6000}}) {
+       {TrainConfig{.losses = {.lambda = 0}}, TrainConfig{.losses = {.silhouette_start = 6000}}}) {
     ModelSelection selection(config);
     EXPECT_TRUE(selection.offer({5050, 5e-4, 0.3}));
     EXPECT_TRUE(selection.offer({5100, 4e-4, 0.1}));
@@ -67,7 +67,7 @@ TEST(ModelSelection, GoesByErrorAloneWhileThePenaltyIsOff) {
 
 TEST(ModelSelection, ChecksAlwaysAdvanceAndEndOnTheLastStep) {
   for (const Index steps : {1, 2, 7, 50, 119, 241, 6000, 99991}) {
-    const ModelSelection selection({.steps = steps});
+    const ModelSelection selection({.schedule = {.steps = steps}});
     Index step = 0;
     while (step < steps) {
       ASSERT_GT(selection.next_check(step), step);
@@ -81,16 +81,17 @@ TEST(Loss, AddsThePenaltyFromItsStart) {
   const StepRecord record{.error = 0.5, .latent_error = 4, .silhouette = 0.25, .codes_used = 3};
   EXPECT_DOUBLE_EQ(loss_of(record, 999, {}, 2), 0.25 + 1.25 * 4);
   EXPECT_DOUBLE_EQ(loss_of(record, 1000, {}, 2), 0.25 + 1.25 * 4 + 0.1 * 0.75);
-  EXPECT_DOUBLE_EQ(loss_of(record, 0, {.ema = true}, 2), 0.25 + 0.25 * 4);
+  EXPECT_DOUBLE_EQ(loss_of(record, 0, {.losses = {.ema = true}}, 2), 0.25 + 0.25 * 4);
 }
 
 TEST(Training, BeatsTheMeanPixelAndReturnsTheSelectedModel) {
   const std::vector<float> stamps = simulated_stamps(60);
   for (const bool ema : {false, true}) {
-    const TrainConfig config{.steps = 300, .batch = 8, .learning_rate = 1e-3, .ema = ema};
+    const TrainConfig config{.schedule = {.steps = 300, .batch = 8, .learning_rate = 1e-3},
+                             .losses = {.ema = ema}};
     const TrainResult result = train(stamps, config);
     EXPECT_LT(result.validation.mse,
-              0.5 * pixel_variance(stamps, split_galaxies(60, config).validation));
+              0.5 * pixel_variance(stamps, {}, split_galaxies(60, config).validation));
     EXPECT_GT(result.selected.step, 250);
     EXPECT_EQ(static_cast<float>(result.validation.mse),
               result.history[result.selected.step - 1].validation_mse);
@@ -99,16 +100,12 @@ TEST(Training, BeatsTheMeanPixelAndReturnsTheSelectedModel) {
 
 TEST(Training, ThePenaltyMovesTheWeightsOnlyWhenGivenAGradient) {
   const std::vector<float> stamps = simulated_stamps(20);
-  TrainConfig config{.steps = 30,
-                     .batch = 8,
-                     .learning_rate = 1e-3,
-                     .lambda = 0,
-                     .silhouette_start = 0,
-                     .ema = true};
+  TrainConfig config{.schedule = {.steps = 30, .batch = 8, .learning_rate = 1e-3},
+                     .losses = {.lambda = 0, .silhouette_start = 0, .ema = true}};
   const Weights without = train(stamps, config).weights;
-  config.lambda = 100;
+  config.losses.lambda = 100;
   EXPECT_TRUE(train(stamps, config).weights == without);
-  config.silhouette_gradient = true;
+  config.losses.silhouette_gradient = true;
   EXPECT_FALSE(train(stamps, config).weights == without);
 }
 
@@ -119,7 +116,8 @@ TEST(Training, SurvivesIdenticalImages) {
     stamps.insert(stamps.end(), one.begin(), one.end());
   }
   const TrainResult result =
-      train(stamps, {.steps = 5, .batch = 8, .silhouette_start = 0, .silhouette_gradient = true});
+      train(stamps, {.schedule = {.steps = 5, .batch = 8},
+                     .losses = {.silhouette_start = 0, .silhouette_gradient = true}});
   EXPECT_EQ(result.selected.silhouette, 0);
 }
 
@@ -128,10 +126,10 @@ TEST(Training, OnlyTheDefaultRecipeRevivesACollapsedCodebook) {
   const std::unique_ptr<Backend> backend = make_cpu_backend();
   for (const NetworkConfig& network : {kSmallNetwork, kSmallContrastive}) {
     for (const bool ema : {false, true}) {
-      TrainConfig config = network.contrastive() ? kContrastTraining : TrainConfig();
-      config.steps = 5;
-      config.batch = 8;
-      config.ema = ema;
+      TrainConfig config = network.model == &kContrastive ? TrainConfig(contrast()) : TrainConfig();
+      config.schedule.steps = 5;
+      config.schedule.batch = 8;
+      config.losses.ema = ema;
       Trainer trainer(*backend, stamps, network, config, Dtype::kF32);
       Snapshot collapsed = trainer.snapshot();
       std::vector<float>& codebook =
@@ -140,26 +138,27 @@ TEST(Training, OnlyTheDefaultRecipeRevivesACollapsedCodebook) {
       trainer.restore(collapsed);
       const TrainResult result = trainer.run([](auto) {});
       EXPECT_EQ(result.history.front().record.codes_used, 1);
-      EXPECT_EQ(result.history.back().record.codes_used, network.contrastive() ? 16 : 1) << ema;
+      EXPECT_EQ(result.history.back().record.codes_used, network.model == &kContrastive ? 16 : 1)
+          << ema;
     }
   }
 }
 
 TEST(Training, StopsWhenTheLossIsNoLongerANumber) {
   EXPECT_TRUE(fails_with("the loss became", [] {
-    train(simulated_stamps(10), {.steps = 50, .batch = 4, .learning_rate = 1e30});
+    train(simulated_stamps(10), {.schedule = {.steps = 50, .batch = 4, .learning_rate = 1e30}});
   }));
 }
 
 TEST(Training, WithNoWeightTheSilhouetteIsMeasuredOnlyWithTheValidation) {
   const std::vector<float> stamps = simulated_stamps(20);
-  TrainConfig config{.steps = 30, .batch = 8, .learning_rate = 1e-3};
+  TrainConfig config{.schedule = {.steps = 30, .batch = 8, .learning_rate = 1e-3}};
   const TrainResult every = train(stamps, config);
-  config.lambda = 0;
+  config.losses.lambda = 0;
   const TrainResult some = train(stamps, config);
   double sum = 0;
   double count = 0;
-  for (Index step = 0; step < config.steps; ++step) {
+  for (Index step = 0; step < config.schedule.steps; ++step) {
     const HistoryRow& row = some.history[step];
     EXPECT_EQ(row.loss, every.history[step].loss);
     EXPECT_EQ(std::isnan(row.record.silhouette), !row.validation_mse);

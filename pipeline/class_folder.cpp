@@ -1,0 +1,133 @@
+#include "pipeline/class_folder.hpp"
+
+#include "io/formats/csv.hpp"
+#include "io/formats/fits_table.hpp"
+#include "io/results/checksum.hpp"
+#include "pipeline/checkpoint.hpp"
+#include "report/class_table.hpp"
+
+namespace vqmorph {
+namespace {
+
+std::string checksum_of(const io::Ids& ids) {
+  io::Checksum sum;
+  for (const std::string& id : ids) {
+    sum.add(id);
+  }
+  return sum.text();
+}
+
+double share_kept(const Partition& partition, std::span<const Placement> placed) {
+  double same = 0;
+  for (std::size_t i = 0; i < placed.size(); ++i) {
+    same += placed[i].cluster == partition.cluster[i] ? 1 : 0;
+  }
+  return same / static_cast<double>(placed.size());
+}
+
+io::Outputs plan_outputs(const io::Destination& to, std::vector<io::Path> inputs,
+                         const io::Path& codes) {
+  if (std::filesystem::exists(to.path / "model.h5") ||
+      std::filesystem::exists(to.path / kCheckpointName)) {
+    fail("{} holds a training run; choose another folder", to.path.string());
+  }
+  inputs.push_back(codes);
+  std::vector<io::Path> names = report_files();
+  names.insert(names.end(), {"clusters.csv", "clusters.fits", "classes.csv", "tree.h5",
+                             "overview.png", "summary.json"});
+  return io::Outputs({.folder = to.path,
+                      .names = names,
+                      .patterns = {"montages/cluster_[0-9][0-9][0-9].png"},
+                      .inputs = std::move(inputs),
+                      .force = to.force});
+}
+
+void write_catalogue(const io::Path& folder, const io::Table& catalogue,
+                     const io::Provenance& provenance) {
+  io::write_csv(folder / "clusters.csv", catalogue);
+  io::FitsFile fits = io::FitsFile::create(folder / "clusters.fits");
+  io::write_table(fits, "CLUSTERS", catalogue);
+  fits.record(provenance);
+  fits.close();
+}
+
+}  // namespace
+
+ClassFolder::ClassFolder(const io::Destination& folder, const Codes& codes,
+                         const ReportOptions& options, Observer observer)
+    : observer_(std::move(observer)),
+      ids_checksum_(checksum_of(codes.ids)),
+      labels_(options.labels.empty()
+                  ? io::LabelTable()
+                  : io::read_labels(options.labels, codes.ids, options.labels_id)),
+      illustrations_(options, observer_, codes, labels_),
+      outputs_(plan_outputs(folder, illustrations_.inputs(), codes.path)) {}
+
+ClassFolder::Summary ClassFolder::write(const Classes& classes) {
+  const Classes::Fit& fit = classes.fitted();
+  const auto& [codes, options, partition, device] = fit;
+  if (checksum_of(codes.ids) != ids_checksum_) {
+    fail("the classes are of other galaxies than the folder was made for");
+  }
+  const ScopedThreads threads(options.compute.threads);
+  const ClusterOptions how = options.resolved();
+  const auto& [centres, hierarchy, provenance] = classes.classifier();
+  const Labels& labels = labels_.labels;
+  Summary result{
+      class_table(profile_clusters(partition.cluster, partition.count, labels), !labels.empty()),
+      {}};
+  if (hierarchy) {
+    result.classes.insert(result.classes.begin() + 2, {"path", hierarchy->paths()});
+  }
+  io::Json summary{{"codes", codes.path.string()},
+                   {"device", device.backend->name()},
+                   {"method", how.method->name},
+                   {"galaxies", codes.ids.size()},
+                   {"clusters", partition.count}};
+  if (how.threshold) {
+    summary["threshold"] = *how.threshold;
+  }
+  std::vector<Placement> rotated;
+  if (centres && hierarchy && codes.rotated.rows() > 0) {
+    rotated = hierarchy->place(codes.rotated);
+    const double share = share_kept(partition, rotated);
+    summary["kept_when_rotated"] = share;
+    observer_.note("{:.1f}% of the galaxies keep their class when rotated", 100 * share);
+  }
+  if (centres && !hierarchy) {
+    const double share = centres->assigned_back(codes.ids, codes.codes, partition.cluster);
+    summary["assigned_back"] = share;
+    observer_.note("assign would put {:.1f}% of these galaxies in their own class", 100 * share);
+  }
+  if (!labels.empty()) {
+    const auto matched =
+        std::ssize(labels) - std::count(labels.begin(), labels.end(), std::nullopt);
+    observer_.note("the labels list {} of the {} galaxies", matched, labels.size());
+    summary["labelled"] = matched;
+    result.score = score_early_late(partition.cluster, partition.count, codes.ids, labels);
+    if (result.score) {
+      summary["early_late"] = as_json(*result.score);
+    } else {
+      observer_.note("no early/late accuracy: the labels need galaxies of both kinds");
+    }
+  }
+  summary.update(io::as_json(provenance));
+
+  const Clustering clustering{&codes,          &labels_, &partition, centres ? &*centres : nullptr,
+                              provenance.seed, rotated};
+  const io::Table table = io::side_by_side(result.classes, class_medians(clustering));
+  illustrations_.make(fit, clustering, table);
+  outputs_.write(
+      [&](const io::Path& folder) {
+        classes.write(folder / "tree.h5");
+        write_catalogue(folder, io::side_by_side(classes.members(), fit.codes.measurements),
+                        classes.classifier().provenance);
+        io::write_csv(folder / "classes.csv", table);
+        io::write_json(folder / "summary.json", summary);
+        illustrations_.write(folder, summary);
+      },
+      observer_);
+  return result;
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "cluster/accuracy.hpp"
+#include "pipeline/report/illustrations.hpp"
+
+namespace vqmorph {
+
+/// The results of a clustering as a folder: clusters.csv and .fits, classes.csv, tree.h5,
+/// summary.json, the montages and report.html.
+class ClassFolder {
+ public:
+  struct Summary {
+    io::Table classes;  ///< A row a class: its size and, with labels, its types.
+    std::optional<EarlyLateScore> score;
+  };
+
+  /// Make it before the classes are fitted: it throws now if the results could not be written, or
+  /// if something that the options name is wrong.
+  ClassFolder(const io::Destination& folder, const Codes& codes, const ReportOptions& options = {},
+              Observer observer = {});
+
+  /// The classes must have been fitted to those codes. Call it once.
+  Summary write(const Classes& classes);
+
+ private:
+  Observer observer_;
+  std::string ids_checksum_;
+  io::LabelTable labels_;
+  Illustrations illustrations_;
+  io::Outputs outputs_;
+};
+
+}  // namespace vqmorph

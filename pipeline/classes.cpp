@@ -1,0 +1,129 @@
+#include "pipeline/classes.hpp"
+
+#include "io/results/json.hpp"
+#include "pipeline/tree_file.hpp"
+
+namespace vqmorph {
+namespace {
+
+io::Path name_of(const Codes& codes) { return codes.path.empty() ? "the table" : codes.path; }
+
+/// A caller may have put the table together itself.
+void require_whole(const Codes& codes) {
+  const Index rows = std::ssize(codes.ids);
+  const Index size = rows * codes.codes.positions;
+  const bool rotated_fit =
+      codes.rotated.values.empty() || (codes.rotated.positions == codes.codes.positions &&
+                                       std::ssize(codes.rotated.values) == size);
+  if (size <= 0 || std::ssize(codes.codes.values) != size || !rotated_fit ||
+      std::ranges::any_of(codes.measurements,
+                          [&](const io::Column& column) { return column.size() != rows; })) {
+    fail("{}: needs one or more galaxies, and for each of them one row in every column",
+         name_of(codes).string());
+  }
+}
+
+}  // namespace
+
+ClusterOptions ClassOptions::resolved() const {
+  const std::vector<ClusterMethod>& all = cluster_methods();
+  const ClusterMethod& with_threshold = *std::ranges::find_if(
+      all, [](const ClusterMethod& candidate) { return candidate.threshold.has_value(); });
+  const ClusterMethod& usual = threshold ? with_threshold : all.front();
+  const ClusterMethod& chosen = method.empty() ? usual : cluster_method_named(method);
+  if (threshold && !chosen.threshold) {
+    fail<InvalidOption>("`threshold` belongs to `method` {}", with_threshold.name);
+  }
+  if (threshold && !(*threshold >= 0 && *threshold <= 1)) {
+    fail<InvalidOption>("`threshold` is {}, and must be from 0 to 1", *threshold);
+  }
+  if (clusters < 0) {
+    fail<InvalidOption>("`clusters` is {}, and cannot be under 1", clusters);
+  }
+  if (chosen.threshold && clusters > 0) {
+    fail<InvalidOption>(
+        "`method` {} chooses its own number of clusters; `clusters` needs another method",
+        chosen.name);
+  }
+  return {&chosen, clusters, threshold ? threshold : chosen.threshold};
+}
+
+Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& observer) {
+  const ScopedThreads threads(options.compute.threads);
+  const ClusterOptions how = options.resolved();
+  const ClusterMethod& method = *how.method;
+  require_whole(codes);
+  if (method.needs_rotated && codes.rotated.rows() == 0) {
+    fail(
+        "{}: has no codes of rotated copies, which `method` {} needs; encode the images, or use "
+        "another method",
+        name_of(codes).string(), method.name);
+  }
+  require_feasible(codes.codes.rows(), how);
+  DeviceChoice device = select_backend(method.uses_backend ? options.compute.device : Device::kCpu,
+                                       [&](Backend& gpu) { check_against_cpu(gpu, codes.codes); });
+  if (method.uses_backend) {
+    announce(device, observer);
+  }
+  observer.note("clustering {} galaxies by the {} method", codes.ids.size(), method.name);
+  Partition partition =
+      partition_galaxies(*device.backend, codes.ids, codes.codes, codes.rotated, how, observer);
+  const io::Json record{{"method", method.name},
+                        {"clusters", how.clusters > 0 ? io::Json(how.clusters) : io::Json()},
+                        {"threshold", how.threshold ? io::Json(*how.threshold) : io::Json()},
+                        {"codes", io::as_json(codes.provenance)["options"]}};
+  Classes classes;
+  classes.classifier_ = {Centres::of(codes.codes, partition.cluster, partition.count),
+                         partition.hierarchy,
+                         {io::as_ascii(record), options.seed, codes.provenance.model_checksum}};
+  classes.fit_ = std::make_shared<const Fit>(
+      Fit{std::move(codes), options, std::move(partition), std::move(device)});
+  return classes;
+}
+
+Classes Classes::load(const io::Path& path) {
+  Classes classes;
+  classes.classifier_ = read_classifier(tree_in(path));
+  classes.loaded_members_ = read_members(tree_in(path));
+  classes.loaded_bytes_ = io::read_file(tree_in(path));
+  return classes;
+}
+
+const Classes::Fit& Classes::fitted() const {
+  if (!fit_) {
+    fail("these classes were loaded from a file; to report on them, fit them again to their codes");
+  }
+  return *fit_;
+}
+
+io::Table Classes::members() const {
+  if (!fit_) {
+    return loaded_members_;
+  }
+  io::Table table{io::id_column(fit_->codes.ids), {"cluster", fit_->partition.cluster}};
+  if (!fit_->partition.confidence.empty()) {
+    table.push_back({"confidence", fit_->partition.confidence});
+  }
+  return table;
+}
+
+io::Table Classes::assign(const Codes& codes, const Observer& observer) const {
+  require_whole(codes);
+  classifier_.require_same_model(codes, name_of(codes), observer);
+  return classifier_.assign(codes);
+}
+
+void Classes::save(const io::Destination& to) const {
+  io::Outputs::write_one(to, [&](const io::Path& path) { write(path); });
+}
+
+void Classes::write(const io::Path& path) const {
+  if (fit_) {
+    write_tree(path, fit_->options.resolved().method->name, fit_->partition, members(),
+               classifier_);
+  } else {
+    io::write_file(path, loaded_bytes_);
+  }
+}
+
+}  // namespace vqmorph

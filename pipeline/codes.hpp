@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "io/results/codes_file.hpp"
+#include "io/results/outputs.hpp"
+#include "io/results/skipped.hpp"
+
+namespace vqmorph {
+
+/// Each galaxy's id, code, flags and measurements: the table of a codes.fits.
+struct Codes : io::CodesFile {
+  std::vector<io::Skipped> skipped{};  ///< The galaxies that got no row, if they were just encoded.
+  io::Path path{};                     ///< That they were loaded from, if any.
+
+  /// Throws if the file is damaged, or if an id occurs twice.
+  static Codes load(const io::Path& path) { return {io::read_codes(path), {}, path}; }
+
+  void save(const io::Destination& to) const {
+    io::Outputs::write_one(to, [&](const io::Path& file) {
+      io::write_codes(file, *this, std::filesystem::absolute(to.path).parent_path());
+    });
+  }
+};
+
+}  // namespace vqmorph

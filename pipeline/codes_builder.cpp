@@ -1,0 +1,89 @@
+#include "pipeline/codes_builder.hpp"
+
+#include "base/random.hpp"
+
+namespace vqmorph {
+namespace {
+
+io::Table columns_of(const Galaxies& galaxies, std::span<const float> outputs,
+                     const ModelFamily& model, Measuring measuring) {
+  io::Table table{{"flags", galaxies.flags}};
+  for (const Quantity& quantity :
+       std::span(kQuantities).first(measuring.off ? 0 : kQuantities.size())) {
+    table.push_back(io::column_of<io::Reals>(quantity.name, galaxies.structures, quantity.value));
+  }
+  for (std::size_t column = 0; column < model.outputs.size(); ++column) {
+    io::Reals values;
+    for (std::size_t i = column; i < outputs.size(); i += model.outputs.size()) {
+      values.push_back(outputs[i]);
+    }
+    table.push_back({std::string(model.outputs[column]), std::move(values)});
+  }
+  return table;
+}
+
+}  // namespace
+
+Extras extras_for_codes(std::uint64_t seed, Measuring measuring) {
+  if (std::isnan(measuring.seeing) || measuring.seeing < 0) {
+    fail<InvalidOption>("`seeing` is {}, and cannot be under 0", measuring.seeing);
+  }
+  return {hash_combine(seed, "rotation"), measuring};
+}
+
+io::Provenance provenance_of_codes(const Backend& backend, const Model& model,
+                                   const ImageSource& images, const EncodeOptions& options) {
+  const io::Json record{
+      {"model", as_json(model.settings())}, {"reading", io::as_json(images.sources().options)},
+      {"measure", !options.measuring.off},  {"seeing", options.measuring.seeing},
+      {"device", backend.name()},           {"precision", name_of(Dtype::kF32)}};
+  return {io::as_ascii(record), options.seed.value_or(model.recipe().seed), model.checksum()};
+}
+
+CodesBuilder::CodesBuilder(Backend& backend, const Model& model, const ImageSource& images,
+                           const EncodeOptions& options)
+    : model_(&model),
+      images_(&images),
+      encoder_(backend, model.recipe().network, model.weights()),
+      measuring_(options.measuring) {
+  empty_.codebook = model.recipe().network.codebook;
+  empty_.provenance = provenance_of_codes(backend, model, images, options);
+  empty_.sources = images.sources();
+  empty_.sources.model = model.path();
+  empty_.measurements = columns_of({}, {}, *model.recipe().network.model, measuring_);
+}
+
+Codes CodesBuilder::build(io::StampShard shard, const Observer& observer) {
+  Codes codes = empty_;
+  stream_galaxies(*images_, model_->recipe(),
+                  {[&](const Galaxies& chunk) { append(chunk, codes, observer); },
+                   [&] { return extras_for_codes(empty_.provenance.seed, measuring_); }, shard});
+  return codes;
+}
+
+Codes CodesBuilder::build(const Galaxies& galaxies, const Observer& observer) {
+  Codes codes = empty_;
+  append(galaxies, codes, observer);
+  return codes;
+}
+
+void CodesBuilder::append(const Galaxies& galaxies, Codes& codes, const Observer& observer) {
+  const NetworkConfig& network = model_->recipe().network;
+  const Index part = 8 * Encoder::kBatch * network.stamp.count();
+  std::vector<float> outputs;
+  for (Index first = 0; first < std::ssize(galaxies.stamps); first += part) {
+    const Index size = std::min(part, std::ssize(galaxies.stamps) - first);
+    encoder_.encode(std::span(galaxies.stamps).subspan(first, size), codes.codes, nullptr,
+                    &outputs);
+    encoder_.encode(std::span(galaxies.rotated).subspan(first, size), codes.rotated);
+    observer.report({"encoding", codes.codes.rows()});
+  }
+  codes.ids.insert(codes.ids.end(), galaxies.ids.begin(), galaxies.ids.end());
+  codes.skipped.insert(codes.skipped.end(), galaxies.skipped.begin(), galaxies.skipped.end());
+  for (std::size_t i = 0;
+       const io::Column& column : columns_of(galaxies, outputs, *network.model, measuring_)) {
+    codes.measurements[i++].append(column);
+  }
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,22 @@
+#include "pipeline/compute.hpp"
+
+#include <omp.h>
+
+namespace vqmorph {
+
+ScopedThreads::ScopedThreads(int threads) : before_(omp_get_max_threads()) {
+  constexpr int kMaxThreads = 1024;
+  if (threads < 0 || threads > kMaxThreads) {
+    fail<InvalidOption>("`threads` is {}, and must be from 1 to {}", threads, kMaxThreads);
+  }
+  omp_set_num_threads(threads > 0 ? threads : before_);
+}
+
+ScopedThreads::~ScopedThreads() { omp_set_num_threads(before_); }
+
+void announce(const DeviceChoice& device, const Observer& observer) {
+  observer.note("device: {} ({}), because {}", device.backend->name(),
+                device.backend->description(), device.reason);
+}
+
+}  // namespace vqmorph

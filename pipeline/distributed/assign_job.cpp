@@ -1,0 +1,94 @@
+#include "base/random.hpp"
+#include "io/formats/csv.hpp"
+#include "io/text.hpp"
+#include "pipeline/distributed/jobs.hpp"
+#include "pipeline/tree_file.hpp"
+
+namespace vqmorph {
+namespace {
+
+io::Table read_shard(const io::Path& path, io::IdKind ids) {
+  const io::FitsFile file = io::FitsFile::open(path);
+  std::ignore = file.move_to(1);
+  file.verify();
+  const io::TableReader reader(file);
+  io::Table table;
+  for (const std::string& name : reader.names()) {
+    table.push_back(name == "id" ? ids.column(reader.ids().value_or(io::Ids()))
+                                 : reader.numbers(name));
+  }
+  return table;
+}
+
+bool is_csv(const io::Path& path) { return io::lower(path.extension()) == ".csv"; }
+
+/// A CSV file has nowhere to say how it was made, so this file beside it does.
+io::Path record_of(const io::Path& csv) { return csv.string() + ".json"; }
+
+void join(const std::vector<io::Path>& shards, io::IdKind ids, const io::Provenance& provenance,
+          const io::Path& path) {
+  if (is_csv(path)) {
+    for (const io::Path& shard : shards) {
+      io::append_to_file(path, io::format_csv(read_shard(shard, ids), &shard == shards.data()));
+    }
+    io::write_json(record_of(path), io::as_json(provenance));
+    return;
+  }
+  io::FitsFile file = io::FitsFile::create(path);
+  io::create_table(file, "CLUSTERS", read_shard(shards.front(), ids), {}, ids.longest);
+  file.record(provenance);
+  for (const io::Path& shard : shards) {
+    io::append_rows(file, read_shard(shard, ids));
+  }
+  file.close();
+}
+
+}  // namespace
+
+void assign_to_file(const io::Path& classes, const io::Path& codes, int threads,
+                    const io::Destination& to, Ranks& ranks, const Observer& observer) {
+  if (!io::is_one_of(to.path.extension(), std::array{".csv", ".fits", ".fit"})) {
+    fail<InvalidOption>("`output` must end in .csv or .fits");
+  }
+  const auto result = ShardedJob(to, ranks, threads, observer).run([&] {
+    const io::Path tree = tree_in(classes);
+    const auto saved = std::make_shared<Classifier>(read_classifier(tree));
+    const auto reader = std::make_shared<io::CodesReader>(codes);
+    if (ranks.rank == 0) {
+      reader->verify();
+    }
+    saved->require_same_model(reader->read({0, 1}), codes, observer);
+
+    const Index size = std::clamp<Index>(ceil_div(reader->rows(), 32), 1024, 16384);
+    const auto make = [=](Index shard, const io::Path& path) {
+      const io::CodesFile part = reader->read({shard * size, (shard + 1) * size});
+      io::FitsFile file = io::FitsFile::create(path);
+      io::write_table(file, "CLUSTERS", saved->assign(part));
+      file.close();
+      return std::vector<io::Skipped>();
+    };
+    const auto refuse = [&](const std::string& id) {
+      fail("{}: the id {} occurs twice", codes.string(), id);
+    };
+    const auto join_all = [=](const auto& shards, io::IdKind ids, const io::Path& path) {
+      join(shards, ids, saved->provenance, path);
+    };
+    ShardedJob::Plan plan{"assigning",
+                          {tree, codes},
+                          {},
+                          make,
+                          join_all,
+                          refuse,
+                          is_csv(to.path) ? record_of(to.path) : io::Path()};
+    const std::uint64_t key = hash_file(hash_file(hash_combine(0, io::creator()), tree), codes);
+    for (Index first = 0; first < reader->rows(); first += size) {
+      plan.keys.push_back(hash_combine(key, first));
+    }
+    return plan;
+  });
+  if (result) {
+    observer.note("wrote the classes of {} galaxies to {}", result->rows, to.path.string());
+  }
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,119 @@
+#include <random>
+
+#include "base/random.hpp"
+#include "pipeline/codes_builder.hpp"
+#include "pipeline/distributed/jobs.hpp"
+#include "pipeline/skipping.hpp"
+
+namespace vqmorph {
+namespace {
+
+/// One rank's means of encoding any shard of the input.
+struct Encoding {
+  const Model* model;
+  const ImageSource* images;
+  Backend* backend;
+  EncodeOptions options;
+  /// Called only if there turns out to be a shard to make.
+  std::function<void()> start = [] {};
+  std::optional<CodesBuilder> builder{};
+
+  [[nodiscard]] std::vector<std::uint64_t> keys(const std::vector<io::StampShard>& shards) const {
+    const io::Provenance provenance = provenance_of_codes(*backend, *model, *images, options);
+    std::uint64_t common = provenance.seed;
+    for (const std::string& part : {io::creator(), model->checksum(), provenance.options}) {
+      common = hash_combine(common, part);
+    }
+    const auto hash_files = [&](std::uint64_t key, Range files) {
+      for (Index file = files.first; file < files.last; ++file) {
+        key = hash_file(key, images->files()[file]);
+      }
+      return key;
+    };
+    if (const io::Path& catalogue = images->sources().catalogue; !catalogue.empty()) {
+      common = hash_files(hash_file(common, catalogue),
+                          {0, images->cuts_out() ? std::ssize(images->files()) : 0});
+    }
+    if (images->files().empty()) {
+      common = std::random_device()();  // Nothing tells whether an array is the same as last time.
+    }
+    std::vector<std::uint64_t> all;
+    all.reserve(shards.size());
+    for (const auto& [files, rows] : shards) {
+      all.push_back(hash_files(hash_combine(hash_combine(common, rows.first), rows.last), files));
+    }
+    return all;
+  }
+
+  std::vector<io::Skipped> make(io::StampShard shard, const io::Path& path) {
+    if (!builder) {
+      start();
+      builder.emplace(*backend, *model, *images, options);
+    }
+    Codes codes = builder->build(shard);
+    codes.sources = {};  // They may be many, and only the whole file needs them.
+    if (codes.ids.empty()) {
+      io::write_file(path, "");
+    } else {
+      io::write_codes(path, codes, ".");
+    }
+    return codes.skipped;
+  }
+
+  ShardedJob::Plan plan(const io::Path& output, const io::Path& skipped) {
+    const std::vector<io::StampShard> shards = images->divide();
+    const auto join = [=, this](const std::vector<io::Path>& parts, io::IdKind ids,
+                                const io::Path& path) {
+      io::CodesWriter writer(path, io::read_codes(parts.front()), ids);
+      for (const io::Path& part : std::span(parts).subspan(1)) {
+        writer.append(io::read_codes(part));
+      }
+      writer.close(images->sources(), std::filesystem::absolute(output).parent_path());
+    };
+    return {"encoding",
+            images->all_files(),
+            keys(shards),
+            [=, this](Index shard, const io::Path& path) { return make(shards[shard], path); },
+            join,
+            [this](const std::string& id) { images->refuse_duplicate(id); },
+            skipped};
+  }
+};
+
+}  // namespace
+
+JobResult encode_into_folder(const Model& model, const ImageSource& images,
+                             const DeviceChoice& device, Measuring measuring,
+                             const io::Path& folder, const Observer& observer) {
+  const io::Path output = folder / "codes.fits";
+  Encoding encoding{&model, &images, device.backend.get(), {.measuring = measuring}};
+  Ranks alone;
+  return ShardedJob({output, true}, alone, 0, observer)
+      .run([&] { return encoding.plan(output, folder / "skipped.csv"); })
+      .value_or(JobResult());
+}
+
+void encode_to_file(const Model& model, io::Sources sources, const EncodeOptions& options,
+                    const io::Destination& to, Ranks& ranks, const Observer& observer) {
+  const io::Path skipped = io::skipped_table_of(to.path);
+  std::optional<ImageSource> images;
+  DeviceChoice device;
+  Encoding encoding{&model, nullptr, nullptr, options, [&] { announce(device, observer); }};
+  const auto result = ShardedJob(to, ranks, options.compute.threads, observer).run([&] {
+    device = model.choose_device(options.compute.device, ranks.local_rank);
+    sources.options = model.reading_for(sources.options, observer);
+    sources.model = model.path();
+    encoding.images = &images.emplace(std::move(sources));
+    encoding.backend = device.backend.get();
+    ShardedJob::Plan plan = encoding.plan(to.path, skipped);
+    plan.inputs.push_back(model.path());
+    return plan;
+  });
+  if (result) {
+    name_skipped(observer, result->first_skipped);
+    count_skipped(observer, result->skipped, skipped);
+    observer.note("wrote the codes of {} galaxies to {}", result->rows, to.path.string());
+  }
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/observer.hpp"
+#include "io/results/skipped.hpp"
+#include "io/stamp_reader.hpp"
+#include "measure/structure.hpp"
+#include "pipeline/recipe.hpp"
+
+namespace vqmorph {
+
+/// Files, as `ImageSource({.inputs = {"cutouts/"}})`, or an array, by `ImageSource::from_array`.
+using ImageSource = io::StampReader;
+
+/// Of the structural measurements that go with the codes.
+struct Measuring {
+  bool off = false;
+  double seeing = 0;  ///< As in MeasureOptions.
+};
+
+/// What else to make of each galaxy while its image is at hand.
+struct Extras {
+  /// Asks for a copy that is rotated by an angle that depends on this and its id alone.
+  std::optional<std::uint64_t> rotation_seed{};
+  Measuring measuring{.off = true};
+};
+
+/// Prepared stamps and their ids.
+struct Galaxies {
+  io::Ids ids;
+  std::vector<float> stamps;
+  std::vector<Flags> flags{};
+  std::vector<io::Skipped> skipped{};
+  std::string prepared_by{};     ///< The options, as JSON, if any were read as prepared stamps.
+  std::vector<float> rotated{};  ///< These two if Extras asked for them.
+  std::vector<Structure> structures{};
+
+  [[nodiscard]] Index size() const { return std::ssize(ids); }
+};
+
+/// Takes the stamp's pixels. Throws if they were prepared by a method that this program lacks.
+Observation observation_of(io::Stamp& stamp, const Preprocessing& preprocessing);
+
+struct GalaxySink {
+  std::function<void(Galaxies)> consume;  ///< Gets a few hundred at a time, in order.
+  /// Asked before each such chunk is prepared.
+  std::function<Extras()> extras = [] { return Extras(); };
+  io::StampShard shard{};
+  /// These two are as in StampSink, and are called on the thread that reads.
+  decltype(io::StampSink::wanted) wanted = io::StampSink().wanted;
+  decltype(io::StampSink::expect) expect = io::StampSink().expect;
+};
+
+/// Reads galaxies on another thread, and prepares them. Those that cannot be used are skipped.
+void stream_galaxies(const ImageSource& images, const Recipe& recipe, const GalaxySink& sink);
+
+/// Throws unless there is a galaxy, and each id occurs once.
+void require_galaxies(const ImageSource& images, const io::Ids& ids,
+                      std::span<const io::Skipped> skipped);
+
+}  // namespace vqmorph

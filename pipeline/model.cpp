@@ -1,0 +1,164 @@
+#include "pipeline/model.hpp"
+
+#include <algorithm>
+
+#include "io/formats/csv.hpp"
+#include "io/text.hpp"
+#include "pipeline/codes_builder.hpp"
+#include "pipeline/skipping.hpp"
+#include "pipeline/training.hpp"
+#include "vq/architecture.hpp"
+#include "vq/self_check.hpp"
+
+namespace vqmorph {
+namespace {
+
+void require_codes(const Recipe& recipe, const io::Path& path) {
+  if (!recipe.network.quantised()) {
+    fail("{}a model of the {} recipe has no codes", path.empty() ? "" : path.string() + ": ",
+         recipe.name);
+  }
+}
+
+io::Table read_history(const io::Path& path) {
+  io::Table table;
+  io::parse_csv(io::read_file(path), ',', [&](const io::Texts& cells) {
+    const bool header = table.empty();
+    for (std::size_t i = 0; i < (header ? cells.size() : table.size()); ++i) {
+      if (header) {
+        table.push_back({cells[i], io::Reals()});
+      } else {
+        std::get<io::Reals>(table[i].values)
+            .push_back(io::parse_number<double>(i < cells.size() ? cells[i] : "").value_or(NAN));
+      }
+    }
+  });
+  if (table.empty() || table.front().name != "step") {
+    fail("{}: not a history of training", path.string());
+  }
+  return table;
+}
+
+}  // namespace
+
+Model::Model(ModelSettings settings, Weights weights, io::Table history)
+    : settings_(std::move(settings)),
+      file_{as_json(settings_).dump(), std::move(weights)},
+      checksum_(file_.checksum()),
+      history_(std::move(history)) {}
+
+Model Model::fit(const ImageSource& images, const Recipe& recipe, const FitOptions& options,
+                 const Observer& observer) {
+  return Training(images, recipe, options, observer, false).train();
+}
+
+std::pair<Model, Codes> Model::fit_and_encode(const ImageSource& images, const Recipe& recipe,
+                                              const FitOptions& options, const Observer& observer) {
+  require_codes(recipe, "");
+  Training training(images, recipe, options, observer, true);
+  Model model = training.train();
+  std::optional<Codes> codes = training.encode_from_memory(model);
+  if (!codes) {
+    codes = model.encode(images, {options.compute, options.measuring}, observer);
+  }
+  return {std::move(model), std::move(*codes)};
+}
+
+Model Model::load(const io::Path& path) {
+  const io::ModelFile file = io::read_model(path);
+  ModelSettings settings = settings_from(io::Json::parse(file.settings, nullptr, false), path);
+  Weights weights = initial_weights(settings.recipe.network, 0);
+  for (NamedArray& array : weights) {
+    const auto stored = std::ranges::find(file.weights, array.name, &NamedArray::name);
+    if (stored == file.weights.end() || stored->shape != array.shape) {
+      fail("{}: the model is damaged: {} is missing or misshapen", path.string(), array.name);
+    }
+    array.values = stored->values;
+  }
+  Model model(std::move(settings), std::move(weights));
+  // The checksum covers the settings as they were written, and must outlast any new key.
+  model.file_.settings = file.settings;
+  model.checksum_ = file.checksum();
+  model.path_ = path;
+  return model;
+}
+
+void Model::save(const io::Destination& to) const {
+  io::Outputs::write_one(to, [&](const io::Path& path) { io::write_model(path, file_); });
+}
+
+io::Table Model::history() const {
+  if (path_.empty()) {
+    return history_;
+  }
+  const io::Path folder = path_.parent_path();
+  const io::Json summary = io::Json::parse(io::read_file(folder / "summary.json"), nullptr, false);
+  if (!summary.is_object() || summary.value("model_checksum", io::Json()) != checksum_) {
+    fail("{} holds another run's history", folder.string());
+  }
+  return read_history(folder / "history.csv");
+}
+
+io::ReadOptions Model::reading_for(io::ReadOptions options, const Observer& observer) const {
+  const io::ReadOptions& trained = settings_.reading;
+  options.usual_band = trained.band;
+  if (!options.radius_column.empty()) {
+    options.box_radii = options.box_radii > 0 ? options.box_radii : trained.box_radii;
+  } else if (options.box == 0 && trained.box_radii > 0) {
+    fail(
+        "the model's stamps were sized by their radii; give `catalogue` and `radius_column`, or "
+        "`box`");
+  } else if (options.box == 0) {
+    options.box = trained.box;
+  }
+  io::ReadOptions now = stored_options(options);
+  now.band = now.band.empty() ? trained.band : now.band;
+  if (now != trained) {
+    observer.note("the model was trained with {}",
+                  io::differences(io::as_json(trained), io::as_json(now)));
+  }
+  return options;
+}
+
+DeviceChoice Model::choose_device(Device device, int turn) const {
+  require_codes(recipe(), path_);
+  return select_backend(device, [&](Backend& gpu) { check_encoding(gpu, recipe().network); }, turn);
+}
+
+Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
+                    const Observer& observer) const {
+  const ScopedThreads threads(options.compute.threads);
+  const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
+  const DeviceChoice device = choose_device(options.compute.device);
+  announce(device, observer);
+  observer.report({"encoding"});
+  Codes codes =
+      CodesBuilder(*device.backend, *this, source, options).build(io::StampShard(), observer);
+  require_galaxies(source, codes.ids, codes.skipped);
+  name_skipped(observer, codes.skipped);
+  return codes;
+}
+
+Features Model::embed(const ImageSource& images, const Compute& compute,
+                      const Observer& observer) const {
+  const ScopedThreads threads(compute.threads);
+  const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
+  const DeviceChoice device = choose_device(compute.device);
+  announce(device, observer);
+  observer.report({"embedding"});
+  Encoder encoder(*device.backend, recipe().network, weights());
+  Features features;
+  stream_galaxies(source, recipe(), {[&](const Galaxies& chunk) {
+                    CodeMatrix unused;
+                    encoder.encode(chunk.stamps, unused, &features.values);
+                    features.ids.insert(features.ids.end(), chunk.ids.begin(), chunk.ids.end());
+                    features.skipped.insert(features.skipped.end(), chunk.skipped.begin(),
+                                            chunk.skipped.end());
+                    observer.report({"embedding", std::ssize(features.ids)});
+                  }});
+  require_galaxies(source, features.ids, features.skipped);
+  name_skipped(observer, features.skipped);
+  return features;
+}
+
+}  // namespace vqmorph

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "io/results/model_file.hpp"
+#include "pipeline/codes.hpp"
+#include "pipeline/compute.hpp"
+#include "pipeline/galaxies.hpp"
+#include "pipeline/model_settings.hpp"
+
+namespace vqmorph {
+
+struct FitOptions {
+  Compute compute{};
+  Index sample = 0;       ///< The most galaxies to train on; 0 for what fits in half the memory.
+  Measuring measuring{};  ///< If the galaxies are encoded too.
+};
+
+struct EncodeOptions {
+  Compute compute{};
+  Measuring measuring{};
+  std::optional<std::uint64_t> seed{};  ///< Of the rotated copies' angles; by default, the model's.
+};
+
+/// What a network makes of each galaxy before the quantiser rounds it to a code.
+struct Features {
+  io::Ids ids;
+  std::vector<float> values;  ///< A row for each id.
+  std::vector<io::Skipped> skipped{};
+
+  [[nodiscard]] Index columns() const { return std::ssize(values) / std::ssize(ids); }
+};
+
+/// A trained network, with the preprocessing that it needs. A galaxy that cannot be used is left
+/// out, and listed as `skipped`.
+class Model {
+ public:
+  static Model fit(const ImageSource& images, const Recipe& recipe = default_recipe(),
+                   const FitOptions& options = {}, const Observer& observer = {});
+  /// The same, with the images' codes. Where memory allows, each image is read and prepared once.
+  static std::pair<Model, Codes> fit_and_encode(const ImageSource& images,
+                                                const Recipe& recipe = default_recipe(),
+                                                const FitOptions& options = {},
+                                                const Observer& observer = {});
+  /// Throws unless the file's arrays are those of the network that its settings describe.
+  static Model load(const io::Path& path);
+
+  Model(ModelSettings settings, Weights weights, io::Table history = {});
+
+  /// These two read the images with the model's band and box, unless they have their own.
+  [[nodiscard]] Codes encode(const ImageSource& images, const EncodeOptions& options = {},
+                             const Observer& observer = {}) const;
+  [[nodiscard]] Features embed(const ImageSource& images, const Compute& compute = {},
+                               const Observer& observer = {}) const;
+
+  void save(const io::Destination& to) const;
+
+  [[nodiscard]] const ModelSettings& settings() const { return settings_; }
+  [[nodiscard]] const Recipe& recipe() const { return settings_.recipe; }
+  [[nodiscard]] const Weights& weights() const { return file_.weights; }
+  /// Codes and classes record it, and go together only if they have the same.
+  [[nodiscard]] const std::string& checksum() const { return checksum_; }
+  [[nodiscard]] const io::ModelFile& file() const { return file_; }
+  /// That it was loaded from, if any.
+  [[nodiscard]] const io::Path& path() const { return path_; }
+  /// A row for each step of training. A loaded model reads it from the history.csv beside it, and
+  /// throws if there is none of its own.
+  [[nodiscard]] io::Table history() const;
+
+  /// The given options, with the model's band and box where they have none.
+  [[nodiscard]] io::ReadOptions reading_for(io::ReadOptions given, const Observer& observer) const;
+  /// Throws if it has no codes. A GPU must pass check_encoding.
+  [[nodiscard]] DeviceChoice choose_device(Device device, int turn = 0) const;
+
+ private:
+  ModelSettings settings_;
+  io::ModelFile file_;
+  std::string checksum_;
+  io::Table history_;
+  io::Path path_;
+};
+
+}  // namespace vqmorph

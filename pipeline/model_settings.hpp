@@ -1,0 +1,28 @@
+#pragma once
+
+#include "io/images/sources.hpp"
+#include "io/results/json.hpp"
+#include "pipeline/recipe.hpp"
+
+namespace vqmorph {
+
+/// How a model was made: all that encoding must repeat, and the rest for the record.
+struct ModelSettings {
+  Recipe recipe;
+  io::ReadOptions reading{};  ///< Those that `stored_options` keeps.
+};
+
+/// The options that decide what a stamp shows, and not merely where it is.
+io::ReadOptions stored_options(const io::ReadOptions& options);
+
+io::Json as_json(const ModelSettings& settings);
+io::Json as_json(const Preprocessing& preprocessing);
+
+/// What the JSON lacks is as in the recipe that it names, so a file needs no key that was added
+/// after it was written. Throws, naming the file, unless this program has that recipe.
+ModelSettings settings_from(const io::Json& json, const io::Path& path);
+
+/// How stamps that were prepared as `stored` says differ from those wanted; empty if they do not.
+std::string preprocessing_changes(const io::Json& stored, const Preprocessing& wanted);
+
+}  // namespace vqmorph

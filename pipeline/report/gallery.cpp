@@ -1,0 +1,77 @@
+#include "pipeline/report/gallery.hpp"
+
+#include <unordered_set>
+
+#include "report/thumbnail.hpp"
+
+namespace vqmorph {
+namespace {
+
+using IdSet = std::unordered_set<std::string_view>;
+
+/// Draws the batch, and empties it.
+void draw_all(std::vector<io::Stamp>& batch, const ImageSource& reader, Gallery& gallery) {
+  std::vector<Picture> pictures(batch.size());
+  std::exception_ptr fatal;  // An exception must not leave an OpenMP region.
+#pragma omp parallel for schedule(dynamic)
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    try {
+      io::Stamp& stamp = batch[i];
+      const bool linear = (stamp.flags & kNotLinear) == 0 || !stamp.recipe.empty();
+      pictures[i] = draw_thumbnail(observation_of(stamp, {}), linear, stamp.top_down);
+    } catch (const UnusableGalaxy&) {  // NOLINT(bugprone-empty-catch): it is counted as missing.
+    } catch (...) {
+#pragma omp critical
+      fatal = std::current_exception();
+    }
+  }
+  if (fatal) {
+    std::rethrow_exception(fatal);
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (!pictures[i].pixels.empty() &&
+        !gallery.thumbnails.emplace(batch[i].id, std::move(pictures[i])).second) {
+      reader.refuse_duplicate(batch[i].id);
+    }
+  }
+  batch.clear();
+}
+
+}  // namespace
+
+Gallery read_gallery(const ImageSource& reader, const io::Ids& all, const io::Ids& thumbnails,
+                     const io::Ids& stamps, const Observer& observer) {
+  constexpr std::size_t kBatch = 32;
+  const IdSet kept(stamps.begin(), stamps.end());
+  IdSet wanted(thumbnails.begin(), thumbnails.end());
+  wanted.insert(kept.begin(), kept.end());
+  // Among single cutouts, a file that is named after a galaxy holds that one alone.
+  const IdSet named =
+      2 * reader.files().size() > all.size() ? IdSet(all.begin(), all.end()) : IdSet();
+  Gallery gallery;
+  std::vector<io::Stamp> batch;
+  const auto consume = [&](io::Stamp stamp) {
+    if (!stamp.fault.empty()) {
+      return;
+    }
+    if (kept.contains(stamp.id)) {
+      gallery.stamps[stamp.id] = stamp;
+    }
+    batch.push_back(std::move(stamp));
+    if (batch.size() == kBatch) {
+      draw_all(batch, reader, gallery);
+      observer.report({"drawing", std::ssize(gallery.thumbnails)});
+    }
+  };
+  observer.report({"drawing"});
+  reader.read({.consume = consume,
+               .wanted = [&](const std::string& id) { return wanted.contains(id); },
+               .worth_opening =
+                   [&](const std::string& stem) {
+                     return wanted.contains(stem) || !named.contains(stem);
+                   }});
+  draw_all(batch, reader, gallery);
+  return gallery;
+}
+
+}  // namespace vqmorph

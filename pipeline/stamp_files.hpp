@@ -1,0 +1,18 @@
+// Stacks of stamps in HDF5.
+#pragma once
+
+#include "io/results/outputs.hpp"
+#include "pipeline/galaxies.hpp"
+
+namespace vqmorph {
+
+/// Writes what the recipe's network would see, and beside it the table of galaxies that were
+/// skipped. The file can stand in for the images.
+void write_prepared(const ImageSource& images, const Recipe& recipe, const io::Destination& to,
+                    const Observer& observer = {});
+
+/// Writes simulated galaxies, and beside them their types as CSV.
+void write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
+                     const Observer& observer = {});
+
+}  // namespace vqmorph

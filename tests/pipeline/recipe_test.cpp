@@ -1,0 +1,110 @@
+// Recipes as values, and their parts.
+#include "tests/support/pipeline.hpp"
+
+namespace vqmorph::test {
+namespace {
+
+TEST(Recipes, RefuseWhatTheyCannotTakeAsAnInvalidOption) {
+  const auto refused = [](const char* cause, const auto& change) {
+    Recipe recipe = default_recipe();
+    const auto attempt = [&] {
+      change(recipe);
+      recipe.validate();
+    };
+    EXPECT_TRUE(fails_with(cause, attempt));
+    EXPECT_THROW(attempt(), InvalidOption);
+  };
+  refused("`lambda` does not apply to the contrast recipe; it needs `recipe` paper",
+          [](Recipe& r) { r.set("lambda", 1); });
+  refused("no setting called stpes", [](Recipe& r) { r.set("stpes", 1); });
+  refused("whole number", [](Recipe& r) { r.set("steps", 1.5); });
+  refused("`width` is nan", [](Recipe& r) { r.set("width", NAN); });
+  refused("`steps` is 0", [](Recipe& r) { r.schedule.steps = 0; });
+  refused("at most 512", [](Recipe& r) { r.schedule.batch = 513; });
+  refused("multiple of 32", [](Recipe& r) { r.network.stamp.side = 50; });
+  refused("has 3 bands", [](Recipe& r) { r.network.stamp.bands = 3; });
+  refused("`without` salt", [](Recipe& r) { r.leave_out("salt"); });
+  EXPECT_THROW(recipe_named("mine"), InvalidOption);
+}
+
+TEST(Recipes, KeepEverySettingThroughAFileAndSupplyAnyThatItLacks) {
+  for (const Recipe& recipe : recipes()) {
+    const io::Json whole = as_json(ModelSettings{recipe});
+    const io::Json keys = whole.flatten();
+    for (const auto& [key, value] : keys.items()) {
+      if (value.is_number() || value.is_boolean()) {
+        const io::Json lacking = whole.patch({{{"op", "remove"}, {"path", key}}});
+        EXPECT_EQ(as_json(settings_from(lacking, "")), whole) << key;
+      }
+    }
+    for (const Setting& setting : settings()) {
+      Recipe changed = recipe;
+      std::visit(
+          []<class T>(T* field) {
+            *field = *field == 1 ? T{0} : static_cast<T>(*field == 0 ? 1 : *field / 2);
+          },
+          setting.field(changed));
+      changed.losses.temperature = std::max(changed.losses.temperature, 0.5);
+      changed.losses.ema_decay = std::min(changed.losses.ema_decay, 0.9);
+      EXPECT_EQ(setting.value_in(settings_from(as_json(ModelSettings{changed}), "").recipe),
+                setting.value_in(changed))
+          << setting.name;
+    }
+  }
+}
+
+TEST_F(Pipeline, EachAblationChangesTheWeights) {
+  const Weights whole = Model::fit(images, small("contrast")).weights();
+  for (const auto& [name, leave_out] : default_recipe().ingredients) {
+    Recipe recipe = small("contrast");
+    recipe.leave_out(name);
+    EXPECT_FALSE(Model::fit(images, recipe).weights() == whole) << name;
+  }
+}
+
+TEST_F(Pipeline, OnlyAnUnusableGalaxyIsSkippedAndABugEndsTheRun) {
+  static std::function<void()> fault;
+  const StampMethod faulty{
+      .name = "faulty",
+      .prepare = [](Observation galaxy, const Preprocessing& settings, StampSpan stamp) {
+        if (galaxy.image.pixels[0] == 12345) {
+          fault();
+        }
+        return kPaperStamps.prepare(std::move(galaxy), settings, stamp);
+      }};
+  Recipe recipe = small("paper");
+  recipe.preprocessing.method = &faulty;
+  galaxies.pixels[Index{3} * 64 * 64] = 12345;
+  fault = [] { fail<UnusableGalaxy>("it is odd"); };
+  EXPECT_EQ(Model::fit_and_encode(images, recipe).second.skipped,
+            (std::vector<io::Skipped>{{galaxies.ids[3], "the array", "it is odd"}}));
+  fault = [] { throw std::range_error("a bug"); };
+  EXPECT_THROW(Model::fit(images, recipe), std::range_error);
+}
+
+TEST_F(Pipeline, AModelsOtherOutputsBecomeColumns) {
+  static constexpr std::array<std::string_view, 2> kOutputs{"first", "second"};
+  ModelFamily family = kContrastive;
+  family.outputs = kOutputs;
+  family.predictor = [](const NetworkConfig& config) {
+    return Architecture{config.model->encoder(config).output(),
+                        {{"types", LayerKind::kDense, 1, 1, 2}}};
+  };
+  Recipe recipe = small("contrast");
+  recipe.network.model = &family;
+  const auto [model, codes] = Model::fit_and_encode(images, recipe);
+  const Features features = model.embed(images);
+  const std::vector<float>& weights =
+      std::ranges::find(model.weights(), "types.weight", &NamedArray::name)->values;
+  const auto& second = column<io::Reals>(codes.measurements, "second");
+  ASSERT_EQ(second.size(), 40U);
+  for (Index i = 0; i < 40; ++i) {
+    EXPECT_NEAR(
+        second[i],
+        std::inner_product(weights.begin() + 256, weights.end(), &features.values[i * 256], 0.0),
+        1e-4);
+  }
+}
+
+}  // namespace
+}  // namespace vqmorph::test

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/recipe.hpp"
+#include "tools/command_line.hpp"
+
+namespace vqmorph {
+
+/// The options that choose a recipe and change it. Only those that the user gives are applied.
+class RecipeOptions {
+ public:
+  /// With no `training`, only the options of preprocessing.
+  RecipeOptions(CommandLine& line, bool training) : line_(&line) {
+    std::vector<std::string> names;
+    std::transform(recipes().begin(), recipes().end(), std::back_inserter(names),
+                   [](const Recipe& recipe) { return recipe.name; });
+    line.choice("--recipe", name_, names, "Ours, or those of Cheng et al. 2021")
+        ->default_str(default_recipe().name);
+    if (training) {
+      line.choice("--model", model_, {"vqvae", "cae"},
+                  "cae: the paper's baseline, which has no codes");
+      line.choice("--precision", precision_, {"auto", "fp32"},
+                  "auto: train on 16-bit activations where they are faster")
+          ->default_str("auto");
+      line.app.add_option("--without", without_, "Ingredients of the recipe to leave out")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->type_name("NAME,...");
+    }
+    line.heading("Settings, with each recipe's default");
+    for (const Setting& setting : settings()) {
+      if (training || setting.name == "clip_sigma") {
+        add(setting);
+      }
+    }
+  }
+
+  /// The recipe that is named, or else that of the run to be resumed, with the user's changes.
+  [[nodiscard]] Recipe recipe(const std::optional<Recipe>& earlier = {}) const {
+    Recipe recipe = earlier.value_or(default_recipe());
+    if (const std::string name = chosen(recipe.name); name != recipe.name) {
+      recipe = recipe_named(name);
+    }
+    for (const auto& [name, value] : values_) {
+      recipe.set(name, value);
+    }
+    for (const std::string& ingredient : without_) {
+      recipe.leave_out(ingredient);
+    }
+    recipe.precision = precision_.empty() ? recipe.precision : precision_;
+    recipe.seed = line_->seed.value_or(recipe.seed);
+    recipe.validate();
+    return recipe;
+  }
+
+ private:
+  static std::string flag_of(const std::string& name) { return with_flags('`' + name + '`'); }
+
+  /// `--model cae` is the paper's recipe with its other network, which is the recipe cae.
+  [[nodiscard]] std::string chosen(const std::string& usual) const {
+    if (model_ == "cae" && !name_.empty() && name_ != "paper" && name_ != "cae") {
+      throw CLI::ValidationError("--model cae needs --recipe paper");
+    }
+    if (model_ == "cae" || (model_.empty() && usual == "cae" && name_ == "paper")) {
+      return "cae";
+    }
+    const std::string& name = name_.empty() ? usual : name_;
+    return name == "cae" && !model_.empty() ? "paper" : name;
+  }
+
+  void add(const Setting& setting) {
+    std::string defaults;
+    for (const Recipe& recipe : recipes()) {
+      if (setting.of_every_recipe || recipe.own_settings.contains(setting.name)) {
+        defaults += fmt::format("{}{} {}", defaults.empty() ? "" : ", ", recipe.name,
+                                setting.value_in(recipe));
+      }
+    }
+    const auto keep = [this, &setting](double value) { values_[setting.name] = value; };
+    const std::string flag = flag_of(setting.name);
+    Recipe any;
+    CLI::Option* option = std::visit(
+        [&]<class T>(T* /*field*/) {
+          if constexpr (std::is_same_v<T, bool>) {
+            return line_->app.add_flag_function(
+                flag, [keep](std::int64_t count) { keep(count > 0 ? 1 : 0); }, setting.help);
+          } else {
+            return line_->app
+                .add_option_function<double>(flag, keep,
+                                             fmt::format("{} ({})", setting.help, defaults))
+                ->transform(within(static_cast<T>(setting.low), static_cast<T>(setting.high)))
+                ->type_name(std::is_integral_v<T> ? "N" : "X");
+          }
+        },
+        setting.field(any));
+    if (!setting.needs.empty()) {
+      option->needs(flag_of(setting.needs));
+    }
+  }
+
+  CommandLine* line_;
+  std::string name_;
+  std::string model_;
+  std::string precision_;
+  std::vector<std::string> without_;
+  std::map<std::string, double> values_;
+};
+
+}  // namespace vqmorph
