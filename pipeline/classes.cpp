@@ -1,5 +1,7 @@
 #include "pipeline/classes.hpp"
 
+#include <cmath>
+
 #include "io/results/json.hpp"
 #include "pipeline/tree_file.hpp"
 
@@ -34,7 +36,7 @@ ClusterOptions ClassOptions::resolved() const {
   if (threshold && !chosen.threshold) {
     fail<InvalidOption>("`threshold` belongs to `method` {}", with_threshold.name);
   }
-  if (threshold && !(*threshold >= 0 && *threshold <= 1)) {
+  if (threshold && (std::isnan(*threshold) || *threshold < 0 || *threshold > 1)) {
     fail<InvalidOption>("`threshold` is {}, and must be from 0 to 1", *threshold);
   }
   if (clusters < 0) {

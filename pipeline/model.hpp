@@ -70,7 +70,8 @@ class Model {
   [[nodiscard]] io::Table history() const;
 
   /// The given options, with the model's band and box where they have none.
-  [[nodiscard]] io::ReadOptions reading_for(io::ReadOptions given, const Observer& observer) const;
+  [[nodiscard]] io::ReadOptions reading_for(io::ReadOptions options,
+                                            const Observer& observer) const;
   /// Throws if it has no codes. A GPU must pass check_encoding.
   [[nodiscard]] DeviceChoice choose_device(Device device, int turn = 0) const;
 

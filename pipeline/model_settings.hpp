@@ -20,7 +20,7 @@ io::Json as_json(const Preprocessing& preprocessing);
 
 /// What the JSON lacks is as in the recipe that it names, so a file needs no key that was added
 /// after it was written. Throws, naming the file, unless this program has that recipe.
-ModelSettings settings_from(const io::Json& json, const io::Path& path);
+ModelSettings settings_from(const io::Json& stored, const io::Path& path);
 
 /// How stamps that were prepared as `stored` says differ from those wanted; empty if they do not.
 std::string preprocessing_changes(const io::Json& stored, const Preprocessing& wanted);

@@ -45,7 +45,7 @@ std::string with_flags(const std::string& text) {
   }
   std::string result = text;
   for (const std::string& name : names) {
-    result = io::replaced(result, '`' + name + '`', "--" + io::replaced(name, "_", "-"));
+    result = io::replaced(result, fmt::format("`{}`", name), "--" + io::replaced(name, "_", "-"));
   }
   return result;
 }

@@ -48,7 +48,7 @@ Operation plan_convolution(const auto& op, Dtype type) {
   }
   // oneDNN has bf16 from AVX-512 on.
   return type == Dtype::kBf16 && !onednn::has_avx512() ? plan_in_fp32(op) : onednn::plan(op);
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function.
 
 }  // namespace
 

@@ -44,6 +44,20 @@ __global__ void quantise_short_kernel(Quantise op, int size) {
   op.errors.data[row] = least;
 }
 
+/// Gives every lane the least distance, and its lowest code. A lane with no code has `size`.
+__device__ void warp_argmin(float& least, int& nearest, int size) {
+  for (int offset = kWarp / 2; offset > 0; offset /= 2) {
+    const float other_least = __shfl_xor_sync(kAllLanes, least, offset);
+    const int other = __shfl_xor_sync(kAllLanes, nearest, offset);
+    // Written so that NaN distances tie, and the code stays in range.
+    const bool no_worse = !(other_least > least);
+    if (other < size && (nearest == size || other_least < least || (no_worse && other < nearest))) {
+      least = other_least;
+      nearest = other;
+    }
+  }
+}
+
 /// For long vectors. A warp owns a latent, and its lanes share out the codebook.
 __global__ void quantise_long_kernel(Quantise op, int size) {
   // The extra column puts the vectors that a warp's lanes read in different banks.
@@ -83,16 +97,7 @@ __global__ void quantise_long_kernel(Quantise op, int size) {
     }
   }
 
-  for (int offset = kWarp / 2; offset > 0; offset /= 2) {
-    const float other_least = __shfl_xor_sync(kAllLanes, least, offset);
-    const int other = __shfl_xor_sync(kAllLanes, nearest, offset);
-    // Written so that NaN distances tie, and the code stays in range.
-    const bool no_worse = !(other_least > least);
-    if (other < size && (nearest == size || other_least < least || (no_worse && other < nearest))) {
-      least = other_least;
-      nearest = other;
-    }
-  }
+  warp_argmin(least, nearest, size);
   if (!live) {
     return;
   }

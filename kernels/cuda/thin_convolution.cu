@@ -88,6 +88,6 @@ Operation plan_thin(Context& context, const Convolve& op) {
       chain({plan_product(context, {coarse, weights, true, matrix_of(patches, fine.columns), {}}),
              launcher(context, fold_kernel, blocks_for(op.output.size),
                       Fold{patches, fine, op.epilogue})}));
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function.
 
 }  // namespace vqmorph::cuda

@@ -41,7 +41,8 @@ TEST(Recipes, KeepEverySettingThroughAFileAndSupplyAnyThatItLacks) {
       Recipe changed = recipe;
       std::visit(
           []<class T>(T* field) {
-            *field = *field == 1 ? T{0} : static_cast<T>(*field == 0 ? 1 : *field / 2);
+            const bool is_switch = *field == 0 || *field == 1;
+            *field = static_cast<T>(is_switch ? 1 - *field : *field / 2);
           },
           setting.field(changed));
       changed.losses.temperature = std::max(changed.losses.temperature, 0.5);

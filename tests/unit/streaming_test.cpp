@@ -72,7 +72,7 @@ TEST_F(Streaming, ASampleDependsOnTheSeedAndIdsAloneAndKeepsItsOwnStamps) {
     const Sample found = load_sample(io::StampReader({std::move(files)}), {}, {400, seed});
     EXPECT_EQ(found.out_of, 1200);
     for (Index i = 0; i < found.size(); ++i) {
-      EXPECT_EQ(1024 * found.stamps[i * 4096 + 31 * 64 + 32], std::stof(found.ids[i].substr(2)));
+      EXPECT_EQ(1024 * found.stamps[(i * 64 + 31) * 64 + 32], std::stof(found.ids[i].substr(2)));
     }
     return std::set(found.ids.begin(), found.ids.end());
   };
