@@ -2,16 +2,17 @@
 name: vqmorph
 channels: [conda-forge]
 dependencies:
-  - bzip2
   - c-compiler
   - cfitsio
   - cli11
   - cmake
   - cxx-compiler
   - eigen
+  - erfa
   - fmt
   - git
   - hdf5
+  - libarchive
   - libboost-headers
   - libjpeg-turbo
   - liblzf
@@ -21,4 +22,5 @@ dependencies:
   - onednn=*=omp*
   - vega-cli
   - wcslib
+  - yaml-cpp
   - zlib

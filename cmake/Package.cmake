@@ -32,8 +32,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # Only a program that links the libraries needs these.
-  string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS libbz2-dev libcfitsio-dev libcsv-dev libdnnl-dev
-    libfmt-dev libhdf5-dev liblzf-dev libpng-dev libturbojpeg0-dev nlohmann-json3-dev
-    wcslib-dev zlib1g-dev)
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS libarchive-dev libcfitsio-dev libcsv-dev
+    libdnnl-dev liberfa-dev libfmt-dev libhdf5-dev liblzf-dev libpng-dev libturbojpeg0-dev
+    libyaml-cpp-dev nlohmann-json3-dev wcslib-dev zlib1g-dev)
   include(CPack)
 endif()

@@ -3,33 +3,46 @@ add_library(vqmorph_io
   stamp_reader.cpp
   text.cpp
   formats/csv.cpp
+  formats/ecsv.cpp
   formats/fits_file.cpp
+  formats/fits_header.cpp
   formats/fits_table.cpp
   formats/hdf5_file.cpp
   formats/hdf5_lzf.cpp
   formats/jpeg.cpp
   formats/png.cpp
   formats/text_table.cpp
+  images/bad_pixels.cpp
   images/bands.cpp
+  images/band_stack.cpp
   images/cutouts.cpp
+  images/file_groups.cpp
+  images/file_names.cpp
   images/fits_images.cpp
+  images/fits_planes.cpp
   images/fits_stamps.cpp
   images/frames.cpp
+  images/group_stamps.cpp
   images/hdf5_layout.cpp
   images/hdf5_stamps.cpp
   images/image_array.cpp
   images/input_files.cpp
+  images/sky_system.cpp
   images/sources.cpp
   images/stamp_shards.cpp
   images/stamps.cpp
   images/wcs.cpp
+  images/wcs_cards.cpp
   results/codes_file.cpp
+  results/columns.cpp
+  results/folder_lock.cpp
   results/json.cpp
   results/model_file.cpp
   results/outputs.cpp
   results/skipped.cpp
   tables/catalogue.cpp
   tables/cells.cpp
+  tables/foreign_formats.cpp
   tables/id_spool.cpp
   tables/ids.cpp
   tables/labels.cpp
@@ -37,7 +50,7 @@ add_library(vqmorph_io
   tables/user_table_text.cpp)
 target_link_libraries(vqmorph_io
   PUBLIC vqmorph_base nlohmann_json::nlohmann_json deps::cfitsio HDF5::HDF5 ZLIB::ZLIB
-  PRIVATE deps::bz2 deps::lzf deps::turbojpeg deps::wcs PNG::PNG)
+  PRIVATE deps::archive deps::erfa deps::lzf deps::turbojpeg deps::wcs deps::yaml-cpp PNG::PNG)
 target_compile_definitions(vqmorph_io PRIVATE VQMORPH_VERSION="${PROJECT_VERSION}")
 
 if(VQMORPH_FETCH_LIBCSV)

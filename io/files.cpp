@@ -1,11 +1,12 @@
 #include "io/files.hpp"
 
-#include <bzlib.h>
+#include <archive.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include <array>
 #include <cerrno>
 #include <fstream>
 #include <memory>
@@ -46,19 +47,29 @@ std::string read_all(const Path& path, const auto& read) {
   return bytes;
 }
 
-std::string read_bzip2(const Path& path) {
-  const std::unique_ptr<void, void (*)(BZFILE*)> file(BZ2_bzopen(path.c_str(), "rb"), BZ2_bzclose);
-  if (!file) {
-    bad_file(path, "{}", system_reason());
-  }
-  return read_all(path, [&](char* buffer, int size) {
-    const int count = BZ2_bzread(file.get(), buffer, size);
-    if (int status = 0; count < 0) {
-      bad_file(path, "damaged bzip2 ({})", BZ2_bzerror(file.get(), &status));
+/// bzip2, xz or zstd, in any number of streams.
+std::string read_by_libarchive(const Path& path) {
+  const std::unique_ptr<archive, int (*)(archive*)> file(archive_read_new(), archive_read_free);
+  const auto check = [&](la_ssize_t result) {
+    if (result < 0) {
+      const char* reason = archive_error_string(file.get());
+      bad_file(path, "cannot be unpacked ({})", reason != nullptr ? reason : "it is damaged");
     }
-    return count;
+    return static_cast<int>(result);
+  };
+  for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+                             archive_read_support_filter_zstd, archive_read_support_format_raw}) {
+    support(file.get());
+  }
+  archive_entry* entry = nullptr;
+  check(archive_read_open_filename(file.get(), path.c_str(), 1 << 16));
+  check(archive_read_next_header(file.get(), &entry));
+  return read_all(path, [&](char* buffer, int size) {
+    return check(archive_read_data(file.get(), buffer, size));
   });
 }
+
+constexpr std::string_view kGzip = "\x1f\x8b";
 
 }  // namespace
 
@@ -94,12 +105,15 @@ std::string read_head(const Path& path, std::size_t limit) {
 }
 
 bool is_packed(std::string_view head) {
-  return head.starts_with("\x1f\x8b") || head.starts_with("BZh");
+  return std::ranges::any_of(
+      std::array<std::string_view, 4>{kGzip, "BZh", "\3757zXZ", "(\265/\375"},
+      [&](std::string_view magic) { return head.starts_with(magic); });
 }
 
 std::string read_file(const Path& path) {
-  if (read_head(path, 3) == "BZh") {
-    return read_bzip2(path);
+  // libarchive does not verify the checksum of gzip, so zlib reads that.
+  if (const std::string head = read_head(path, 6); is_packed(head) && !head.starts_with(kGzip)) {
+    return read_by_libarchive(path);
   }
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) {
@@ -121,6 +135,11 @@ std::string_view as_text(const Path& path, std::string_view bytes) {
     fail("{}: not UTF-8 text; save it as UTF-8, and a spreadsheet as CSV", path.string());
   }
   return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+Path file_in(const Path& path, const char* name) {
+  std::error_code absent;
+  return std::filesystem::is_directory(path, absent) ? path / name : path;
 }
 
 void write_file(const Path& path, std::string_view bytes) { write(path, bytes, std::ios::trunc); }

@@ -50,7 +50,7 @@ void require_known_version(const Path& path, std::string_view kind, std::int64_t
 /// be read and is not empty.
 std::string read_head(const Path& path, std::size_t limit);
 
-/// Whether a file that starts like this is gzip or bzip2.
+/// Whether a file that starts like this is gzip, bzip2, xz or zstd.
 bool is_packed(std::string_view head);
 
 /// The whole file, unpacked. One that holds more than 4 GiB is refused.
@@ -58,6 +58,9 @@ std::string read_file(const Path& path);
 
 /// A file's bytes without a byte-order mark. Throws if they cannot be UTF-8 text.
 std::string_view as_text(const Path& path, std::string_view bytes);
+
+/// The path itself or, if it is a folder, the file of this name in it.
+Path file_in(const Path& path, const char* name);
 
 void write_file(const Path& path, std::string_view bytes);
 void append_to_file(const Path& path, std::string_view bytes);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/error.hpp"
+#include "io/images/bands.hpp"
 #include "io/images/frames.hpp"
 #include "io/images/input_files.hpp"
 
@@ -15,6 +16,26 @@ void require_valid(const ReadOptions& options) {
   if (options.box != 0 && (options.box < kMinBox || options.box > kMaxBox)) {
     fail<InvalidOption>("`box` is {}, and must be from {} to {}", options.box, kMinBox, kMaxBox);
   }
+  if (const auto twice = find_duplicate(named_bands(options))) {
+    fail<InvalidOption>("`band` names {} twice", *twice);
+  }
+}
+
+void for_each_band(Stamp& stamp, auto change) {
+  change(stamp.image);
+  std::ranges::for_each(stamp.other_bands, change);
+  std::ranges::for_each(stamp.colours, change);
+}
+
+void rescale_extremes(Stamp& stamp) {
+  if (const double unit = flux_unit_of(std::span<const float>(stamp.image.pixels));
+      unit != 1 && stamp.recipe.empty()) {
+    stamp.flux_unit *= unit;
+    for_each_band(stamp, [&](Image& band) {
+      std::ranges::transform(band.pixels, band.pixels.begin(),
+                             [&](float pixel) { return static_cast<float>(pixel / unit); });
+    });
+  }
 }
 
 }  // namespace
@@ -25,25 +46,41 @@ struct StampReader::Catalogued {
   std::unordered_map<std::string_view, const Catalogue::Entry*> by_id{};
 };
 
-StampReader::StampReader(Sources sources)
-    : sources_(std::move(sources)),
-      files_(list_image_files(sources_.inputs, sources_.working_folder)) {
+StampReader::StampReader(Sources sources) : sources_(std::move(sources)) {
+  Listing listing = list_image_files(sources_.inputs, sources_.working_folder);
   require_valid(sources_.options);
-  if (sources_.catalogue.empty()) {
-    return;
-  }
-  const ReadOptions& options = sources_.options;
-  const std::string name = sources_.catalogue;
+  notes_ = std::move(listing.notes);
+  files_ = std::move(listing.files);
   std::erase_if(files_, [&](const Path& file) {
     std::error_code absent;
-    return file.filename() == sources_.catalogue.filename() &&
+    return !sources_.catalogue.empty() && file.filename() == sources_.catalogue.filename() &&
            std::filesystem::equivalent(file, sources_.catalogue, absent);
   });
+  groups_ = std::make_shared<const std::vector<FileGroup>>(group_files(files_));
+  if (!groups_->empty()) {
+    files_.clear();
+    for (const FileGroup& group : *groups_) {
+      files_.push_back(group.bands.front().path);
+    }
+  }
+  if (!sources_.catalogue.empty()) {
+    read_catalogue_of_files();
+  }
+}
+
+void StampReader::read_catalogue_of_files() {
+  const ReadOptions& options = sources_.options;
+  const std::string name = sources_.catalogue;
   const auto made = std::make_shared<Catalogued>(Catalogued{read_catalogue(name, options)});
   catalogued_ = made;
   const Catalogue& catalogue = made->catalogue;
   if (catalogue.has_positions) {
-    made->frames = place_on_frames(files_, catalogue, options);
+    std::vector<ImageFile> frames;
+    for (std::size_t i = 0; i < files_.size(); ++i) {
+      std::ranges::copy(groups_->empty() ? std::vector{ImageFile{files_[i]}} : (*groups_)[i].bands,
+                        std::back_inserter(frames));
+    }
+    made->frames = place_on_frames(frames, catalogue, options);
   }
   if (cuts_out()) {
     return;
@@ -76,12 +113,28 @@ StampReader StampReader::from_array(ImageArray array, const ReadOptions& options
 StampReader StampReader::with_options(const ReadOptions& options) const {
   StampReader other = *this;
   other.sources_.options = options;
-  // Only a catalogue's rows are placed by the options.
-  return catalogued_ && options != sources_.options ? StampReader(other.sources_) : other;
+  require_valid(options);
+  ReadOptions same_band = options;
+  same_band.usual_band = sources_.options.usual_band;
+  if (catalogued_ && same_band != sources_.options) {
+    other.read_catalogue_of_files();
+  }
+  return other;
+}
+
+std::vector<Path> StampReader::files_with(Index file) const {
+  return groups_->empty() ? std::vector{files_[file]} : (*groups_)[file].all_files();
+}
+
+Index StampReader::bands() const {
+  return array_ ? array_->bands : std::ssize(named_bands(sources_.options));
 }
 
 std::vector<Path> StampReader::all_files() const {
   std::vector<Path> all = files_;
+  for (const FileGroup& group : *groups_) {
+    std::ranges::move(group.all_files(), std::back_inserter(all));
+  }
   for (const Path& input : sources_.inputs) {
     all.push_back(is_marked_as_list(input) ? Path(input.string().substr(1)) : input);
   }
@@ -95,9 +148,14 @@ Index StampReader::expected() const {
   if (array_) {
     return 1;
   }
-  return cuts_out() ? std::ranges::count_if(catalogued_->frames.placements,
-                                            [](const Placement& place) { return place.frame >= 0; })
-                    : std::ssize(files_);
+  if (!cuts_out()) {
+    return std::ssize(files_);
+  }
+  Index rows = 0;
+  for (Index last = -1; const Placement& place : catalogued_->frames.placements) {
+    rows += std::exchange(last, place.row) != place.row ? 1 : 0;
+  }
+  return rows;
 }
 
 void StampReader::put_in_box(Stamp& stamp) const {
@@ -111,13 +169,12 @@ void StampReader::put_in_box(Stamp& stamp) const {
       if (found == catalogued_->by_id.end()) {
         bad_file("", "{} has no row with its id", sources_.catalogue.string());
       }
+      stamp.position =
+          found->second->position().known() ? found->second->position() : stamp.position;
       side = catalogued_->catalogue.box_of(*found->second, sources_.options.pixel_scale);
     });
   }
-  stamp.image = crop_centre(std::move(stamp.image), side, side);
-  for (Image& band : stamp.other_bands) {
-    band = crop_centre(std::move(band), side, side);
-  }
+  for_each_band(stamp, [&](Image& band) { band = crop_centre(std::move(band), side, side); });
   stamp.boxed = true;
 }
 
@@ -128,6 +185,8 @@ void StampReader::read(StampSink sink, StampShard shard) const {
       stamp.fault = "its id is empty";
     }
     stamp.flags |= sources_.options.stretched || !stamp.recipe.empty() ? kNotLinear : 0;
+    stamp.wcs.reset();
+    rescale_extremes(stamp);
     if (!cuts_out()) {
       put_in_box(stamp);
     }
@@ -143,9 +202,12 @@ void StampReader::read(StampSink sink, StampShard shard) const {
     return;
   }
   const Range files = shard.files.within(std::ssize(files_));
+  const bool strict = require_bands(*groups_, sources_.options);
   for (Index file = files.first; file < files.last; ++file) {
-    if (sink.worth_opening(stem_of(files_[file]))) {
-      read_file_stamps(files_[file], sources_.options, sink);
+    if (!groups_->empty()) {
+      read_group_stamps((*groups_)[file], sources_.options, strict, sink);
+    } else if (sink.worth_opening(stem_of(files_[file]))) {
+      read_file_stamps({files_[file]}, sources_.options, sink);
     }
   }
 }
@@ -160,14 +222,14 @@ std::vector<StampShard> StampReader::divide() const {
 
 void StampReader::refuse_duplicate(const std::string& id) const {
   std::vector<std::string> holders;
-  for (const Path& file : files_) {
+  for (Index file = 0; file < std::ssize(files_) && !cuts_out(); ++file) {
     const auto note = [&](const std::string& other) {
       if (other == id) {
-        holders.push_back(file.string());
+        holders.push_back(files_[file].string());
       }
       return false;
     };
-    read_file_stamps(file, sources_.options, {.consume = {}, .wanted = note});
+    read({.consume = {}, .wanted = note}, {{file, file + 1}, {}});
     if (holders.size() > 1) {
       const std::string first = holders[0] == holders[1] ? "" : holders[0] + " and ";
       fail("{}{}: the id {} occurs twice", first, holders[1], id);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/images/file_groups.hpp"
 #include "io/images/image_array.hpp"
 #include "io/images/stamp_shards.hpp"
 #include "io/images/stamps.hpp"
@@ -22,7 +23,14 @@ class StampReader {
   [[nodiscard]] StampReader with_options(const ReadOptions& options) const;
 
   [[nodiscard]] const Sources& sources() const { return sources_; }
+  /// Those that shards count. Where a galaxy has several, this is the first.
   [[nodiscard]] const std::vector<Path>& files() const { return files_; }
+  /// All that go with one of those: its other bands, its weights and its masks.
+  [[nodiscard]] std::vector<Path> files_with(Index file) const;
+  /// For the user, of files that were passed over.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  /// That each galaxy is read in.
+  [[nodiscard]] Index bands() const;
   /// The images, lists and catalogue: what an output must not replace.
   [[nodiscard]] std::vector<Path> all_files() const;
   /// Whether the galaxies are a catalogue's rows, cut out of frames.
@@ -43,10 +51,15 @@ class StampReader {
 
   StampReader() = default;
 
+  void read_catalogue_of_files();
   void put_in_box(Stamp& stamp) const;
 
   Sources sources_;
   std::vector<Path> files_;
+  std::vector<std::string> notes_;
+  /// One for each of the files, or none if they all stand alone.
+  std::shared_ptr<const std::vector<FileGroup>> groups_ =
+      std::make_shared<std::vector<FileGroup>>();
   std::shared_ptr<const ImageArray> array_;
   std::shared_ptr<const Catalogued> catalogued_;
 };

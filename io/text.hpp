@@ -10,6 +10,7 @@
 namespace vqmorph::io {
 
 std::string lower(std::string text);
+std::string upper(std::string text);
 std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n");
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);

@@ -153,9 +153,11 @@ struct Gather {
 
 /// Draws `copies` square views of each stamp, as view_math.hpp lays down. With a `state`, each is
 /// rotated, mirrored and augmented at random, by the seed, the step and its place. Without, copies
-/// 0 to 3 are the stamp's mirror images about its axes, and 4 to 7 those rotated by 45 degrees.
+/// 0 to 3 are the stamp's mirror images about its axes, and 4 to 7 those rotated by 45 degrees. A
+/// view has a channel for each band: the first band's local contrast, and each other's colour
+/// against it.
 struct Views {
-  View<const float> stamps{};  ///< Of one band.
+  View<const float> stamps{};
   Index stamp_side = 0;
   Index copies = 1;
   Index side = 0;  ///< At most kMaxViewSide.
@@ -164,6 +166,7 @@ struct Views {
   Augmentation augmentation{};
   std::uint64_t seed = 0;
   View<const TrainState> state{};
+  Index bands = 1;
 };
 
 /// Replaces each latent z (rows x dim) by the nearest vector e of the codebook (K x dim).

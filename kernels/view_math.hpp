@@ -26,6 +26,7 @@ struct ViewPlan {
   float bend, gain, offset, noise;
   std::uint32_t noise_seed;
   int stamp_side;
+  int bands;
 };
 
 /// A stream of random numbers that the host and the device draw alike.
@@ -69,6 +70,7 @@ VQ_HOST_DEVICE inline ViewPlan plan_view(const Views& op, Index view) {
 
   ViewPlan plan{};
   plan.stamp_side = static_cast<int>(op.stamp_side);
+  plan.bands = static_cast<int>(op.bands);
   plan.xx = c2 * along * c1 - s2 * across * s1;
   plan.xy = -c2 * along * s1 - s2 * across * c1;
   plan.yx = s2 * along * c1 + c2 * across * s1;
@@ -109,11 +111,19 @@ VQ_HOST_DEVICE inline float sample_stamp(const float* stamp, const ViewPlan& pla
   const float v = clamped(plan.y0 + plan.yx * x + plan.yy * y, 0, last);
   const int column = static_cast<int>(u);
   const int row = static_cast<int>(v);
-  const int at = row * side + column;
+  const int next = plan.bands;
+  const int at = (row * side + column) * next;
+  const int below = at + side * next;
   const float across = u - static_cast<float>(column);
-  const float upper = stamp[at] + across * (stamp[at + 1] - stamp[at]);
-  const float lower = stamp[at + side] + across * (stamp[at + side + 1] - stamp[at + side]);
+  const float upper = stamp[at] + across * (stamp[at + next] - stamp[at]);
+  const float lower = stamp[below] + across * (stamp[below + next] - stamp[below]);
   return upper + (v - static_cast<float>(row)) * (lower - upper);
+}
+
+/// The stamps are stretched as magnitudes are, so the difference of two bands is a colour.
+VQ_HOST_DEVICE inline float sample_colour(const float* stamp, Index band, const ViewPlan& plan,
+                                          float x, float y) {
+  return sample_stamp(stamp + band, plan, x, y) - sample_stamp(stamp, plan, x, y);
 }
 
 /// Adds the companions, bends the tones between 0 and 1, and adds uniform noise, which the blurs
@@ -153,14 +163,23 @@ struct Blur {
   float taps[kBlurReach + 1];
 };
 
-/// The view's pixel, from its two blurs. Large contrasts are compressed, and all fades to zero on
-/// the inscribed circle, so that no corner tells the angle.
+/// A view fades to zero on its inscribed circle, so that no corner tells the angle.
+VQ_HOST_DEVICE inline float vignette(float x, float y) {
+  return clamped(5 * (1 - sqrtf(x * x + y * y)), 0, 1);
+}
+
+/// From the broad blur of a colour, on about the scale of the local contrast.
+VQ_HOST_DEVICE inline float colour_pixel(float broad, float x, float y) {
+  return 8 * broad * vignette(x, y);
+}
+
+/// The view's pixel, from its two blurs. Large contrasts are compressed.
 VQ_HOST_DEVICE inline float view_pixel(const LocalContrast& local_contrast, float fine, float broad,
                                        float x, float y) {
   const float ratio =
       (fine - broad) / (local_contrast.unit * (broad > 0 ? broad : 0) + local_contrast.floor);
   const float value = local_contrast.contrast ? ratio / sqrtf(sqrtf(1 + ratio * ratio)) : 2 * fine;
-  return value * clamped(5 * (1 - sqrtf(x * x + y * y)), 0, 1);
+  return value * vignette(x, y);
 }
 
 }  // namespace vqmorph

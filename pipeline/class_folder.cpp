@@ -3,6 +3,7 @@
 #include "io/formats/csv.hpp"
 #include "io/formats/fits_table.hpp"
 #include "io/results/checksum.hpp"
+#include "io/results/folder_lock.hpp"
 #include "pipeline/checkpoint.hpp"
 #include "report/class_table.hpp"
 
@@ -103,6 +104,7 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
     const auto matched =
         std::ssize(labels) - std::count(labels.begin(), labels.end(), std::nullopt);
     observer_.note("the labels list {} of the {} galaxies", matched, labels.size());
+    std::ranges::for_each(labels_.notes, observer_.on_note);
     summary["labelled"] = matched;
     result.score = score_early_late(partition.cluster, partition.count, codes.ids, labels);
     if (result.score) {
@@ -117,11 +119,15 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
                               provenance.seed, rotated};
   const io::Table table = io::side_by_side(result.classes, class_medians(clustering));
   illustrations_.make(fit, clustering, table);
+  const io::FolderLock lock(outputs_.folder());
   outputs_.write(
       [&](const io::Path& folder) {
         classes.write(folder / "tree.h5");
-        write_catalogue(folder, io::side_by_side(classes.members(), fit.codes.measurements),
-                        classes.classifier().provenance);
+        write_catalogue(
+            folder,
+            io::side_by_side(io::side_by_side(classes.members(), fit.codes.measurements),
+                             fit.codes.positions),
+            classes.classifier().provenance);
         io::write_csv(folder / "classes.csv", table);
         io::write_json(folder / "summary.json", summary);
         illustrations_.write(folder, summary);

@@ -17,9 +17,11 @@ void require_whole(const Codes& codes) {
   const bool rotated_fit =
       codes.rotated.values.empty() || (codes.rotated.positions == codes.codes.positions &&
                                        std::ssize(codes.rotated.values) == size);
+  const auto misfits = [&](const io::Column& column) { return column.size() != rows; };
   if (size <= 0 || std::ssize(codes.codes.values) != size || !rotated_fit ||
-      std::ranges::any_of(codes.measurements,
-                          [&](const io::Column& column) { return column.size() != rows; })) {
+      std::ranges::any_of(codes.measurements, misfits) ||
+      std::ranges::any_of(codes.positions, misfits) ||
+      (!codes.image_crcs.empty() && std::ssize(codes.image_crcs) != rows)) {
     fail("{}: needs one or more galaxies, and for each of them one row in every column",
          name_of(codes).string());
   }

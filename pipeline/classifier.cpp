@@ -42,7 +42,7 @@ io::Table Classifier::assign(const io::CodesFile& codes) const {
                   io::column_of<io::Integers>("next_cluster", found, &Assignment::next_cluster)};
   std::ranges::copy_if(codes.measurements, std::back_inserter(table),
                        [](const io::Column& column) { return column.name == "flags"; });
-  return table;
+  return io::side_by_side(std::move(table), codes.positions);
 }
 
 }  // namespace vqmorph

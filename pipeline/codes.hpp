@@ -13,8 +13,8 @@ struct Codes : io::CodesFile {
   std::vector<io::Skipped> skipped{};  ///< The galaxies that got no row, if they were just encoded.
   io::Path path{};                     ///< That they were loaded from, if any.
 
-  /// Throws if the file is damaged, or if an id occurs twice.
-  static Codes load(const io::Path& path) { return {io::read_codes(path), {}, path}; }
+  /// From a file, or from a run's folder. Throws if it is damaged, or if an id occurs twice.
+  static Codes load(const io::Path& path) { return {io::read_codes(path), {}, io::codes_in(path)}; }
 
   void save(const io::Destination& to) const {
     io::Outputs::write_one(to, [&](const io::Path& file) {

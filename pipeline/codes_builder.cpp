@@ -51,6 +51,7 @@ CodesBuilder::CodesBuilder(Backend& backend, const Model& model, const ImageSour
   empty_.sources = images.sources();
   empty_.sources.model = model.path();
   empty_.measurements = columns_of({}, {}, *model.recipe().network.model, measuring_);
+  empty_.positions = position_columns({});
 }
 
 Codes CodesBuilder::build(io::StampShard shard, const Observer& observer) {
@@ -84,6 +85,11 @@ void CodesBuilder::append(const Galaxies& galaxies, Codes& codes, const Observer
        const io::Column& column : columns_of(galaxies, outputs, *network.model, measuring_)) {
     codes.measurements[i++].append(column);
   }
+  for (std::size_t i = 0; const io::Column& column : position_columns(galaxies.origins)) {
+    codes.positions[i++].append(column);
+  }
+  std::ranges::transform(galaxies.origins, std::back_inserter(codes.image_crcs),
+                         &Origin::image_crc);
 }
 
 }  // namespace vqmorph

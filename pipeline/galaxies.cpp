@@ -2,6 +2,7 @@
 
 #include "base/random.hpp"
 #include "base/read_ahead.hpp"
+#include "io/results/checksum.hpp"
 #include "pipeline/model_settings.hpp"
 #include "pipeline/skipping.hpp"
 
@@ -53,10 +54,15 @@ Structure prepare_galaxy(io::Stamp& stamp, const Preprocessing& preprocessing, c
       structure = measure_structure(prepared.view, {extras.measuring.seeing, prepared.scale,
                                                     prepared_by != nullptr, prepared.border_sky});
     }
+    structure.flux *= stamp.flux_unit;
+    // A picture's y axis points down, and the angle is of the galaxy as it is shown.
+    if (stamp.top_down) {
+      structure.position_angle = std::fmod(180 - structure.position_angle, 180);
+    }
     stamp.flags |= structure.reliable ? 0 : kUnreliableStructure;
   }
   if (extras.rotation_seed) {
-    prepare_rotated(prepared.view, prepared_by, preprocessing,
+    prepare_rotated(prepared, prepared_by, preprocessing,
                     Random(hash_combine(*extras.rotation_seed, stamp.id)).angle(), own.values,
                     rotated);
   }
@@ -70,6 +76,7 @@ Galaxies prepare_chunk(std::vector<io::Stamp> stamps, const Recipe& recipe, cons
   chunk.stamps.resize(count * shape.count());
   chunk.rotated.resize(extras.rotation_seed ? chunk.stamps.size() : 0);
   std::vector<Structure> structures(count);
+  std::vector<Origin> origins(count);
   const auto slot = [&](std::span<float> all, Index i) {
     return all.empty() ? all : all.subspan(i * shape.count(), shape.count());
   };
@@ -78,6 +85,7 @@ Galaxies prepare_chunk(std::vector<io::Stamp> stamps, const Recipe& recipe, cons
   for (Index i = 0; i < count; ++i) {
     try {
       if (stamps[i].fault.empty()) {
+        origins[i] = {stamps[i].position, image_crc(stamps[i])};
         structures[i] =
             prepare_galaxy(stamps[i], recipe.preprocessing, extras, {slot(chunk.stamps, i), shape},
                            {slot(chunk.rotated, i), shape});
@@ -108,6 +116,7 @@ Galaxies prepare_chunk(std::vector<io::Stamp> stamps, const Recipe& recipe, cons
     }
     chunk.ids.push_back(std::move(stamp.id));
     chunk.flags.push_back(stamp.flags);
+    chunk.origins.push_back(origins[i]);
     if (!extras.measuring.off) {
       chunk.structures.push_back(structures[i]);
     }
@@ -118,6 +127,31 @@ Galaxies prepare_chunk(std::vector<io::Stamp> stamps, const Recipe& recipe, cons
 }
 
 }  // namespace
+
+std::int64_t image_crc(const io::Stamp& stamp) {
+  constexpr Index kSide = 32;
+  const Image& image = stamp.image;
+  const Index width = std::min(image.width, kSide);
+  const Index top = std::max<Index>(image.height - kSide, 0) / 2;
+  io::Checksum sum;
+  for (Index y = top; y < std::min(top + kSide, image.height); ++y) {
+    sum.add(std::span(image.pixels).subspan(y * image.width + (image.width - width) / 2, width));
+  }
+  return sum.number();
+}
+
+io::Table position_columns(std::span<const Origin> origins) {
+  return {io::column_of<io::Reals>("ra", origins,
+                                   [](const Origin& origin) { return origin.position.ra; }),
+          io::column_of<io::Reals>("dec", origins,
+                                   [](const Origin& origin) { return origin.position.dec; })};
+}
+
+Recipe with_bands_of(const ImageSource& images, Recipe recipe) {
+  recipe.network.stamp.bands = images.bands() > 1 ? images.bands() : recipe.network.stamp.bands;
+  recipe.validate();
+  return recipe;
+}
 
 Observation observation_of(io::Stamp& stamp, const Preprocessing& preprocessing) {
   return {std::move(stamp.image), stamp.boxed, method_of(stamp, preprocessing),

@@ -29,6 +29,21 @@ struct Extras {
   Measuring measuring{.off = true};
 };
 
+/// Where a stamp came from.
+struct Origin {
+  io::SkyPoint position;
+  std::int64_t image_crc = 0;
+};
+
+/// Of the central pixels, as they were read.
+std::int64_t image_crc(const io::Stamp& stamp);
+
+/// The columns ra and dec.
+io::Table position_columns(std::span<const Origin> origins);
+
+/// The recipe with room for the images' bands, if they are several. Throws unless it is valid.
+Recipe with_bands_of(const ImageSource& images, Recipe recipe);
+
 /// Prepared stamps and their ids.
 struct Galaxies {
   io::Ids ids;
@@ -38,6 +53,7 @@ struct Galaxies {
   std::string prepared_by{};     ///< The options, as JSON, if any were read as prepared stamps.
   std::vector<float> rotated{};  ///< These two if Extras asked for them.
   std::vector<Structure> structures{};
+  std::vector<Origin> origins{};
 
   [[nodiscard]] Index size() const { return std::ssize(ids); }
 };

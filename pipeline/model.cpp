@@ -64,7 +64,8 @@ std::pair<Model, Codes> Model::fit_and_encode(const ImageSource& images, const R
   return {std::move(model), std::move(*codes)};
 }
 
-Model Model::load(const io::Path& path) {
+Model Model::load(const io::Path& place) {
+  const io::Path path = io::file_in(place, "model.h5");
   const io::ModelFile file = io::read_model(path);
   ModelSettings settings = settings_from(io::Json::parse(file.settings, nullptr, false), path);
   Weights weights = initial_weights(settings.recipe.network, 0);
@@ -135,6 +136,8 @@ Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
   Codes codes =
       CodesBuilder(*device.backend, *this, source, options).build(io::StampShard(), observer);
   require_galaxies(source, codes.ids, codes.skipped);
+  codes.drop_unknown_positions();
+  std::ranges::for_each(source.notes(), observer.on_note);
   name_skipped(observer, codes.skipped);
   return codes;
 }
@@ -157,6 +160,7 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
                     observer.report({"embedding", std::ssize(features.ids)});
                   }});
   require_galaxies(source, features.ids, features.skipped);
+  std::ranges::for_each(source.notes(), observer.on_note);
   name_skipped(observer, features.skipped);
   return features;
 }

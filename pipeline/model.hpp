@@ -44,8 +44,9 @@ class Model {
                                                 const Recipe& recipe = default_recipe(),
                                                 const FitOptions& options = {},
                                                 const Observer& observer = {});
-  /// Throws unless the file's arrays are those of the network that its settings describe.
-  static Model load(const io::Path& path);
+  /// From a file, or from a run's folder. Throws unless the file's arrays are those of the network
+  /// that its settings describe.
+  static Model load(const io::Path& place);
 
   Model(ModelSettings settings, Weights weights, io::Table history = {});
 

@@ -145,9 +145,8 @@ void Recipe::validate() const {
     fail<InvalidOption>("a stamp's side is {}, and must be a multiple of {} up to {}", side,
                         kSideStep, kUsualView);
   }
-  const bool takes_bands = preprocessing.method->takes_bands && !network.model->sees_views;
-  if (const Index most = takes_bands ? kMaxStampBands : 1; bands < 1 || bands > most) {
-    fail<InvalidOption>("a stamp has {} bands, and this recipe takes from 1 to {}", bands, most);
+  if (bands < 1 || bands > kMaxStampBands) {
+    fail<InvalidOption>("a stamp has {} bands, and may have from 1 to {}", bands, kMaxStampBands);
   }
   if (const Index most = network.model->sees_views ? kMaxViews : 1;
       network.views < 1 || network.views > most) {

@@ -81,7 +81,7 @@ RunCounts write_results(const io::Outputs& outputs, Training& training, const Mo
 }  // namespace
 
 RunFolder::RunFolder(io::Destination folder, bool resume)
-    : folder_(std::move(folder.path)), force_(folder.force), resume_(resume) {
+    : folder_(std::move(folder.path)), lock_(folder_), force_(folder.force), resume_(resume) {
   if (fs::exists(folder_ / "tree.h5")) {
     fail("{} holds classes; choose another folder", folder_.string());
   }
@@ -120,8 +120,8 @@ void RunFolder::run(const ImageSource& images, const Recipe& recipe, const RunOp
   recipe.validate();
   const bool over_model = resume_ && fs::exists(folder_ / "model.h5");
   const io::Outputs outputs({.folder = folder_,
-                             .names = {"model.h5", "codes.fits", "skipped.csv", "history.csv",
-                                       "profile.csv", "summary.json"},
+                             .names = {"model.h5", "codes.fits", io::paths_file_of("codes.fits"),
+                                       "skipped.csv", "history.csv", "profile.csv", "summary.json"},
                              .inputs = images.all_files(),
                              .force = force_ || checkpoint_ || over_model});
   Training training(images, recipe, options.fit, observer, recipe.network.quantised(),

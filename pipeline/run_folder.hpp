@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "io/results/folder_lock.hpp"
 #include "pipeline/training.hpp"
 
 namespace vqmorph {
@@ -18,7 +19,8 @@ struct RunOptions {
 /// checkpoint, and in the end model.h5, codes.fits, history.csv and summary.json.
 class RunFolder {
  public:
-  /// With `resume`, it reads what the folder holds. Throws if that must not be replaced.
+  /// With `resume`, it reads what the folder holds. Throws if that must not be replaced, or if
+  /// another job is using the folder.
   RunFolder(io::Destination folder, bool resume);
 
   /// That of the run to be resumed, if there is one.
@@ -33,6 +35,7 @@ class RunFolder {
   [[nodiscard]] bool already_finished(const RunIdentity& run) const;
 
   io::Path folder_;
+  io::FolderLock lock_;
   bool force_;
   bool resume_;
   std::optional<Checkpoint> checkpoint_;

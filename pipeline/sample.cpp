@@ -84,9 +84,11 @@ Sample load_sample(const ImageSource& images, const Recipe& recipe, const Sampli
       if (const std::optional<Index> place = reservoir.offer(chunk.ids[i])) {
         all.ids.resize(std::max(all.size(), *place + 1));
         all.flags.resize(all.size());
+        all.origins.resize(all.size());
         all.stamps.resize(all.size() * pixels);
         all.ids[*place] = chunk.ids[i];
         all.flags[*place] = chunk.flags[i];
+        all.origins[*place] = chunk.origins[i];
         std::copy_n(&chunk.stamps[i * pixels], pixels, &all.stamps[*place * pixels]);
       }
     }
@@ -96,6 +98,7 @@ Sample load_sample(const ImageSource& images, const Recipe& recipe, const Sampli
     all.prepared_by = chunk.prepared_by.empty() ? all.prepared_by : chunk.prepared_by;
     observer.report({"reading", read += chunk.size()});
   };
+  std::ranges::for_each(images.notes(), observer.on_note);
   observer.report({"reading"});
   stream_galaxies(images, recipe, {keep, drop_extras_if_too_many, {}, wanted, expect});
   drop_extras_if_too_many();

@@ -2,6 +2,7 @@
 
 #include "io/formats/csv.hpp"
 #include "io/formats/hdf5_file.hpp"
+#include "io/images/bands.hpp"
 #include "io/text.hpp"
 #include "pipeline/model_settings.hpp"
 #include "pipeline/sample.hpp"
@@ -13,30 +14,62 @@ namespace vqmorph {
 namespace {
 
 io::Hdf5File write_stack(const io::Path& path, const io::Ids& ids, std::span<const float> pixels,
-                         Index side) {
+                         StampShape shape) {
   io::Hdf5File file = io::Hdf5File::create(path);
-  file.write("images", {std::ssize(ids), side, side}, pixels);
+  io::Shape axes{std::ssize(ids), shape.side, shape.side};
+  axes.insert(axes.begin() + 1, shape.bands > 1 ? 1 : 0, shape.bands);
+  file.write("images", axes, pixels);
   file.write(io::id_column(ids));
   return file;
 }
 
+/// From a pixel's bands together to a plane for each band, in the order that the user named them.
+void separate_bands(std::span<float> stamps, StampShape shape, const io::ReadOptions& options) {
+  const io::Texts named = io::named_bands(options);
+  const io::Texts read = io::wanted_bands(options);
+  const Index pixels = shape.side * shape.side;
+  for (Index first = 0; first < std::ssize(stamps); first += shape.count()) {
+    const std::span stamp = stamps.subspan(first, shape.count());
+    const std::vector together(stamp.begin(), stamp.end());
+    for (Index band = 0; band < shape.bands; ++band) {
+      const Index from = std::ranges::find(read, named[band]) - read.begin();
+      for (Index i = 0; i < pixels; ++i) {
+        stamp[band * pixels + i] = together[i * shape.bands + from];
+      }
+    }
+  }
+}
+
 }  // namespace
 
-void write_prepared(const ImageSource& images, const Recipe& recipe, const io::Destination& to,
+void write_prepared(const ImageSource& images, Recipe recipe, const io::Destination& to,
                     const Observer& observer) {
-  recipe.validate();
-  if (recipe.network.stamp.bands > 1) {
-    fail<InvalidOption>("a file of prepared stamps holds one band");
+  recipe = with_bands_of(images, std::move(recipe));
+  const StampShape shape = recipe.network.stamp;
+  const io::ReadOptions& reading = images.sources().options;
+  if (shape.bands > 1 && shape.bands != std::ssize(io::named_bands(reading))) {
+    fail<InvalidOption>("prepared stamps of several bands need their names, in `band`");
   }
   const io::Path skipped = io::skipped_table_of(to.path);
   const io::Outputs outputs = io::Outputs::one_file(to.path, images.all_files(), to.force, skipped);
-  const Sample galaxies = load_sample(images, recipe, {}, observer);
+  Sample galaxies = load_sample(images, recipe, {}, observer);
+  if (shape.bands > 1) {
+    separate_bands(galaxies.stamps, shape, reading);
+  }
   const io::Json options{{"preprocessing", as_json(recipe.preprocessing)},
-                         {"reading", io::as_json(images.sources().options)}};
+                         {"reading", io::as_json(reading)}};
   outputs.write(
       [&](const io::Path& folder) {
-        io::Hdf5File file = write_stack(folder / to.path.filename(), galaxies.ids, galaxies.stamps,
-                                        recipe.network.stamp.side);
+        io::Hdf5File file =
+            write_stack(folder / to.path.filename(), galaxies.ids, galaxies.stamps, shape);
+        if (shape.bands > 1) {
+          file.set_attribute("bands", reading.band);
+        }
+        if (std::ranges::any_of(galaxies.origins,
+                                [](const Origin& origin) { return origin.position.known(); })) {
+          std::ranges::for_each(position_columns(galaxies.origins),
+                                [&](const io::Column& column) { file.write(column); });
+        }
         file.write({"flags", galaxies.flags});
         file.set_attribute(io::kPreparedAttribute, std::string(recipe.preprocessing.method->name));
         file.record({io::as_ascii(options), recipe.seed});
@@ -61,8 +94,8 @@ void write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
   const Simulation galaxies = simulate(count, seed, observer);
   outputs.write(
       [&](const io::Path& folder) {
-        io::Hdf5File file =
-            write_stack(folder / to.path.filename(), galaxies.ids, galaxies.pixels, kSimulatedSide);
+        io::Hdf5File file = write_stack(folder / to.path.filename(), galaxies.ids, galaxies.pixels,
+                                        {kSimulatedSide});
         file.record({io::as_ascii({{"galaxies", count}}), seed});
         file.close();
         io::write_csv(folder / types.filename(), galaxies.truth);

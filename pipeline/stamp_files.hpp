@@ -8,7 +8,7 @@ namespace vqmorph {
 
 /// Writes what the recipe's network would see, and beside it the table of galaxies that were
 /// skipped. The file can stand in for the images.
-void write_prepared(const ImageSource& images, const Recipe& recipe, const io::Destination& to,
+void write_prepared(const ImageSource& images, Recipe recipe, const io::Destination& to,
                     const Observer& observer = {});
 
 /// Writes simulated galaxies, and beside them their types as CSV.

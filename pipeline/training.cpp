@@ -60,7 +60,7 @@ Training::Training(const ImageSource& images, Recipe recipe, const FitOptions& o
       observer_(std::move(observer)),
       threads_(options.compute.threads == 0 && earlier != nullptr ? earlier->threads
                                                                   : options.compute.threads) {
-  recipe.validate();
+  recipe = with_bands_of(images, std::move(recipe));
   if (options.sample < 0) {
     fail<InvalidOption>("`sample` is {}, and cannot be under 1", options.sample);
   }
@@ -164,6 +164,7 @@ std::optional<Codes> Training::encode_from_memory(const Model& model) {
     observer_.report({"encoding"});
     codes = CodesBuilder(*device_.backend, model, *images_, {.measuring = options_.measuring})
                 .build(sample_, observer_);
+    codes->drop_unknown_positions();
   }
   sample_.stamps = std::vector<float>();
   sample_.rotated = std::vector<float>();

@@ -64,9 +64,7 @@ Hierarchy read_hierarchy(const io::Hdf5File& file, const Centres& centres) {
 
 }  // namespace
 
-io::Path tree_in(const io::Path& path) {
-  return std::filesystem::is_directory(path) ? path / "tree.h5" : path;
-}
+io::Path tree_in(const io::Path& path) { return io::file_in(path, "tree.h5"); }
 
 void write_tree(const io::Path& path, std::string_view method, const Partition& partition,
                 const io::Table& members, const Classifier& classifier) {

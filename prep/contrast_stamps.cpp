@@ -11,8 +11,8 @@ namespace vqmorph {
 namespace {
 
 /// Takes all of `image`, binned down to the usual view.
-Prepared standardise_view(Image image, bool sky_removed, const Preprocessing& settings,
-                          StampSpan stamp) {
+Prepared standardise_view(Image image, std::vector<Image> others, bool sky_removed,
+                          const Preprocessing& settings, StampSpan stamp) {
   constexpr double kFlaggedRadii = 2;
   const Index longest = std::max(image.height, image.width);
   const double scale = std::max(static_cast<double>(longest) / kUsualView, 1.0);
@@ -23,7 +23,12 @@ Prepared standardise_view(Image image, bool sky_removed, const Preprocessing& se
       scale > 1 ? resized(image, binned(image.height), binned(image.width)) : std::move(image);
   Image view = bare;
   fill_holes(view);
-  Findings found = standardise(view, sky_removed, settings, stamp);
+  std::vector<Image> other_views;
+  for (Image& band : others) {
+    band = scale > 1 ? resized(band, bare.height, bare.width) : std::move(band);
+    fill_holes(other_views.emplace_back(band));
+  }
+  Findings found = standardise(view, sky_removed, settings, stamp, other_views);
   const auto [x, y, radius, axis_ratio, angle] = found.moments;
   const double reach = surroundings(found.moments);
   const Box around{std::max<Index>(std::llround(y - reach), 0),
@@ -31,7 +36,10 @@ Prepared standardise_view(Image image, bool sky_removed, const Preprocessing& se
                    std::min<Index>(std::llround(y + reach), bare.height - 1),
                    std::min<Index>(std::llround(x + reach), bare.width - 1)};
   found.flags |= flag_missing(bare, around) | flag_missing(bare, found.moments, kFlaggedRadii);
-  return {found, std::move(view), scale};
+  for (const Image& band : others) {
+    found.flags |= flag_missing(band, around);
+  }
+  return {found, std::move(view), scale, {}, std::move(other_views)};
 }
 
 /// Looks at twice as much of a large image for as long as the galaxy fills what it sees.
@@ -40,15 +48,25 @@ Prepared prepare(Observation galaxy, const Preprocessing& settings, StampSpan st
   const bool sky_removed = galaxy.prepared_by != nullptr;
   const Index shortest = std::min(image.height, image.width);
   for (Index side = galaxy.boxed ? image.width : kUsualView;; side *= 2) {
-    Image part = with_usable_centre(at_most(image, side), sky_removed);
-    Prepared result = standardise_view(without_margins(std::move(part), kMinImageSide), sky_removed,
-                                       settings, stamp);
+    Image part =
+        without_margins(with_usable_centre(at_most(image, side), sky_removed), kMinImageSide);
+    std::vector<Image> others;
+    others.reserve(galaxy.other_bands.size());
+    for (const Image& band : galaxy.other_bands) {
+      others.push_back(crop_centre(with_usable_centre(at_most(band, side), sky_removed),
+                                   part.height, part.width));
+    }
+    Prepared result =
+        standardise_view(std::move(part), std::move(others), sky_removed, settings, stamp);
     if (side >= shortest ||
         1.5 * kExtent * result.moments.radius < InscribedCircle(result.view).radius) {
       return result;
     }
     // A strip would otherwise be binned by its length.
     image = at_most(std::move(image), shortest);
+    for (Image& band : galaxy.other_bands) {
+      band = at_most(std::move(band), shortest);
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/flags.hpp"
 #include "base/image.hpp"
+#include "prep/dead_pixels.hpp"
 #include "prep/moments.hpp"
 
 namespace vqmorph {
@@ -31,11 +32,12 @@ void mask_zero_padding(Image& image);
 /// Throws if nine tenths of the pixels at the centre are missing.
 void require_centre(const Image& image);
 
-/// Marks zero padding as missing, and throws if the centre is. Once the sky is removed, zeros are
-/// sky.
+/// Marks zero padding and dead pixels as missing, and throws if the centre is. Once the sky is
+/// removed, zeros are sky.
 inline Image with_usable_centre(Image image, bool sky_removed) {
   if (!sky_removed) {
     mask_zero_padding(image);
+    mask_dead_pixels(image);
   }
   require_centre(image);
   return image;

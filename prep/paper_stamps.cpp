@@ -73,6 +73,6 @@ Prepared prepare(Observation galaxy, const Preprocessing& settings, StampSpan st
 
 }  // namespace
 
-const StampMethod kPaperStamps{.name = "paper", .prepare = prepare, .takes_bands = true};
+const StampMethod kPaperStamps{.name = "paper", .prepare = prepare};
 
 }  // namespace vqmorph

@@ -21,22 +21,29 @@ Prepared prepare_stamp(Observation galaxy, const Preprocessing& settings, StampS
   if (!is_standardised(galaxy.prepared_by)) {
     return settings.method->prepare(std::move(galaxy), settings, stamp);
   }
-  if (image.height != side || image.width != side ||
-      !std::ranges::all_of(image.pixels, [](float pixel) { return std::isfinite(pixel); })) {
-    fail<UnusableGalaxy>("its file is marked as prepared, but it is not {0}x{0} finite numbers",
-                         side);
+  for (Index band = 0; band < bands; ++band) {
+    const Image& plane = band == 0 ? image : galaxy.other_bands[band - 1];
+    if (plane.height != side || plane.width != side ||
+        !std::ranges::all_of(plane.pixels, [](float pixel) { return std::isfinite(pixel); })) {
+      fail<UnusableGalaxy>("its file is marked as prepared, but it is not {0}x{0} finite numbers",
+                           side);
+    }
+    for (Index i = 0; i < side * side; ++i) {
+      stamp.values[i * bands + band] = plane.pixels[i];
+    }
   }
-  std::ranges::copy(image.pixels, stamp.values.begin());
   return {{}, std::move(galaxy.image)};
 }
 
-void prepare_rotated(const Image& view, const StampMethod* prepared_by,
+void prepare_rotated(const Prepared& galaxy, const StampMethod* prepared_by,
                      const Preprocessing& settings, double angle, std::span<const float> stamp,
                      StampSpan rotated) {
   if (settings.method->standardise != nullptr && !is_standardised(prepared_by)) {
     try {
-      settings.method->standardise(rotate_image(view, angle), prepared_by != nullptr, settings,
-                                   rotated);
+      std::vector<Image> others = galaxy.other_views;
+      std::ranges::for_each(others, [&](Image& band) { band = rotate_image(band, angle); });
+      settings.method->standardise(rotate_image(galaxy.view, angle), prepared_by != nullptr,
+                                   settings, rotated, others);
       return;
     } catch (const UnusableGalaxy&) {  // NOLINT(bugprone-empty-catch)
       // A galaxy that barely stands out from the sky may not in its copy, which must not lose it.

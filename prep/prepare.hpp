@@ -52,6 +52,7 @@ struct Prepared : Findings {
   Image view;                       ///< The part of the image that was used, with its holes filled.
   double scale = 1;                 ///< The image's pixels in the side of one of the view's.
   std::optional<Sky> border_sky{};  ///< What measure_sky gives, if the method has called it.
+  std::vector<Image> other_views{};  ///< Of the other bands, if the method standardises.
 };
 
 /// A way of making stamps: the part of a recipe that comes before the network.
@@ -60,9 +61,8 @@ struct StampMethod {
   Prepared (*prepare)(Observation, const Preprocessing&, StampSpan);
   /// Set if the stamps lose their galaxy's size and orientation. They then cannot be measured or
   /// prepared again, and a rotated copy must start from the view, by this function.
-  Findings (*standardise)(const Image& view, bool sky_removed, const Preprocessing&,
-                          StampSpan) = nullptr;
-  bool takes_bands = false;
+  Findings (*standardise)(const Image& view, bool sky_removed, const Preprocessing&, StampSpan,
+                          std::span<const Image> other_bands) = nullptr;
 };
 
 /// Whether the pixels are a finished stamp, and no longer an image of the sky.
@@ -73,9 +73,9 @@ inline bool is_standardised(const StampMethod* prepared_by) {
 /// Writes one galaxy's stamp. Throws an UnusableGalaxy if nothing would be left of it.
 Prepared prepare_stamp(Observation galaxy, const Preprocessing& settings, StampSpan stamp);
 
-/// Writes the stamp of a copy of the galaxy that is rotated by `angle`, given its view and its own
+/// Writes the stamp of a copy of the galaxy that is rotated by `angle`, given its views and its own
 /// stamp.
-void prepare_rotated(const Image& view, const StampMethod* prepared_by,
+void prepare_rotated(const Prepared& galaxy, const StampMethod* prepared_by,
                      const Preprocessing& settings, double angle, std::span<const float> stamp,
                      StampSpan rotated);
 

@@ -54,18 +54,17 @@ void stretch(Image& light, double peak, double softening) {
 /// A stamp's pixel covers `along` x `across` of the image's. Where that is much more than one, it
 /// is the mean of several samples.
 void resample(const Image& light, const AdaptiveMoments& moments, double along, double across,
-              StampSpan stamp) {
+              StampSpan stamp, Index band) {
   const Index side = stamp.shape.side;
   const double cosine = std::cos(moments.angle);
   const double sine = std::sin(moments.angle);
   const Index fine = std::max<Index>(static_cast<Index>(along + 0.75), 1);
   const double middle = static_cast<double>(fine * side - 1) / 2;
-  std::ranges::fill(stamp.values, 0.F);
   for (Index y = 0; y < fine * side; ++y) {
     const double v = (static_cast<double>(y) - middle) * across / static_cast<double>(fine);
     for (Index x = 0; x < fine * side; ++x) {
       const double u = (static_cast<double>(x) - middle) * along / static_cast<double>(fine);
-      stamp.values[y / fine * side + x / fine] +=
+      stamp.values[(y / fine * side + x / fine) * stamp.shape.bands + band] +=
           interpolate(light, moments.y + sine * u + cosine * v, moments.x + cosine * u - sine * v) /
           static_cast<float>(fine * fine);
     }
@@ -75,9 +74,11 @@ void resample(const Image& light, const AdaptiveMoments& moments, double along, 
 }  // namespace
 
 Findings standardise(const Image& image, bool sky_removed, const Preprocessing& settings,
-                     StampSpan stamp) {
+                     StampSpan stamp, std::span<const Image> other_bands) {
   const InscribedCircle field(image);
-  auto [light, smooth, sky] = subtract_background(image, sky_removed);
+  BackgroundSubtracted first = subtract_background(image, sky_removed);
+  const Image& smooth = first.smooth;
+  const Sky sky = first.sky;
 
   const Nucleus nucleus = find_nucleus(smooth);
   // With nothing at the centre there is only the sky to show, on the scale of what else there is.
@@ -89,14 +90,18 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
         "it is blank: within the largest circle about its centre, nothing stands out from the sky");
   }
 
-  if (settings.deblend) {
-    remove_neighbours(light, smooth, nucleus.y * light.width + nucleus.x,
-                      std::max(sky.sigma, 1e-3 * peak), kNeighbourRatio);
-  }
-  light = filtered(light, kDamping);
-  stretch(light, peak,
-          settings.stretch ? std::max(kSofteningInNoise * sky.sigma, kSofteningInPeaks * peak)
-                           : 100 * peak);
+  const auto cleaned = [&](Image band) {
+    if (settings.deblend) {
+      remove_neighbours(band, smooth, nucleus.y * band.width + nucleus.x,
+                        std::max(sky.sigma, 1e-3 * peak), kNeighbourRatio);
+    }
+    band = filtered(band, kDamping);
+    stretch(band, peak,
+            settings.stretch ? std::max(kSofteningInNoise * sky.sigma, kSofteningInPeaks * peak)
+                             : 100 * peak);
+    return band;
+  };
+  const Image light = cleaned(std::move(first.light));
   const AdaptiveMoments moments =
       fit_adaptive_moments(light, nucleus.off_centre ? static_cast<double>(nucleus.x) : field.x,
                            nucleus.off_centre ? static_cast<double>(nucleus.y) : field.y,
@@ -104,7 +109,12 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
   const double along = 2 * (settings.resize ? kExtent * moments.radius : field.radius) /
                        static_cast<double>(stamp.shape.side);
   const double squeeze = settings.round ? std::max(moments.axis_ratio, kMinAxisRatio) : 1;
-  resample(light, moments, along, along * squeeze, stamp);
+  std::ranges::fill(stamp.values, 0.F);
+  resample(light, moments, along, along * squeeze, stamp, 0);
+  for (Index band = 0; const Image& other : other_bands) {
+    resample(cleaned(subtract_background(other, sky_removed).light), moments, along,
+             along * squeeze, stamp, ++band);
+  }
   return {moments, outshone(smooth, nucleus, surroundings(moments)) ? kBrighterNeighbour : 0, sky,
           peak};
 }

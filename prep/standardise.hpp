@@ -17,8 +17,9 @@ inline double surroundings(const AdaptiveMoments& moments) {
 /// The contrast recipe's stamp: the galaxy at the centre of `image`, without its sky and its
 /// neighbours, stretched, laid along the x axis, made rounder and brought to a standard size.
 /// Nothing outside the largest circle about the centre is looked at, so a rotated image gives the
-/// same stamp. Throws if nothing in that circle is brighter than the sky.
+/// same stamp. Throws if nothing in that circle is brighter than the sky. Other bands lose their
+/// own sky, and take all else from the first, which keeps the colours.
 Findings standardise(const Image& image, bool sky_removed, const Preprocessing& settings,
-                     StampSpan stamp);
+                     StampSpan stamp, std::span<const Image> other_bands = {});
 
 }  // namespace vqmorph

@@ -12,15 +12,21 @@ namespace {
 constexpr Index kGap = 2;
 constexpr std::uint8_t kBackground = 48;
 
-Picture blank(Index rows, Index columns) {
+Picture blank(Index rows, Index columns, bool colour) {
   const Index height = rows * (kThumbnailSide + kGap) + kGap;
   const Index width = columns * (kThumbnailSide + kGap) + kGap;
-  return {height, width, std::vector(height * width, kBackground)};
+  const Index channels = colour ? 3 : 1;
+  return {height, width, std::vector(height * width * channels, kBackground), channels};
+}
+
+bool has_colour(const Tiles& tiles) {
+  return std::ranges::any_of(tiles, [](const Picture* tile) { return tile->channels > 1; });
 }
 
 void fill_square(Picture& picture, Index top, Index left, Index side, std::uint8_t grey) {
   for (Index y = top; y < top + side; ++y) {
-    std::fill_n(&picture.pixels[y * picture.width + left], side, grey);
+    std::fill_n(&picture.pixels[(y * picture.width + left) * picture.channels],
+                side * picture.channels, grey);
   }
 }
 
@@ -28,8 +34,11 @@ void draw_tile(Picture& picture, Index row, Index column, const Picture& tile) {
   const Index top = kGap + row * (kThumbnailSide + kGap);
   const Index left = kGap + column * (kThumbnailSide + kGap);
   for (Index y = 0; y < kThumbnailSide; ++y) {
-    std::copy_n(&tile.pixels[y * kThumbnailSide], kThumbnailSide,
-                &picture.pixels[(top + y) * picture.width + left]);
+    std::uint8_t* line = &picture.pixels[((top + y) * picture.width + left) * picture.channels];
+    for (Index i = 0; i < kThumbnailSide * picture.channels; ++i) {
+      line[i] = tile.pixels[y * kThumbnailSide * tile.channels +
+                            (tile.channels == picture.channels ? i : i / 3)];
+    }
   }
 }
 
@@ -55,7 +64,8 @@ void draw_number(Picture& picture, Index row, Index number) {
 
 Picture draw_montage(const Tiles& tiles) {
   const Index count = std::min(std::ssize(tiles), kMontageTiles);
-  Picture picture = blank(ceil_div(count, kMontageColumns), std::min(count, kMontageColumns));
+  Picture picture =
+      blank(ceil_div(count, kMontageColumns), std::min(count, kMontageColumns), has_colour(tiles));
   for (Index i = 0; i < count; ++i) {
     draw_tile(picture, i / kMontageColumns, i % kMontageColumns, *tiles[i]);
   }
@@ -64,7 +74,8 @@ Picture draw_montage(const Tiles& tiles) {
 
 Picture draw_overview(std::span<const Tiles> clusters) {
   constexpr Index kShown = 12;
-  Picture picture = blank(std::ssize(clusters), 1 + kShown);
+  Picture picture =
+      blank(std::ssize(clusters), 1 + kShown, std::ranges::any_of(clusters, has_colour));
   for (Index row = 0; row < std::ssize(clusters); ++row) {
     draw_number(picture, row, row + 1);
     for (Index i = 0; i < std::min(std::ssize(clusters[row]), kShown); ++i) {

@@ -77,7 +77,8 @@ void note_flags(Report& report, const io::CodesFile& codes) {
       column == codes.measurements.end() ? nullptr : std::get_if<io::Integers>(&column->values);
   for (const auto& [flag, what] :
        {std::pair(kNotLinear,
-                  "are not in linear flux, so their measurements rank them but cannot be compared "
+                  "are not in linear flux, so their measurements may misrank them, and cannot be "
+                  "compared "
                   "with published values"),
         std::pair(kUnreliableStructure,
                   "are too faint, too small or too large for their image to be measured well; they "

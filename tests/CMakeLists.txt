@@ -53,9 +53,12 @@ add_executable(unit_tests
   fuzz/parsers.cpp
   fuzz/parsers_test.cpp
   pipeline/classes_test.cpp
+  pipeline/downloads_test.cpp
   pipeline/model_test.cpp
   pipeline/recipe_test.cpp
   pipeline/released_test.cpp
+  unit/bad_pixels_test.cpp
+  unit/bands_test.cpp
   unit/centres_test.cpp
   unit/class_tree_test.cpp
   unit/cutouts_test.cpp
@@ -79,7 +82,7 @@ add_executable(unit_tests
   unit/tables_test.cpp
   unit/training_test.cpp
   unit/uneven_test.cpp)
-target_link_libraries(unit_tests PRIVATE vqmorph_tools deps::bz2 deps::turbojpeg PNG::PNG)
+target_link_libraries(unit_tests PRIVATE vqmorph_tools deps::archive deps::turbojpeg PNG::PNG)
 target_compile_definitions(unit_tests PRIVATE
   VQMORPH_MPIEXEC="$<$<BOOL:${MPI_C_FOUND}>:${MPIEXEC_EXECUTABLE}>")
 set_source_files_properties(pipeline/released_test.cpp PROPERTIES

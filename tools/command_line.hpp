@@ -78,8 +78,8 @@ class CommandLine {
     io::ReadOptions& options = sources.options;
     heading("Files that can be read in more than one way");
     app.add_option("--hdu", options.hdu, "The FITS HDU of the image: a name, or a number from 0");
-    app.add_option("--band", options.band, "The band: a name, or a number from 0");
-    app.add_flag("--stack", options.stack, "Each plane or HDU is a galaxy");
+    app.add_option("--band", options.band, "A name or a number from 0; or several, as g,r,z");
+    app.add_flag("--stack", options.stack, "Each plane, HDU or dataset is a galaxy");
     app.add_option("--dataset", options.dataset, "The HDF5 dataset of the images");
     app.add_flag("--stretched", options.stretched, "The pixels are not linear in flux");
 
@@ -158,6 +158,8 @@ class CommandLine {
 inline int guarded_main(const char* program, const std::function<void()>& body) noexcept {
   // A file-size quota should fail the write, which can be cleaned up after, not end the process.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  // Nor should a run end because whoever read its progress has gone.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
   const auto report = [program](const std::string& message, int status) {
     std::cerr << program << ": " << one_line(message) << (status == 2 ? " (see --help)\n" : "\n");
     return status;

@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <limits>
 
 #include "cluster/uneven.hpp"
@@ -29,7 +30,8 @@ void cluster(int count, const char* const* arguments) {
   for (const ClusterMethod& method : cluster_methods()) {
     methods.emplace_back(method.name);
   }
-  line.require(line.app.add_option("CODES", path, "A codes.fits")->type_name(""));
+  line.require(
+      line.app.add_option("CODES", path, "A codes.fits, or its run's folder")->type_name(""));
   line.choice("--method", options.method, methods, "Top down, the paper's, or a linkage")
       ->default_str(methods.front());
   line.number("--clusters", options.clusters, 1, std::numeric_limits<Index>::max(),
@@ -69,7 +71,7 @@ void cluster(int count, const char* const* arguments) {
   report.page = !without_page;
   report.spell_options = with_flags;
   if (!model.empty()) {
-    report.model = Model::load(std::filesystem::is_directory(model) ? model / "model.h5" : model);
+    report.model = Model::load(model);
   }
   Codes codes = Codes::load(path);
   const Observer observer = line.console.observer();
@@ -99,12 +101,13 @@ void similar(int count, const char* const* arguments) {
   io::Path codes;
   std::string id;
   Index wanted = 10;
-  line.require(line.app.add_option("CODES", codes, "A codes.fits")->type_name(""));
+  line.require(
+      line.app.add_option("CODES", codes, "A codes.fits, or its run's folder")->type_name(""));
   line.require(line.app.add_option("ID", id, "One of its galaxies")->type_name(""));
   line.number("-n", wanted, 1, 1'000'000, "How many");
   line.parse(count, arguments);
   std::cout << io::format_csv(find_similar(codes, id, wanted)) << std::flush;
-  if (!std::cout) {
+  if (!std::cout && errno != EPIPE) {
     fail("standard output: {}", io::system_reason());
   }
 }

@@ -73,7 +73,8 @@ void encode(int count, const char* const* arguments) {
   io::Sources sources;
   EncodeOptions options;
   std::string precision = "auto";
-  line.require(line.app.add_option("MODEL", path, "A model.h5")->type_name(""));
+  line.require(
+      line.app.add_option("MODEL", path, "A model.h5, or its run's folder")->type_name(""));
   add_inputs(line, sources);
   line.choice("--precision", precision, {"auto", "fp32"}, "Either encodes in fp32");
   line.app.get_option("--seed")->default_str("the model's");

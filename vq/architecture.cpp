@@ -43,6 +43,7 @@ FeatureMap plan_input(Arena& arena, Program& program, const NetworkConfig& confi
     const FeatureMap input = make_map(arena, shape, count * views.copies, type, false);
     views.stamps = stamps;
     views.stamp_side = config.stamp.side;
+    views.bands = config.stamp.bands;
     views.side = shape.size;
     views.local_contrast = config.local_contrast;
     views.views = input.value;

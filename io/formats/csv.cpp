@@ -19,12 +19,23 @@ std::string cell(double value) { return std::isnan(value) ? "" : fmt::format("{:
 
 std::string cell(const std::string& value) {
   std::string text = guard_formula(value);
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos && trim(text) == text) {
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos && trim(text) == text &&
+      !text.starts_with('#')) {
     return text;
   }
   std::string quoted(2 * text.size() + 2, '\0');
   quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
   return quoted;
+}
+
+std::string cell(const Column& column, Index row) {
+  // Six figures would put a galaxy two arcseconds out.
+  if (const auto* reals = std::get_if<Reals>(&column.values);
+      reals != nullptr && (column.name == "ra" || column.name == "dec") &&
+      !std::isnan((*reals)[row])) {
+    return fmt::format("{:.7f}", (*reals)[row]);
+  }
+  return std::visit([row](const auto& cells) { return cell(cells[row]); }, column.values);
 }
 
 }  // namespace
@@ -78,9 +89,7 @@ std::string format_csv(const Table& table, bool with_header) {
   std::string text;
   for (Index row = with_header ? -1 : 0; row < table.front().size(); ++row) {
     for (const Column& column : table) {
-      text += row < 0 ? cell(column.name)
-                      : std::visit([row](const auto& cells) { return cell(cells[row]); },
-                                   column.values);
+      text += row < 0 ? cell(column.name) : cell(column, row);
       text += &column == &table.back() ? '\n' : ',';
     }
   }

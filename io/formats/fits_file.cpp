@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <fstream>
 #include <tuple>
 
 #include "base/error.hpp"
@@ -61,12 +62,33 @@ FitsFile FitsFile::create(const Path& path) {
   return result;
 }
 
+std::string FitsFile::bytes_after(int hdu) const {
+  LONGLONG end = 0;
+  call(fits_movabs_hdu, hdu + 1, nullptr);
+  call(fits_get_hduaddrll, nullptr, nullptr, &end);
+  std::string bytes(std::clamp<Index>(size_ - end, 0, kBlock + 1), '\0');
+  if (unzipped_) {
+    unzipped_->bytes.copy(bytes.data(), bytes.size(), std::min<Index>(end, size_));
+  } else if (!bytes.empty()) {
+    std::ifstream(path_, std::ios::binary).seekg(end).read(bytes.data(), std::ssize(bytes));
+  }
+  return bytes;
+}
+
 std::optional<int> FitsFile::move_to(int hdu) const {
   int type = 0;
   int status = 0;
   fits_movabs_hdu(file_.get(), hdu + 1, &type, &status);
-  if (status == END_OF_FILE) {
-    return std::nullopt;
+  if (status != 0 && hdu > 0) {
+    // The standard allows other bytes after the last HDU. More than a block of them, unless they
+    // are blank, is an HDU whose start is damaged.
+    const std::string rest = bytes_after(hdu - 1);
+    if (!rest.empty() && std::string_view("XTENSION").starts_with(rest.substr(0, 8))) {
+      bad_file(path_, "cut short or damaged in the header of HDU {}", hdu);
+    }
+    if (status == END_OF_FILE || std::ssize(rest) <= kBlock) {
+      return std::nullopt;
+    }
   }
   check(status);
   return type;
@@ -102,16 +124,6 @@ std::optional<Index> FitsFile::integer(const std::string& key) const {
   int status = 0;
   fits_read_key_lnglng(file_.get(), key.c_str(), &value, nullptr, &status);
   return status == 0 ? std::optional<Index>(value) : std::nullopt;
-}
-
-std::string FitsFile::image_header() const {
-  char* cards = nullptr;
-  int count = 0;
-  call(fits_convert_hdr2str, 1, nullptr, 0, &cards, &count);
-  std::string header(cards);
-  int status = 0;
-  fits_free_memory(cards, &status);
-  return header;
 }
 
 void FitsFile::record(const Provenance& provenance) const {

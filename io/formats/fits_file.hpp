@@ -35,9 +35,6 @@ class FitsFile {
   [[nodiscard]] std::optional<std::string> text(const std::string& key) const;
   [[nodiscard]] std::optional<Index> integer(const std::string& key) const;
 
-  /// The cards of the current image, as they would be if it were not compressed.
-  [[nodiscard]] std::string image_header() const;
-
   /// As cards of the current HDU.
   void record(const Provenance& provenance) const;
   [[nodiscard]] Provenance provenance() const;
@@ -62,6 +59,8 @@ class FitsFile {
 
   explicit FitsFile(Path path) : path_(std::move(path)) {}
   void check(int status) const;
+  /// Up to a block and a byte of what follows an HDU.
+  [[nodiscard]] std::string bytes_after(int hdu) const;
   void write_checksums() const;
 
   Path path_;

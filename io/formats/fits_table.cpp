@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/error.hpp"
+#include "io/results/columns.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -42,6 +43,7 @@ void create_table(const FitsFile& file, const std::string& name, const Table& ta
   }
   file.call(fits_create_tbl, BINARY_TBL, 0, static_cast<int>(names.size()), c_strings(names).data(),
             c_strings(forms).data(), nullptr, name.c_str());
+  describe_columns(file, names);
 }
 
 void append_rows(const FitsFile& file, const Table& table,

@@ -1,5 +1,7 @@
 #include "io/formats/hdf5_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <functional>
 #include <numeric>
 #include <tuple>
@@ -190,6 +192,14 @@ std::vector<float> Hdf5File::read_floats(const std::string& dataset, const Shape
   return values;
 }
 
+Reals Hdf5File::read_reals(const std::string& dataset, Range rows) const {
+  const Hdf5Id data = open_dataset(dataset);
+  Reals values(rows.count());
+  check(H5Dread(data, H5T_NATIVE_DOUBLE, make_space({rows.count()}),
+                select(data, {rows.first}, {rows.count()}), H5P_DEFAULT, values.data()));
+  return values;
+}
+
 Reals Hdf5File::read_reals(const std::string& dataset) const {
   Reals values(elements_in(shape(dataset)));
   check(H5Dread(open_dataset(dataset), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT,
@@ -275,19 +285,17 @@ std::optional<std::string> Hdf5File::attribute(const std::string& name) const {
   }
   const Hdf5Id found = own(H5Aopen(file_, name.c_str(), H5P_DEFAULT));
   const Hdf5Id stored = own(H5Aget_type(found));
-  if (H5Sget_simple_extent_npoints(own(H5Aget_space(found))) != 1) {
-    return std::nullopt;
-  }
-  if (H5Tget_class(stored) == H5T_INTEGER) {
+  const Index count = H5Sget_simple_extent_npoints(own(H5Aget_space(found)));
+  if (count == 1 && H5Tget_class(stored) == H5T_INTEGER) {
     std::int64_t number = 0;
     check(H5Aread(found, H5T_NATIVE_INT64, &number));
     return std::to_string(number);
   }
-  if (H5Tget_class(stored) != H5T_STRING) {
+  if (H5Tget_class(stored) != H5T_STRING || count < 1 || count > 1024) {
     return std::nullopt;
   }
-  return read_strings(stored, 1,
-                      [&](hid_t type, void* buffer) { check(H5Aread(found, type, buffer)); })[0];
+  const auto read = [&](hid_t type, void* buffer) { check(H5Aread(found, type, buffer)); };
+  return fmt::format("{}", fmt::join(read_strings(stored, count, read), ","));
 }
 
 void Hdf5File::write_raw(const std::string& dataset, const Shape& shape, hid_t type,

@@ -54,6 +54,8 @@ class Hdf5File {
                                                const Shape& count) const;
   /// The whole of a dataset, in double precision.
   [[nodiscard]] Reals read_reals(const std::string& dataset) const;
+  /// Part of a list.
+  [[nodiscard]] Reals read_reals(const std::string& dataset, Range rows) const;
   [[nodiscard]] Texts read_texts(const std::string& dataset, const Shape& first,
                                  const Shape& count) const;
   [[nodiscard]] bool holds_text(const std::string& dataset) const;
@@ -62,7 +64,7 @@ class Hdf5File {
   void require_numbers(const std::string& dataset) const;
   /// Of a dataset that is one row or one column.
   [[nodiscard]] Ids read_ids(const std::string& dataset, Range rows) const;
-  /// A text or integer attribute, as text.
+  /// A text or integer attribute, as text. A list of texts is joined by commas.
   [[nodiscard]] std::optional<std::string> attribute(const std::string& name) const;
   /// Throws unless `set_format` marked the file with this kind, and this version or an earlier.
   void require_format(const std::string& kind, int version) const;

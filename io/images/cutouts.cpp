@@ -1,7 +1,13 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "io/images/band_stack.hpp"
+#include "io/images/fits_planes.hpp"
 #include "io/images/frames.hpp"
+#include "io/text.hpp"
 
 namespace vqmorph::io {
 namespace {
@@ -11,10 +17,18 @@ namespace {
 constexpr Index kBlockPixels = Index{32} << 20;
 constexpr Index kBlockRows = 16384;
 
+/// A plane that a galaxy is on.
+struct Source {
+  const Plane* plane;
+  PixelPoint at;
+  double pixel_scale;
+};
+
 struct Request {
   Stamp stamp;
-  Placement placement;
-  Index side = 0;
+  const Catalogue::Entry* entry;
+  std::vector<std::vector<Source>> bands{};  ///< For each, those with the most room come first.
+  BandChoice choice{};
 };
 
 /// As astropy's Cutout2D rounds.
@@ -23,7 +37,142 @@ Range span_about(double centre, Index side) {
   return {first, first + side};
 }
 
-void read_block(const Frames& frames, std::vector<Request> block, const StampSink& sink) {
+/// The share of the pixels near the centre that hold data, as the corners of a mosaic do not.
+double coverage(const Image& image) {
+  const Image middle = at_most(image, 32);
+  return static_cast<double>(std::ranges::count_if(
+             middle.pixels, [](float pixel) { return std::isfinite(pixel) && pixel != 0; })) /
+         static_cast<double>(middle.pixels.size());
+}
+
+/// Whether the frames' bands matter: the user named one, or they differ. Throws if they do and no
+/// frame has one that is wanted.
+bool bands_matter(const Frames& frames, const ReadOptions& options) {
+  std::set<std::string> names;
+  for (const Frame& frame : frames.frames) {
+    for (const Plane& plane : frame.planes) {
+      names.insert(plain_band(plane.band));
+    }
+  }
+  const bool unnamed = names.erase("") > 0;
+  const Texts wanted = wanted_bands(options);
+  const bool by_number = parse_number<Index>(wanted.front()).has_value();
+  const bool matter = !by_number && (names.size() > 1 || wanted.size() > 1 ||
+                                     (!options.band.empty() && !names.empty()));
+  if (const auto band = missing_band({names.begin(), names.end()}, options);
+      matter && band && (!unnamed || names.size() > 1 || wanted.size() > 1)) {
+    fail("among the frames' bands, none is {}; give `band` from among {}", *band,
+         fmt::join(names, ", "));
+  }
+  return matter;
+}
+
+class Cutter {
+ public:
+  Cutter(const Frames& frames, const Catalogue& catalogue, const ReadOptions& options,
+         bool with_colours)
+      : frames_(&frames),
+        catalogue_(&catalogue),
+        options_(&options),
+        with_colours_(with_colours),
+        by_band_(bands_matter(frames, options)) {}
+
+  /// Sorts the planes that the galaxy is on into bands, and chooses among them.
+  void plan(Index row, Request& request) const {
+    const std::span<const Placement> places = frames_->of_row(row);
+    const auto [ra, dec] = request.stamp.position;
+    if (places.empty()) {
+      bad_file("", "its position, {:.5f} {:+.5f}, is on no frame", ra, dec);
+    }
+    Texts names;
+    for (const Placement& place : places) {
+      const Frame& frame = frames_->frames[place.frame];
+      for (Index i = 0; i < std::ssize(frame.planes); ++i) {
+        const std::string name = label(frame, i);
+        const auto band = std::ranges::find(names, name) - names.begin();
+        if (band == std::ssize(names)) {
+          names.push_back(name);
+          request.bands.emplace_back();
+        }
+        request.bands[band].push_back({&frame.planes[i], place.at, frame.pixel_scale});
+      }
+    }
+    const std::string& file = request.bands[0][0].plane->hdu.file;
+    if (const auto band = missing_band(names, *options_); by_band_ && band) {
+      bad_file("", "its position, {:.5f} {:+.5f}, is on no frame of the band {}", ra, dec, *band);
+    }
+    const bool named = by_band_ || names.size() == 1;
+    request.choice =
+        choose_bands(file, named ? names : Texts(), std::ssize(names), *options_, with_colours_);
+    request.stamp.file = lead_of(request).plane->hdu.file;
+  }
+
+  static const Source& lead_of(const Request& request) {
+    return request.bands[request.choice.wanted[0]][0];
+  }
+
+  [[nodiscard]] Index side_on(const Source& source, const Request& request) const {
+    const Index fixed = options_->box > 0 ? options_->box : kUsualView;
+    return catalogue_->box_radii > 0 ? catalogue_->box_of(*request.entry, source.pixel_scale)
+                                     : fixed;
+  }
+
+  void cut(Request& request, PlaneReader& reader) const {
+    const bool aligned = request.choice.wanted.size() + request.choice.colours.size() > 1;
+    double arcseconds = 0;  // Across the first band's cutout.
+    stack_bands(request.stamp, request.choice, [&](Index band) {
+      const bool lead = band == request.choice.wanted.front();
+      std::optional<Stamp> best;
+      for (const Source& source : request.bands[band]) {
+        // Another band's frame may be turned, so it must cover the diagonal.
+        const Index side =
+            lead ? side_on(source, request)
+                 : std::llround(std::min(1.5 * arcseconds / source.pixel_scale + 4, 2.0 * kMaxBox));
+        Stamp stamp = cut_from(source, side, aligned, reader);
+        if (!best || coverage(stamp.image) > coverage(best->image) + 0.1) {
+          arcseconds = lead ? static_cast<double>(side) * source.pixel_scale : arcseconds;
+          request.stamp.file = lead ? stamp.file : request.stamp.file;
+          best = std::move(stamp);
+        }
+        if (&source == &request.bands[band].back() || coverage(best->image) > 0.9) {
+          break;
+        }
+      }
+      return std::move(best).value_or(Stamp());
+    });
+  }
+
+ private:
+  /// Planes of one band get the same. A frame that names no band is taken for the wanted one.
+  [[nodiscard]] std::string label(const Frame& frame, Index plane) const {
+    const std::string& band = frame.planes[plane].band;
+    if (frame.planes.size() > 1 && (band.empty() || !by_band_)) {
+      return std::to_string(plane);
+    }
+    if (!by_band_) {
+      return "";
+    }
+    return plain_band(band.empty() ? wanted_bands(*options_).front() : band);
+  }
+
+  static Stamp cut_from(const Source& source, Index side, bool with_wcs, PlaneReader& reader) {
+    const Range rows = span_about(source.at.y, side);
+    const Range columns = span_about(source.at.x, side);
+    Stamp stamp = reader.read(*source.plane, rows, columns);
+    if (const auto wcs = with_wcs ? reader.wcs_of(source.plane->hdu) : std::nullopt) {
+      stamp.wcs = wcs->from({static_cast<double>(columns.first), static_cast<double>(rows.first)});
+    }
+    return stamp;
+  }
+
+  const Frames* frames_;
+  const Catalogue* catalogue_;
+  const ReadOptions* options_;
+  bool with_colours_;
+  bool by_band_;
+};
+
+void read_block(const Cutter& cutter, std::vector<Request> block, const StampSink& sink) {
   std::vector<Request*> by_frame;
   for (Request& request : block) {
     if (request.stamp.fault.empty()) {
@@ -31,19 +180,17 @@ void read_block(const Frames& frames, std::vector<Request> block, const StampSin
     }
   }
   std::ranges::sort(by_frame, {}, [](const Request* request) {
-    return std::pair(request->placement.frame, request->placement.at.y);
+    const Source& source = Cutter::lead_of(*request);
+    return std::tie(source.plane->hdu.file, source.plane->hdu.number, source.at.y);
   });
-  std::optional<FitsFile> file;
+  PlaneReader reader;
+  std::string file;
   for (Request* request : by_frame) {
-    const Frame& frame = frames.frames[request->placement.frame];
-    request->stamp.fault = fault_of([&] {
-      if (!file || file->name() != frame.file) {
-        file.emplace(FitsFile::open(frame.file));
-      }
-      request->stamp.image = read_window(*file, frame.hdu, frame.plane,
-                                         span_about(request->placement.at.y, request->side),
-                                         span_about(request->placement.at.x, request->side));
-    });
+    if (const std::string& next = Cutter::lead_of(*request).plane->hdu.file;
+        std::exchange(file, next) != next) {
+      reader = {};
+    }
+    request->stamp.fault = fault_of([&] { cutter.cut(*request, reader); });
   }
   for (Request& request : block) {
     sink.consume(std::move(request.stamp));
@@ -54,6 +201,7 @@ void read_block(const Frames& frames, std::vector<Request> block, const StampSin
 
 void read_cutouts(const Frames& frames, const Path& path, const Catalogue& catalogue,
                   const ReadOptions& options, const StampSink& sink) {
+  const Cutter cutter(frames, catalogue, options, sink.with_colours);
   const Range rows = sink.rows.within(std::ssize(catalogue.entries));
   for (const Stamp& file : frames.unusable) {
     if (rows.first == 0 && sink.wanted(file.id)) {
@@ -67,29 +215,21 @@ void read_cutouts(const Frames& frames, const Path& path, const Catalogue& catal
     if (!sink.wanted(entry.id)) {
       continue;
     }
-    Request request{{entry.id, path, {}, entry.position_fault}, frames.placements[row]};
-    Stamp& stamp = request.stamp;
-    if (request.placement.frame >= 0) {
-      const Frame& frame = frames.frames[request.placement.frame];
-      stamp.file = frame.file;
-      stamp.flags = frame.hdu.flags();
-      stamp.boxed = options.box > 0 || catalogue.box_radii > 0;
-      stamp.fault = fault_of([&] {
-        const Index fixed = options.box > 0 ? options.box : kUsualView;
-        request.side = catalogue.box_radii > 0 ? catalogue.box_of(entry, frame.pixel_scale) : fixed;
-      });
-    } else if (stamp.fault.empty()) {
-      stamp.fault =
-          fmt::format("its position, {:.5f} {:+.5f}, is on no frame", entry.ra, entry.dec);
-    }
-    pixels += request.side * request.side;
-    block.push_back(std::move(request));
+    Request& request = block.emplace_back(Request{{entry.id, path}, &entry});
+    request.stamp.position = entry.position();
+    request.stamp.boxed = options.box > 0 || catalogue.box_radii > 0;
+    request.stamp.fault = !entry.position_fault.empty() ? entry.position_fault : fault_of([&] {
+      cutter.plan(row, request);
+      const Index side = cutter.side_on(Cutter::lead_of(request), request);
+      pixels +=
+          side * side * (std::ssize(request.choice.wanted) + std::ssize(request.choice.colours));
+    });
     if (pixels >= kBlockPixels || std::ssize(block) == kBlockRows) {
-      read_block(frames, std::exchange(block, {}), sink);
+      read_block(cutter, std::exchange(block, {}), sink);
       pixels = 0;
     }
   }
-  read_block(frames, std::move(block), sink);
+  read_block(cutter, std::move(block), sink);
 }
 
 }  // namespace vqmorph::io

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
-#include <tuple>
+#include <utility>
 
 #include "base/error.hpp"
 #include "io/images/bands.hpp"
@@ -16,48 +15,149 @@ namespace {
 
 constexpr int kMaxAxes = 9;
 
-std::string first_text(const FitsFile& file, std::initializer_list<const char*> keys) {
-  for (const char* key : keys) {
-    if (const auto text = file.text(key); text && !text->empty()) {
-      return *text;
-    }
-  }
-  return "";
-}
-
 /// The library unpacks a whole tile to read one pixel of it.
-void require_modest_tiles(const FitsFile& file, const ImageHdu& hdu) {
+void require_modest_tiles(const DescribedHdu& hdu) {
   constexpr double kMaxTilePixels = 0x1p30;
-  if (!file.text("ZIMAGE")) {
+  if (hdu.header->own("ZIMAGE") == nullptr) {
     return;
   }
   double pixels = 1;
   for (std::size_t axis = 1; axis <= hdu.axes.size(); ++axis) {
-    pixels *= static_cast<double>(
-        file.integer(fmt::format("ZTILE{}", axis)).value_or(axis == 1 ? hdu.width() : 1));
+    pixels *=
+        hdu.header->number(fmt::format("ZTILE{}", axis)).value_or(axis == 1 ? hdu.width() : 1);
   }
   if (pixels < 1 || pixels > kMaxTilePixels) {
-    bad_file(file.name(), "its compressed tiles of {:.0f} pixels are over the limit, 2^30", pixels);
+    bad_file(hdu.file, "its compressed tiles of {:.0f} pixels are over the limit, 2^30", pixels);
   }
 }
 
+Texts plane_bands(const FitsHeader& header, Index planes) {
+  for (const std::string key : {"BAND", "FILTER"}) {
+    Texts names;
+    const Index first = header.own(key + "0") != nullptr ? 0 : 1;
+    while (const auto* card = header.own(key + std::to_string(first + std::ssize(names)))) {
+      names.push_back(card->text());
+    }
+    if (std::ssize(names) != planes) {
+      names = split_bands(header.own_text(key + "S"), planes);
+    }
+    if (!names.empty()) {
+      return names;
+    }
+  }
+  return {};
+}
+
+bool is_spectral(const DescribedHdu& hdu) {
+  constexpr std::array kTypes{"wave", "awav", "wavn", "lamb", "freq", "ener",
+                              "velo", "vrad", "vopt", "zopt", "felo", "beta"};
+  constexpr std::array kUnits{"angstrom", "angstroms", "nm",  "um",  "micron", "microns",
+                              "m",        "hz",        "mhz", "ghz", "m/s",    "km/s"};
+  for (std::size_t axis = 3; axis <= hdu.axes.size(); ++axis) {
+    if (hdu.axes[axis - 1] > 1 &&
+        (is_one_of(hdu.header->text(fmt::format("CTYPE{}", axis)).substr(0, 4), kTypes) ||
+         is_one_of(hdu.header->text(fmt::format("CUNIT{}", axis)), kUnits))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void describe(DescribedHdu& hdu, const FitsHeader& primary) {
+  const FitsHeader& header = *hdu.header;
+  hdu.name = header.own_text("EXTNAME");
+  hdu.role = role_of(header);
+  hdu.band = band_of(header);
+  if (hdu.band.empty() && header.parent() == nullptr && &header != &primary) {
+    hdu.band = band_of(primary);
+  }
+  hdu.saturation = header.number("SATURATE").value_or(header.number("SATLEVEL").value_or(0));
+  hdu.softening = header.number("BSOFTEN").value_or(0);
+  hdu.offset = header.number("BOFFSET").value_or(0);
+  const std::string unit = lower(header.text("BUNIT"));
+  hdu.per_area =
+      std::ranges::any_of(std::array{"/sr", "sr-1", "arcsec", "beam"},
+                          [&](const char* part) { return unit.find(part) != std::string::npos; });
+  if (hdu.planes() > 1) {
+    hdu.plane_bands = plane_bands(header, hdu.planes());
+    // A compressed cube's cards are often left in the primary header.
+    hdu.plane_bands =
+        hdu.plane_bands.empty() ? plane_bands(primary, hdu.planes()) : hdu.plane_bands;
+    hdu.spectral = hdu.plane_bands.empty() && is_spectral(hdu);
+  }
+}
+
+/// Moves the science images that fail `test` among the others.
+void keep_as_science(FitsContents& contents, auto test) {
+  std::vector<DescribedHdu> all = std::exchange(contents.images, {});
+  std::ranges::move(std::exchange(contents.others, {}), std::back_inserter(all));
+  for (DescribedHdu& hdu : all) {
+    (test(hdu) ? contents.images : contents.others).push_back(std::move(hdu));
+  }
+}
+
+/// The band in an HDU's name, such as HSC-R or IVAR_R, or else in its header; or nothing.
+std::string band_label(const DescribedHdu& hdu) {
+  const std::string named = plain_band(hdu.name);
+  return wavelength_of(named) ? named : plain_band(hdu.band);
+}
+
+/// Whether nothing in their headers says that the weights or the mask are of another image.
+bool could_mark(const DescribedHdu& marks, const DescribedHdu& image) {
+  const auto agree = [](const std::string& a, const std::string& b) {
+    return a.empty() || b.empty() || a == b;
+  };
+  return marks.width() == image.width() && marks.height() == image.height() &&
+         (marks.depths.empty() || marks.depths == image.depths) &&
+         agree(band_label(marks), band_label(image)) &&
+         agree(marks.header->own_text("EXTVER"), image.header->own_text("EXTVER"));
+}
+
+/// Of the images that they could mark, weights or a mask go with the one of their own name or
+/// number if they are in another file, and otherwise with the one before them.
+bool marks_image(const FitsContents& contents, const DescribedHdu& marks,
+                 const DescribedHdu& image) {
+  if (!marks_bad_pixels(marks.role) || !could_mark(marks, image)) {
+    return false;
+  }
+  const auto rival = [&](auto nearer) {
+    const auto is_rival = [&](const DescribedHdu& other) {
+      return other.role == Role::kScience && other.number != image.number && nearer(other) &&
+             could_mark(marks, other);
+    };
+    // An image that was passed over still has its own.
+    return std::ranges::any_of(contents.images, is_rival) ||
+           std::ranges::any_of(contents.others, is_rival);
+  };
+  if (marks.file != image.file) {
+    const bool named = !marks.name.empty() && marks.name == image.name;
+    return named ? marks.number == image.number ||
+                       !rival([&](const auto& other) { return other.name == marks.name; })
+                 : !rival([&](const auto& other) {
+                     return other.number == marks.number ||
+                            (!marks.name.empty() && other.name == marks.name);
+                   });
+  }
+  return marks.role == Role::kMaskBits || !rival([&](const DescribedHdu& other) {
+           return other.number < marks.number &&
+                  (other.number > image.number || image.number > marks.number);
+         });
+}
+
+}  // namespace
+
 FitsContents list_contents(const FitsFile& file) {
   FitsContents contents;
-  std::string primary_filter;
+  std::shared_ptr<const FitsHeader> primary;
   for (int number = 0; const std::optional<int> type = file.move_to(number); ++number) {
     file.require_whole();
     if (type != IMAGE_HDU) {
       contents.tables.push_back(number);
       continue;
     }
-    const std::string filter = first_text(file, {"FILTER", "BAND", "FILTNAM"});
-    primary_filter = number == 0 ? filter : primary_filter;
-    ImageHdu hdu{number,
-                 first_text(file, {"EXTNAME"}),
-                 first_text(file, {"EXTTYPE", "IMAGETYP", "IMTYPE"}),
-                 filter.empty() ? primary_filter : filter,
-                 0,
-                 std::vector<long>(kMaxAxes)};
+    DescribedHdu hdu{{file.name(), number, 0, std::vector<long>(kMaxAxes)},
+                     std::make_shared<const FitsHeader>(file, primary)};
+    primary = primary ? primary : hdu.header;
     int rank = 0;
     file.call(fits_get_img_param, kMaxAxes, &hdu.bitpix, &rank, hdu.axes.data());
     hdu.axes.resize(std::clamp(rank, 0, kMaxAxes));
@@ -67,92 +167,63 @@ FitsContents list_contents(const FitsFile& file) {
                    [](long length) { return length > 1; });
       require_within_limits(file.name(), hdu.depths.empty() ? 1 : std::ranges::max(hdu.depths),
                             std::max(hdu.width(), hdu.height()));
-      require_modest_tiles(file, hdu);
-      contents.images.push_back(std::move(hdu));
+      require_modest_tiles(hdu);
+      describe(hdu, *primary);
+      (hdu.role == Role::kScience ? contents.images : contents.others).push_back(std::move(hdu));
     }
   }
   return contents;
 }
 
-/// Keeps the images that pass `test`, unless none would be left.
-void prefer(std::vector<ImageHdu>& images, auto test) {
-  if (std::ranges::any_of(images, test)) {
-    std::erase_if(images, std::not_fn(test));
-  }
-}
-
-bool is_auxiliary(const ImageHdu& hdu) {
-  constexpr std::array kNames{"err",    "error",    "uncert", "sigma",  "rms",   "noise",
-                              "var",    "variance", "ivar",   "invvar", "wgt",   "wht",
-                              "weight", "dq",       "mask",   "msk",    "flags", "con",
-                              "ctx",    "psf",      "bkg",    "sky",    "seg",   "maskbits"};
-  return std::ranges::any_of(split(hdu.name + " " + hdu.kind, " -_."),
-                             [&](const std::string& word) { return is_one_of(word, kNames); });
-}
-
-}  // namespace
-
-FitsContents find_science(const FitsFile& file, const ReadOptions& options) {
+FitsContents find_science(const FitsFile& file, const ImageFile& known,
+                          const ReadOptions& options) {
   FitsContents contents = list_contents(file);
-  std::vector<ImageHdu>& images = contents.images;
-  if (images.empty()) {
+  const auto is_sci = [](const DescribedHdu& hdu) { return lower(hdu.name) == "sci"; };
+  if (contents.images.empty() && contents.others.empty()) {
     bad_file(file.name(), "holds no image");
   }
-  if (options.hdu.empty()) {
-    prefer(images, [](const ImageHdu& hdu) { return lower(hdu.name) == "sci"; });
-    prefer(images, std::not_fn(is_auxiliary));
-  } else if (std::erase_if(images,
-                           [&](const ImageHdu& hdu) {
-                             return std::to_string(hdu.number) != options.hdu &&
-                                    lower(hdu.name) != lower(options.hdu);
-                           });
-             images.empty()) {
-    bad_file(file.name(), "has no image in HDU {}", options.hdu);
+  if (!options.hdu.empty()) {
+    keep_as_science(contents, [&](const DescribedHdu& hdu) {
+      return std::to_string(hdu.number) == options.hdu || lower(hdu.name) == lower(options.hdu);
+    });
+  } else if (std::ranges::any_of(contents.images, is_sci)) {
+    keep_as_science(contents, is_sci);
+  }
+  if (contents.images.empty()) {
+    bad_file(file.name(), "{}",
+             options.hdu.empty()
+                 ? "holds only weights, errors or a mask; `hdu` reads one as a galaxy"
+                 : "has no image in HDU " + options.hdu);
+  }
+  for (DescribedHdu& hdu : contents.images) {
+    hdu.band = hdu.band.empty() ? known.band : hdu.band;
+  }
+  for (const ImageFile::Sidecar& sidecar : known.sidecars) {
+    const std::string fault = fault_of([&] {
+      FitsContents beside = list_contents(FitsFile::open(sidecar.path));
+      for (DescribedHdu& hdu : beside.images) {
+        hdu.role = sidecar.role;
+      }
+      std::ranges::move(beside.images, std::back_inserter(contents.others));
+      std::ranges::move(beside.others, std::back_inserter(contents.others));
+    });
+    if (!fault.empty()) {
+      bad_file(file.name(), "its bad pixels are unknown: {}: {}", sidecar.path.string(), fault);
+    }
   }
   return contents;
 }
 
-Texts band_names(const FitsFile& file, const ImageHdu& hdu) {
-  // A compressed cube's cards are often left in the primary header.
-  for (const int number : {hdu.number, 0}) {
-    std::ignore = file.move_to(number);
-    for (const std::string key : {"BAND", "FILTER"}) {
-      Texts names;
-      const Index first = file.text(key + "0") ? 0 : 1;
-      while (const auto name = file.text(key + std::to_string(first + std::ssize(names)))) {
-        names.push_back(*name);
-      }
-      if (std::ssize(names) != hdu.planes()) {
-        names = split_bands(file.text(key + "S").value_or(""), hdu.planes());
-      }
-      if (!names.empty()) {
-        return names;
-      }
+Plane plane_of(const FitsContents& contents, const DescribedHdu& image, Index index) {
+  Plane plane{static_cast<const ImageHdu&>(image), index,
+              image.plane_bands.empty() ? image.band : image.plane_bands[index % image.planes()]};
+  for (const DescribedHdu& marks : contents.others) {
+    if (marks_image(contents, marks, image)) {
+      plane.marks.push_back({static_cast<const ImageHdu&>(marks), marks.depths.empty() ? 0 : index,
+                             BadPixelRule::of(marks.role, *marks.header, plane.band)});
     }
   }
-  return {};
-}
-
-Image read_window(const FitsFile& file, const ImageHdu& hdu, Index plane, Range rows,
-                  Range columns) {
-  std::vector<long> first{std::max<Index>(columns.first, 0) + 1,
-                          std::max<Index>(rows.first, 0) + 1};
-  std::vector<long> last{std::min(columns.last, hdu.width()), std::min(rows.last, hdu.height())};
-  for (std::size_t axis = 2; axis < hdu.axes.size(); ++axis) {
-    first.push_back(plane % hdu.axes[axis] + 1);
-    last.push_back(first.back());
-    plane /= hdu.axes[axis];
-  }
-  std::vector<long> step(first.size(), 1);
-  Image part(last[1] - first[1] + 1, last[0] - first[0] + 1);
-  // With no null value, BLANK pixels and NaNs in compressed tiles would read as plausible numbers.
-  float null = NAN;
-  int any_null = 0;
-  std::ignore = file.move_to(hdu.number);
-  file.call(fits_read_subset, TFLOAT, first.data(), last.data(), step.data(), &null,
-            part.pixels.data(), &any_null);
-  return crop(std::move(part), rows.first + 1 - first[1], columns.first + 1 - first[0],
-              rows.count(), columns.count());
+  return plane;
 }
 
 }  // namespace vqmorph::io

@@ -1,26 +1,31 @@
-// Finding a FITS file's science images, and reading parts of them.
+// Finding a FITS file's science images, and the weights and masks that go with each.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "base/flags.hpp"
-#include "base/image.hpp"
 #include "io/formats/fits_file.hpp"
+#include "io/images/bad_pixels.hpp"
+#include "io/images/image_file.hpp"
 #include "io/images/sources.hpp"
 #include "io/tables/table.hpp"
 
 namespace vqmorph::io {
 
+/// Where an image is, and all that reading its pixels needs.
 struct ImageHdu {
+  std::string file;
   int number = 0;
-  std::string name;
-  std::string kind;    ///< What a card other than EXTNAME says that it holds.
-  std::string filter;  ///< Its own, or else the primary header's.
   int bitpix = 0;
-  std::vector<long> axes;  ///< x first.
+  std::vector<long> axes{};  ///< x first.
   /// The lengths of the axes after x and y that are longer than 1.
   std::vector<Index> depths{};
+  double saturation = 0;  ///< 0 if unknown.
+  double softening = 0;   ///< These two of Pan-STARRS's asinh scaling, if it has that.
+  double offset = 0;
+  bool per_area = false;  ///< Its unit is a surface brightness.
 
   /// Eight bits cannot span a galaxy's range of flux, so they hold a picture of it.
   [[nodiscard]] Flags flags() const { return bitpix == BYTE_IMG ? kNotLinear : 0; }
@@ -29,18 +34,43 @@ struct ImageHdu {
   [[nodiscard]] Index planes() const { return depths.empty() ? 1 : depths.front(); }
 };
 
+/// An image, with what its header says.
+struct DescribedHdu : ImageHdu {
+  std::shared_ptr<const FitsHeader> header{};
+  std::string name{};
+  std::string band{};  ///< Its own, or else the primary header's, or else that of its file's name.
+  Role role = Role::kScience;
+  Texts plane_bands{};    ///< If the header names the band of every plane.
+  bool spectral = false;  ///< It has planes along an axis of wavelength, frequency or velocity.
+};
+
 struct FitsContents {
-  std::vector<ImageHdu> images;  ///< Without weights, errors and masks; at least one.
+  std::vector<DescribedHdu> images;  ///< The science images.
+  std::vector<DescribedHdu> others;  ///< Weights, masks, errors and so on.
   std::vector<int> tables;
 };
 
-FitsContents find_science(const FitsFile& file, const ReadOptions& options);
+FitsContents list_contents(const FitsFile& file);
 
-/// The bands of an image's planes, if its header names every one.
-Texts band_names(const FitsFile& file, const ImageHdu& hdu);
+/// The same with at least one science image, or a BadFile. The others include those of the files
+/// that lie beside it.
+FitsContents find_science(const FitsFile& file, const ImageFile& known, const ReadOptions& options);
 
-/// Planes are counted through all axes after x and y. What lies outside the image is missing.
-Image read_window(const FitsFile& file, const ImageHdu& hdu, Index plane, Range rows,
-                  Range columns);
+/// One band of an image, and where its bad pixels are marked.
+struct Plane {
+  struct Marks {
+    ImageHdu hdu;
+    Index index = 0;
+    BadPixelRule rule{};
+  };
+
+  ImageHdu hdu;
+  Index index = 0;  ///< Counted through all the axes after x and y.
+  std::string band{};
+  std::vector<Marks> marks{};
+};
+
+/// `image` is one of the science images of `contents`.
+Plane plane_of(const FitsContents& contents, const DescribedHdu& image, Index index);
 
 }  // namespace vqmorph::io

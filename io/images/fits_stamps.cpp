@@ -3,10 +3,11 @@
 
 #include "base/error.hpp"
 #include "io/formats/fits_table.hpp"
-#include "io/images/bands.hpp"
-#include "io/images/fits_images.hpp"
+#include "io/images/band_stack.hpp"
+#include "io/images/fits_planes.hpp"
 #include "io/images/input_files.hpp"
-#include "io/images/stamps.hpp"
+#include "io/tables/cells.hpp"
+#include "io/text.hpp"
 
 namespace vqmorph::io {
 namespace {
@@ -14,58 +15,76 @@ namespace {
 /// No survey has more bands than this, so a deeper cube is a stack of galaxies.
 constexpr Index kMaxBands = 64;
 
-/// Where a file keeps its galaxies.
+/// How a file's science images hold its galaxies.
 struct Layout {
-  std::vector<ImageHdu> images;  ///< One for each galaxy, or one for all.
   Index galaxies = 1;
-  bool cube = false;
-  std::optional<Ids> ids{};  ///< Of the rows that are asked for.
+  bool cube = false;         ///< They lie along the last axis of one image.
+  Texts hdu_bands{};         ///< If the images are the bands of one galaxy.
+  std::optional<Ids> ids{};  ///< These two of the rows that are asked for.
+  std::vector<SkyPoint> positions{};
 };
 
-/// Some of the ids in a table that has `count` of them.
-std::optional<Ids> find_ids(const FitsFile& file, const std::vector<int>& tables, Index count,
-                            Range rows) {
+/// Some of the ids in a table that has a row for each galaxy, and their positions if it has those.
+void find_ids(const FitsFile& file, const std::vector<int>& tables, Index count, Range rows,
+              Layout& layout) {
+  rows = rows.within(count);
   for (const int number : tables) {
     std::ignore = file.move_to(number);
-    if (const TableReader table(file); table.rows() == count) {
-      if (std::optional<Ids> ids = table.ids(rows.within(count))) {
-        return ids;
+    const TableReader table(file);
+    layout.ids = table.rows() == count ? table.ids(rows) : std::nullopt;
+    if (!layout.ids) {
+      continue;
+    }
+    layout.positions.resize(rows.count());
+    for (const auto& [name, angle] :
+         {std::pair("ra", &SkyPoint::ra), std::pair("dec", &SkyPoint::dec)}) {
+      const auto column = std::ranges::find(table.names(), name, lower) - table.names().begin();
+      const double unit =
+          degrees_in(file.text(fmt::format("TUNIT{}", column + 1)).value_or("")).value_or(1);
+      for (Index i = 0;
+           const std::string& cell : table.has(name) ? table.texts(column, rows) : Texts()) {
+        layout.positions[i++].*angle = unit * parse_number<double>(cell).value_or(NAN);
       }
     }
+    return;
   }
-  return std::nullopt;
 }
 
-/// The HDU of the wanted band, if each has a band of its own.
-std::optional<ImageHdu> hdu_of_band(const std::vector<ImageHdu>& images,
-                                    const ReadOptions& options) {
-  for (const auto label : {&ImageHdu::name, &ImageHdu::filter}) {
-    const auto matches = [&](const ImageHdu& hdu) {
-      return is_band(hdu.*label, wanted_band(options));
-    };
-    Ids labels;
+/// The band of each image, if each has its own.
+Texts bands_of_hdus(const std::vector<DescribedHdu>& images, const ReadOptions& options) {
+  for (const auto label : {&DescribedHdu::name, &DescribedHdu::band}) {
+    Texts labels;
     std::ranges::transform(images, std::back_inserter(labels), label);
-    if (std::ranges::count_if(images, matches) == 1 && !find_duplicate(labels) &&
-        !as_integers(labels) && std::ranges::count(labels, "") == 0) {
-      return *std::ranges::find_if(images, matches);
+    const bool bands = label == &DescribedHdu::band ||
+                       std::ranges::all_of(labels,
+                                           [](const std::string& name) {
+                                             return wavelength_of(plain_band(name)).has_value();
+                                           }) ||
+                       std::ranges::any_of(labels, [&](const std::string& name) {
+                         return is_band(name, wanted_bands(options).front());
+                       });
+    if (bands && !find_duplicate(labels) && !as_integers(labels) &&
+        std::ranges::count(labels, "") == 0) {
+      return labels;
     }
   }
-  return std::nullopt;
+  return {};
 }
 
-Layout layout_of_hdus(const FitsFile& file, FitsContents contents, const ReadOptions& options,
-                      Range rows) {
+Layout layout_of_hdus(const FitsFile& file, const FitsContents& contents,
+                      const ReadOptions& options, Range rows) {
   const Index count = std::ssize(contents.images);
-  Layout layout{std::move(contents.images), count, false,
-                find_ids(file, contents.tables, count, rows)};
+  Layout layout{count};
+  find_ids(file, contents.tables, count, rows, layout);
   if (layout.ids) {
     return layout;
   }
-  if (const auto hdu = options.stack ? std::nullopt : hdu_of_band(layout.images, options)) {
-    return {{*hdu}};
+  if (Texts bands = options.stack ? Texts() : bands_of_hdus(contents.images, options);
+      !bands.empty()) {
+    return {.hdu_bands = std::move(bands)};
   }
   Ids names;
-  std::ranges::transform(layout.images, std::back_inserter(names), &ImageHdu::name);
+  std::ranges::transform(contents.images, std::back_inserter(names), &DescribedHdu::name);
   const bool distinct = !find_duplicate(names) && std::ranges::count(names, "") == 0;
   // Nobody numbers bands or weight maps, so numbers for names are ids.
   const bool numbered = std::ranges::all_of(names, [](const std::string& name) {
@@ -84,59 +103,92 @@ Layout layout_of_hdus(const FitsFile& file, FitsContents contents, const ReadOpt
   return layout;
 }
 
-Layout layout_of_hdu(const FitsFile& file, FitsContents contents, const ReadOptions& options,
+Layout layout_of_hdu(const FitsFile& file, const FitsContents& contents, const ReadOptions& options,
                      Range rows) {
-  const ImageHdu hdu = contents.images.front();
-  Layout layout{std::move(contents.images)};
-  const bool bands = hdu.depths.size() == 1 && !options.stack && !band_names(file, hdu).empty();
+  const DescribedHdu& hdu = contents.images.front();
+  Layout layout;
+  const bool bands = hdu.depths.size() == 1 && !options.stack && !hdu.plane_bands.empty();
   if (hdu.axes.size() == 2 || bands) {
     return layout;
   }
+  const bool by_number = parse_number<Index>(wanted_bands(options).front()).has_value();
+  if (hdu.spectral && !by_number && !options.stack) {
+    fail("{}: is a spectral cube; sum it into an image, or give `band` N (from 0) for one plane",
+         file.name());
+  }
   const Index depth = hdu.depths.empty() ? 1 : hdu.depths.back();
-  layout.ids = find_ids(file, contents.tables, depth, rows);
+  find_ids(file, contents.tables, depth, rows, layout);
   layout.cube = layout.ids || hdu.depths.size() == 2 || (options.stack && depth > 1) ||
-                (options.band.empty() && depth > kMaxBands);
+                (!by_number && depth > kMaxBands);
   if (layout.cube) {
     layout.galaxies = depth;
     layout.ids = layout.ids ? layout.ids : stack_ids(file.name(), rows.within(depth));
-  } else if (depth > 1 && options.band.empty()) {
+  } else if (depth > 1 && options.band.empty() && !by_number) {
     fail("{}: are its {} planes bands or galaxies? Give `band` N (from 0) or `stack`", file.name(),
          depth);
   }
   return layout;
 }
 
-Image read_galaxy(const FitsFile& file, const Layout& layout, Index galaxy,
-                  const ReadOptions& options) {
-  const ImageHdu& hdu = layout.images[layout.cube ? 0 : galaxy];
+/// The middle of a plane. A WCS that cannot be used costs a cutout only its position.
+Stamp read_middle(PlaneReader& reader, const FitsContents& contents, const DescribedHdu& hdu,
+                  Index plane, bool with_wcs, const ReadOptions& options) {
+  const Range rows = central_span(hdu.height(), options);
+  const Range columns = central_span(hdu.width(), options);
+  Stamp stamp = reader.read(plane_of(contents, hdu, plane), rows, columns);
+  fault_of([&] {
+    if (const auto wcs = with_wcs ? Wcs::of(hdu.file, *hdu.header) : std::nullopt) {
+      stamp.wcs = wcs->from({static_cast<double>(columns.first), static_cast<double>(rows.first)});
+    }
+  });
+  return stamp;
+}
+
+void read_galaxy(PlaneReader& reader, const FitsContents& contents, const Layout& layout,
+                 Index galaxy, const ReadOptions& options, bool with_colours, Stamp& stamp) {
+  const DescribedHdu& hdu = contents.images[layout.cube ? 0 : galaxy];
   const std::size_t galaxy_axes = layout.cube ? 1 : 0;
   if (hdu.depths.size() > galaxy_axes + 1) {
-    bad_file(file.name(), "HDU {} has more axes than x, y, band and galaxy", hdu.number);
+    bad_file(hdu.file, "HDU {} has more axes than x, y, band and galaxy", hdu.number);
   }
-  Index plane = layout.cube ? galaxy : 0;
-  if (hdu.depths.size() > galaxy_axes) {
-    plane = plane * hdu.planes() +
-            choose_band(file.name(), band_names(file, hdu), hdu.planes(), options);
+  const bool by_hdu = !layout.hdu_bands.empty();
+  const Index planes = hdu.depths.size() > galaxy_axes ? hdu.planes() : 1;
+  const Index first_plane = layout.cube ? galaxy * planes : 0;
+  const Texts& names = by_hdu ? layout.hdu_bands : hdu.plane_bands;
+  const BandChoice choice = by_hdu || planes > 1
+                                ? choose_bands(hdu.file, names, by_hdu ? std::ssize(names) : planes,
+                                               options, with_colours)
+                                : choose_bands(hdu.file, {hdu.band}, 1, options);
+  stack_bands(stamp, choice, [&](Index band) {
+    // The other bands may have finer pixels, so they are not cut to the box.
+    const ReadOptions& extent =
+        band == choice.wanted.front() || !by_hdu ? options : ReadOptions{.box = kMaxBox};
+    return read_middle(reader, contents, by_hdu ? contents.images[band] : hdu,
+                       by_hdu ? 0 : first_plane + band, !layout.cube, extent);
+  });
+  if (stamp.wcs && !stamp.position.known()) {
+    stamp.position = stamp.wcs->to_sky({static_cast<double>(stamp.image.width - 1) / 2,
+                                        static_cast<double>(stamp.image.height - 1) / 2});
   }
-  return read_window(file, hdu, plane, central_span(hdu.height(), options),
-                     central_span(hdu.width(), options));
 }
 
 }  // namespace
 
-void read_fits_stamps(const Path& path, const ReadOptions& options, const StampSink& sink) {
-  const FitsFile file = FitsFile::open(path);
-  FitsContents contents = find_science(file, options);
+void read_fits_stamps(const ImageFile& known, const ReadOptions& options, const StampSink& sink) {
+  PlaneReader reader;
+  const FitsFile& file = reader.open(known.path);
+  const FitsContents contents = find_science(file, known, options);
   const Layout layout = contents.images.size() > 1
-                            ? layout_of_hdus(file, std::move(contents), options, sink.rows)
-                            : layout_of_hdu(file, std::move(contents), options, sink.rows);
+                            ? layout_of_hdus(file, contents, options, sink.rows)
+                            : layout_of_hdu(file, contents, options, sink.rows);
   sink.expect(layout.galaxies);
   const Range rows = sink.rows.within(layout.galaxies);
   for (Index i = rows.first; i < rows.last; ++i) {
-    Stamp stamp{layout.ids ? (*layout.ids)[i - rows.first] : stem_of(path), file.name()};
+    Stamp stamp{layout.ids ? (*layout.ids)[i - rows.first] : stem_of(known.path), file.name()};
     if (sink.wanted(stamp.id)) {
-      stamp.fault = fault_of([&] { stamp.image = read_galaxy(file, layout, i, options); });
-      stamp.flags = layout.images[layout.cube ? 0 : i].flags();
+      stamp.position = layout.positions.empty() ? SkyPoint() : layout.positions[i - rows.first];
+      stamp.fault = fault_of(
+          [&] { read_galaxy(reader, contents, layout, i, options, sink.with_colours, stamp); });
       sink.consume(std::move(stamp));
     }
   }

@@ -4,38 +4,39 @@
 #include <string>
 #include <vector>
 
+#include "io/images/file_groups.hpp"
 #include "io/images/fits_images.hpp"
-#include "io/images/stamps.hpp"
-#include "io/images/wcs.hpp"
 #include "io/tables/catalogue.hpp"
 
 namespace vqmorph::io {
 
 struct Frame {
-  Path file;
-  ImageHdu hdu;
-  Index plane = 0;
-  double pixel_scale = 0;  ///< Arcseconds, at its centre.
+  std::vector<Plane> planes;  ///< One for each of its bands.
+  double pixel_scale = 0;     ///< Arcseconds, at its centre.
 };
 
 struct Placement {
-  Index frame = -1;  ///< -1 if the galaxy is on none.
+  Index row = 0;  ///< Of the catalogue.
+  Index frame = 0;
   PixelPoint at{};
 };
 
 struct Frames {
   std::vector<Frame> frames;
-  std::vector<Placement> placements;  ///< For each entry of the catalogue.
-  std::vector<Stamp> unusable;        ///< The files that are not frames, and why.
+  /// By row, and in each row by the room to the frame's edges, with the most first.
+  std::vector<Placement> placements;
+  std::vector<Stamp> unusable;  ///< The files that are not frames, and why.
+
+  [[nodiscard]] std::span<const Placement> of_row(Index row) const;
 };
 
-/// Puts each galaxy on the frame whose edges are farthest from it, reading headers only. Throws if
-/// the frames are of several bands and none is the wanted one, or if two cover the same pixels.
-Frames place_on_frames(const std::vector<Path>& files, const Catalogue& catalogue,
+/// Finds every frame that each galaxy is on, reading headers only. Throws if two of one band cover
+/// the same pixels.
+Frames place_on_frames(const std::vector<ImageFile>& files, const Catalogue& catalogue,
                        const ReadOptions& options);
 
 /// Reads the galaxies in `sink.rows` of the catalogue, in its order. The unusable files come before
-/// its first row.
+/// its first row. Throws if no frame has a band that is wanted.
 void read_cutouts(const Frames& frames, const Path& path, const Catalogue& catalogue,
                   const ReadOptions& options, const StampSink& sink);
 

@@ -6,12 +6,13 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "io/images/bands.hpp"
 #include "io/images/stamps.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
 namespace {
+
+constexpr std::array kUsualNames{"images", "img_raw", "img_1sigma", "image_array", "image_flux"};
 
 std::string find_images(const Hdf5File& file, const Texts& datasets, const ReadOptions& options) {
   if (const auto format = file.attribute("format"); format && format->starts_with("vqmorph")) {
@@ -24,8 +25,7 @@ std::string find_images(const Hdf5File& file, const Texts& datasets, const ReadO
     }
     return std::string(wanted);
   }
-  for (const std::string_view usual :
-       {"images", "img_raw", "img_1sigma", "image_array", "image_flux"}) {
+  for (const std::string_view usual : kUsualNames) {
     if (const auto found = std::ranges::find(datasets, usual, lower); found != datasets.end()) {
       return *found;
     }
@@ -91,13 +91,13 @@ Texts band_names(const Hdf5File& file, const Siblings& siblings, Index bands) {
   return split_bands(file.attribute("bands").value_or(""), bands);
 }
 
-Index find_band(const Hdf5File& file, const Hdf5Layout& layout, const Siblings& siblings,
-                const ReadOptions& options) {
-  const Index bands = layout.count[layout.band_axis];
+BandChoice find_bands(const Hdf5File& file, const Hdf5Layout& layout, const Siblings& siblings,
+                      const ReadOptions& options, bool with_colours) {
+  const Index bands = layout.band_axis == 0 ? 1 : layout.count[layout.band_axis];
   const Texts names = band_names(file, siblings, bands);
   const bool colour = names.empty() && bands == 3 && layout.pictures;
-  return colour ? choose_colour(file.name(), options)
-                : choose_band(file.name(), names, bands, options);
+  return colour ? choose_channels(file.name(), options, with_colours)
+                : choose_bands(file.name(), names, bands, options, with_colours);
 }
 
 void find_axes(const Hdf5File& file, const ReadOptions& options, Hdf5Layout& layout) {
@@ -142,7 +142,21 @@ void find_axes(const Hdf5File& file, const ReadOptions& options, Hdf5Layout& lay
 
 }  // namespace
 
-Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options) {
+Texts single_images(const Hdf5File& file, const ReadOptions& options) {
+  Texts images;
+  for (const std::string& name : options.dataset.empty() ? file.datasets() : Texts()) {
+    const Shape shape = file.shape(name);
+    if (shape.size() > 2 || is_one_of(name, kUsualNames)) {
+      return {};
+    }
+    if (shape.size() == 2 && std::min(shape[0], shape[1]) >= kMinBox && !file.holds_text(name)) {
+      images.push_back(name);
+    }
+  }
+  return file.attribute("format").value_or("").starts_with("vqmorph") ? Texts() : images;
+}
+
+Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options, bool with_colours) {
   const Texts datasets = file.datasets();
   Hdf5Layout layout;
   layout.images = find_images(file, datasets, options);
@@ -150,8 +164,18 @@ Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options) {
   layout.ids = siblings.find(kIdNames);
   // Only in Multimodal Universe's layout is it known whether true is clean or bad.
   if (layout.images == siblings.find(std::array{"image_array", "image_flux"})) {
-    layout.mask = siblings.find(std::array{"image_mask"});
+    layout.weights.push_back(siblings.find(std::array{"image_mask"}));
+    // Its Legacy Survey files also have an OBJID, which starts again in each brick.
+    const std::string own = siblings.find(std::array{"object_id"});
+    layout.ids = own.empty() ? layout.ids : own;
   }
+  if (const std::string weights =
+          siblings.find(std::array{"image_ivar", "ivar", "invvar", "weight", "weights"});
+      !weights.empty() && weights != layout.images &&
+      file.shape(weights) == file.shape(layout.images)) {
+    layout.weights.push_back(weights);
+  }
+  std::erase(layout.weights, "");
   layout.flags = file.attribute(kPreparedAttribute) ? siblings.find(std::array{"flags"}) : "";
   layout.pictures = file.holds_bytes(layout.images) || !siblings.find(std::array{"ans"}).empty();
   const Shape shape = file.shape(layout.images);
@@ -164,16 +188,23 @@ Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options) {
   if (!layout.ids.empty() && count_ids(file, layout.ids) != layout.galaxies) {
     bad_file(file.name(), "has {} images but {} ids", layout.galaxies, count_ids(file, layout.ids));
   }
+  for (const auto& [name, dataset] : {std::pair("ra", &layout.ra), std::pair("dec", &layout.dec)}) {
+    const std::string found = siblings.find(std::array{name});
+    if (!found.empty() && file.shape(found) == Shape{layout.galaxies} && !file.holds_text(found)) {
+      *dataset = found;
+    }
+  }
+  require_within_limits(file.name(), 1, layout.band_axis == 0 ? 1 : shape[layout.band_axis]);
+  layout.bands = find_bands(file, layout, siblings, options, with_colours);
   Shape one_band = shape;
   if (layout.band_axis != 0) {
-    require_within_limits(file.name(), 1, shape[layout.band_axis]);
-    layout.first[layout.band_axis] = find_band(file, layout, siblings, options);
     layout.count[layout.band_axis] = 1;
     one_band.erase(one_band.begin() + static_cast<Index>(layout.band_axis));
   }
-  if (!layout.mask.empty() && file.shape(layout.mask) != shape &&
-      file.shape(layout.mask) != one_band) {
-    bad_file(file.name(), "its mask, {}, has another shape than its images", layout.mask);
+  for (const std::string& mask : layout.weights) {
+    if (file.shape(mask) != shape && file.shape(mask) != one_band) {
+      bad_file(file.name(), "its mask, {}, has another shape than its images", mask);
+    }
   }
   return layout;
 }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "io/formats/hdf5_file.hpp"
-#include "io/images/sources.hpp"
+#include "io/images/bands.hpp"
 
 namespace vqmorph::io {
 
@@ -11,18 +11,25 @@ namespace vqmorph::io {
 struct Hdf5Layout {
   std::string images;
   std::string ids;
-  std::string mask;       ///< True where a pixel is clean; with or without the axis of bands.
+  /// Weights or masks that are 0 where a pixel is bad; with or without the axis of bands.
+  Texts weights;
+  std::string ra;
+  std::string dec;
   std::string flags;      ///< Of `vqtrain prepare`.
   bool pictures = false;  ///< Of eight bits, or in Galaxy10's layout.
   Index galaxies = 0;
   std::size_t galaxy_axis = 0;
   std::size_t band_axis = 0;  ///< 0 if there is none.
-  Shape first;                ///< The box to read, less its extent along the galaxy axis.
+  BandChoice bands;
+  Shape first;  ///< The box to read, but for its place along the axes of galaxies and bands.
   Shape count;
   Index height = 0;
   Index width = 0;
 };
 
-Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options);
+Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options, bool with_colours);
+
+/// The datasets that are each one image, if the file has several and no stack.
+Texts single_images(const Hdf5File& file, const ReadOptions& options);
 
 }  // namespace vqmorph::io

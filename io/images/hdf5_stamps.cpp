@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "io/images/band_stack.hpp"
 #include "io/images/hdf5_layout.hpp"
 #include "io/images/input_files.hpp"
 #include "io/images/stamps.hpp"
@@ -17,22 +19,26 @@ Index block_length(const Hdf5Layout& layout, Index chunk_length) {
 }
 
 /// Some galaxies' pixels, in the file's order of axes, with the masked ones missing.
-std::vector<float> read_block(const Hdf5File& file, const Hdf5Layout& layout, Range rows) {
-  Shape first = layout.first;
-  Shape count = layout.count;
-  first[layout.galaxy_axis] = rows.first;
-  count[layout.galaxy_axis] = rows.count();
-  std::vector<float> values = file.read_floats(layout.images, first, count);
-  if (layout.mask.empty()) {
-    return values;
+std::vector<float> read_block(const Hdf5File& file, const Hdf5Layout& layout, Range rows,
+                              Index band) {
+  const auto read = [&](const std::string& dataset) {
+    Shape first = layout.first;
+    Shape count = layout.count;
+    first[layout.band_axis] += band;
+    first[layout.galaxy_axis] = rows.first;
+    count[layout.galaxy_axis] = rows.count();
+    if (file.shape(dataset).size() < first.size()) {
+      first.erase(first.begin() + static_cast<Index>(layout.band_axis));
+      count.erase(count.begin() + static_cast<Index>(layout.band_axis));
+    }
+    return file.read_floats(dataset, first, count);
+  };
+  std::vector<float> values = read(layout.images);
+  for (const std::string& weights : layout.weights) {
+    std::ranges::transform(values, read(weights), values.begin(), [](float value, float weight) {
+      return weight == 0 || std::isnan(weight) ? NAN : value;
+    });
   }
-  if (file.shape(layout.mask).size() < first.size()) {
-    first.erase(first.begin() + static_cast<Index>(layout.band_axis));
-    count.erase(count.begin() + static_cast<Index>(layout.band_axis));
-  }
-  const std::vector<float> clean = file.read_floats(layout.mask, first, count);
-  std::ranges::transform(values, clean, values.begin(),
-                         [](float value, float good) { return good != 0 ? value : NAN; });
   return values;
 }
 
@@ -51,7 +57,13 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
                const StampSink& sink) {
   Ids ids;
   std::vector<float> flags(part.count());
+  Reals ra(part.count(), NAN);
+  Reals dec = ra;
   const std::string lost_ids = fault_of([&] {
+    if (!layout.ra.empty() && !layout.dec.empty()) {
+      ra = file.read_reals(layout.ra, part);
+      dec = file.read_reals(layout.dec, part);
+    }
     if (!layout.flags.empty()) {
       flags = file.read_floats(layout.flags, {part.first}, {part.count()});
     }
@@ -69,21 +81,69 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
   if (wanted.empty()) {
     return;
   }
-  std::vector<float> block;
+  std::map<Index, std::vector<float>> blocks;  // Of each band; empty if it is damaged.
   const Range needed{part.first + wanted.front(), part.first + wanted.back() + 1};
-  const bool whole = fault_of([&] { block = read_block(file, layout, needed); }).empty();
   for (const Index i : wanted) {
     Stamp stamp = common;
     stamp.id = ids[i];
+    stamp.position = {ra[i], dec[i]};
     stamp.flags |= flags[i] >= 0 && flags[i] < 0x1p24F ? static_cast<Flags>(flags[i]) : 0;
     // One damaged chunk must not cost the galaxies of the others.
     stamp.fault = !lost_ids.empty() ? lost_ids : fault_of([&] {
-      const Range own{part.first + i, part.first + i + 1};
-      stamp.image = whole ? take_image(layout, block, i - wanted.front())
-                          : take_image(layout, read_block(file, layout, own), 0);
+      stack_bands(stamp, layout.bands, [&](Index band) {
+        if (!blocks.contains(band)) {
+          fault_of([&, &block = blocks[band]] { block = read_block(file, layout, needed, band); });
+        }
+        const Range own{part.first + i, part.first + i + 1};
+        return Stamp{"", stamp.file,
+                     blocks[band].empty()
+                         ? take_image(layout, read_block(file, layout, own, band), 0)
+                         : take_image(layout, blocks[band], i - wanted.front())};
+      });
     });
     sink.consume(std::move(stamp));
   }
+}
+
+/// A file with a dataset for each galaxy, named by its id.
+void read_single_images(const Hdf5File& file, const Texts& datasets, const ReadOptions& options,
+                        const StampSink& sink) {
+  if (!options.stack) {
+    fail(
+        "{}: holds {} datasets of two axes; give `stack` if each is a galaxy, or choose one with "
+        "`dataset`",
+        file.name(), datasets.size());
+  }
+  sink.expect(std::ssize(datasets));
+  const Range rows = sink.rows.within(std::ssize(datasets));
+  for (const std::string& name : std::span(datasets).subspan(rows.first, rows.count())) {
+    if (!sink.wanted(name)) {
+      continue;
+    }
+    Stamp stamp{name, file.name()};
+    stamp.fault = fault_of([&] {
+      const Shape shape = file.shape(name);
+      require_within_limits(file.name(), 1, std::max(shape[0], shape[1]));
+      file.require_numbers(name);
+      choose_bands(file.name(), {}, 1, options);
+      const Range down = central_span(shape[0], options);
+      const Range across = central_span(shape[1], options);
+      stamp.image = Image(down.count(), across.count());
+      stamp.image.pixels =
+          file.read_floats(name, {down.first, across.first}, {down.count(), across.count()});
+      stamp.flags = file.holds_bytes(name) ? kNotLinear : 0;
+    });
+    sink.consume(std::move(stamp));
+  }
+}
+
+/// Prepared stamps of several bands share one geometry and scale, so they go together.
+ReadOptions options_for_prepared(const Hdf5File& file, const ReadOptions& given) {
+  const ReadOptions own{.band = file.attribute("bands").value_or("")};
+  if (!own.band.empty() && wanted_bands(own) != wanted_bands(given)) {
+    fail("{}: was prepared in several bands; give `band` {}", file.name(), own.band);
+  }
+  return own;  // The rest have been applied.
 }
 
 }  // namespace
@@ -95,9 +155,13 @@ void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampS
   if (const auto recipe = file.attribute(kPreparedAttribute)) {
     common.recipe = *recipe;
     common.prepared_by = file.attribute("options").value_or("");
-    own = {};  // They have been applied.
+    own = options_for_prepared(file, options);
   }
-  const Hdf5Layout layout = find_layout(file, own);
+  if (const Texts images = single_images(file, own); !images.empty()) {
+    read_single_images(file, images, own, sink);
+    return;
+  }
+  const Hdf5Layout layout = find_layout(file, own, sink.with_colours && common.recipe.empty());
   if (lower(layout.images) == "img_1sigma") {
     common.recipe = "paper";
   }

@@ -1,10 +1,15 @@
 #include "io/images/input_files.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
 
 #include "base/error.hpp"
+#include "io/formats/fits_file.hpp"
+#include "io/formats/hdf5_file.hpp"
+#include "io/images/stamps.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -12,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kCompressionEndings{".gz", ".fz", ".bz2"};
+constexpr std::array kCompressionEndings{".gz", ".fz", ".bz2", ".xz", ".zst"};
 constexpr std::array kFormatEndings{".fits", ".fit", ".fts", ".h5",  ".hdf5",
                                     ".hdf",  ".png", ".jpg", ".jpeg"};
 constexpr std::array kListEndings{".txt", ".lst", ".lis", ".list"};
@@ -40,41 +45,109 @@ bool holds_results(const Path& folder) {
                              [&](const char* name) { return present(folder / name); });
 }
 
+enum class Maker : std::uint8_t { kUser, kPrepare, kOurs };
+
+Maker maker_of(const Path& path) {
+  Maker maker = Maker::kUser;
+  fault_of([&] {
+    if (const ImageFormat format = format_of(path); format == ImageFormat::kHdf5) {
+      const Hdf5File file = Hdf5File::open(path);
+      maker = file.attribute(kPreparedAttribute) ? Maker::kPrepare : maker;
+      maker = file.attribute("format").value_or("").starts_with("vqmorph") ? Maker::kOurs : maker;
+    } else if (format == ImageFormat::kFits && !is_packed_name(path)) {
+      const FitsFile file = FitsFile::open(path);
+      if (file.move_to(1) == BINARY_TBL &&
+          file.text("CREATOR").value_or("").starts_with("vqmorph")) {
+        maker = Maker::kOurs;
+      }
+    }
+  });
+  return maker;
+}
+
+/// Leaves out our own results. Prepared stamps stay only if they are all that there is. Of many
+/// files, only those with a telling name are opened.
+void drop_results(const Path& folder, bool has_subfolders, std::vector<Path>& images) {
+  constexpr std::size_t kFew = 16;
+  const auto is_hdf5 = [](const Path& path) {
+    return has_ending(path, std::array{".h5", ".hdf5"});
+  };
+  const bool few_stacks = std::ranges::count_if(images, is_hdf5) <= Index{kFew};
+  const bool few = images.size() <= kFew;
+  const bool classes = present(folder / "tree.h5");
+  std::vector<Path> prepared;
+  std::erase_if(images, [&](const Path& path) {
+    const std::string name = lower(path.filename());
+    const bool suspect = few || (few_stacks && is_hdf5(path)) ||
+                         name.find("codes") != std::string::npos || name.find("cluster") == 0 ||
+                         name.find("class") == 0;
+    const Maker maker = suspect ? maker_of(path) : Maker::kUser;
+    if (maker == Maker::kPrepare) {
+      prepared.push_back(path);
+    }
+    return maker != Maker::kUser || (classes && name == "overview.png");
+  });
+  if (images.empty() && !has_subfolders) {
+    images = std::move(prepared);
+  }
+}
+
 /// A folder's images or, if it has none, its subfolders'. `seen` ends a loop of links.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders are.
-void add_folder(const Path& folder, std::set<Path>& seen, std::vector<Path>& files) {
+Listing list_folder(const Path& folder, std::set<Path>& seen) {
   if (!seen.insert(fs::canonical(folder)).second) {
-    return;
+    return {};
   }
-  std::vector<std::string> images;
+  std::vector<std::string> names;
   std::set<Path> subfolders;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     // Hidden files include the ._NAME.fits that macOS leaves on shared disks.
     if (entry.path().filename().string().starts_with('.')) {
       continue;
     }
-    if (std::error_code broken; entry.is_directory(broken)) {
+    if (std::error_code broken; !entry.is_directory(broken)) {
+      if (looks_like_image(entry.path())) {
+        names.push_back(entry.path());
+      }
+    } else if (!holds_results(entry) && entry.path().extension() != ".parts" &&
+               (entry.path().filename() != "montages" || !holds_results(folder))) {
       subfolders.insert(entry.path());
-    } else if (looks_like_image(entry.path())) {
-      images.push_back(entry.path());
     }
   }
-  std::ranges::sort(images);
-  files.insert(files.end(), images.begin(), images.end());
-  for (const Path& subfolder : images.empty() ? subfolders : std::set<Path>()) {
-    if (!holds_results(subfolder)) {
-      add_folder(subfolder, seen, files);
+  Listing below;
+  for (const Path& subfolder : subfolders) {
+    if (access(subfolder.c_str(), R_OK | X_OK) == 0 || names.empty()) {
+      below.add(list_folder(subfolder, seen));
     }
   }
+  std::ranges::sort(names);
+  Listing own{{names.begin(), names.end()}};
+  drop_results(folder, !below.files.empty(), own.files);
+  if (own.files.empty()) {
+    return below;
+  }
+  if (below.files.size() > own.files.size()) {
+    fail(
+        "{}: has {} image files, such as {}, and {} more in its subfolders; name the files or the "
+        "subfolders that you mean",
+        folder.string(), own.files.size(), own.files.front().filename().string(),
+        below.files.size());
+  }
+  if (!below.files.empty()) {
+    own.notes.push_back(
+        fmt::format("{} has images of its own, so the {} in its subfolders are not read",
+                    folder.string(), below.files.size()));
+  }
+  return own;
 }
 
-void add_folder(const Path& folder, std::vector<Path>& files) {
-  const std::size_t before = files.size();
+Listing list_folder(const Path& folder) {
   std::set<Path> seen;
-  add_folder(folder, seen, files);
-  if (files.size() == before) {
+  Listing found = list_folder(folder, seen);
+  if (found.files.empty()) {
     fail("{}: no FITS, HDF5, PNG or JPEG files in this folder", folder.string());
   }
+  return found;
 }
 
 Path resolve(const Path& list, const Path& entry, const Path& working_folder) {
@@ -90,7 +163,8 @@ Path resolve(const Path& list, const Path& entry, const Path& working_folder) {
   return here;
 }
 
-void add_list(const Path& list, const Path& working_folder, std::vector<Path>& files) {
+void add_list(const Path& list, const Path& working_folder, Listing& listing) {
+  std::vector<Path>& files = listing.files;
   const std::string bytes = read_file(list);
   const std::size_t before = files.size();
   for (std::string_view text = as_text(list, bytes); !text.empty();) {
@@ -103,7 +177,7 @@ void add_list(const Path& list, const Path& working_folder, std::vector<Path>& f
     }
     Path path = resolve(list, line, working_folder);
     if (std::error_code unreachable; fs::is_directory(path, unreachable)) {
-      add_folder(path, files);
+      listing.add(list_folder(path));
     } else {
       files.push_back(std::move(path));
     }
@@ -120,24 +194,33 @@ bool is_marked_as_list(const Path& input) {
   return input.string().starts_with('@') && !present(input);
 }
 
-std::vector<Path> list_image_files(const std::vector<Path>& inputs, const Path& working_folder) {
-  std::vector<Path> files;
+void Listing::add(Listing more) {
+  std::ranges::move(more.files, std::back_inserter(files));
+  std::ranges::move(more.notes, std::back_inserter(notes));
+}
+
+bool is_packed_name(const Path& path) {
+  return has_ending(path, kCompressionEndings) && !has_ending(path, std::array{".fz"});
+}
+
+Listing list_image_files(const std::vector<Path>& inputs, const Path& working_folder) {
+  Listing listing;
   for (const Path& input : inputs) {
     std::error_code absent;
     const fs::file_status status = fs::status(input, absent);
     if (is_marked_as_list(input)) {
-      add_list(input.string().substr(1), working_folder, files);
+      add_list(input.string().substr(1), working_folder, listing);
     } else if (absent) {
       fail("{}: {}", input.string(), absent.message());
     } else if (fs::is_directory(status)) {
-      add_folder(input, files);
+      listing.add(list_folder(input));
     } else if (has_ending(input, kListEndings)) {
-      add_list(input, working_folder, files);
+      add_list(input, working_folder, listing);
     } else {
-      files.push_back(input);
+      listing.files.push_back(input);
     }
   }
-  return files;
+  return listing;
 }
 
 std::string stem_of(const Path& path) {

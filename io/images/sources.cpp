@@ -35,39 +35,60 @@ ReadOptions read_options_from(const json& record) {
   return options;
 }
 
-std::string record_sources(const Sources& sources, const Path& home) {
-  const auto both_ways = [&](const Path& path) {
-    return json{{"absolute", fs::absolute(path).string()},
-                {"relative", fs::proximate(path, fs::absolute(home)).string()}};
+std::string record_sources(const Sources& sources, const Path& home, bool in_full) {
+  const Path start = fs::weakly_canonical(fs::absolute(home));
+  const auto locate = [&](const Path& path) {
+    if (in_full) {
+      return json{{"absolute", fs::absolute(path).string()}};
+    }
+    // A way that climbs to the root spells out the whole path again.
+    const Path whole = fs::weakly_canonical(fs::absolute(path));
+    const auto shared = std::distance(whole.begin(), std::ranges::mismatch(whole, start).in1);
+    return shared > 1 ? json{{"relative", whole.lexically_relative(start).string()}}
+                      : json::object();
   };
   json record{{"inputs", json::array()},
               {"options", as_json(sources.options)},
-              {"working_folder", both_ways(fs::current_path())}};
+              {"working_folder", locate(fs::current_path())}};
   for (const Path& input : sources.inputs) {
     const bool list = is_marked_as_list(input);
-    record["inputs"].push_back(both_ways(list ? Path(input.string().substr(1)) : input));
+    record["inputs"].push_back(locate(list ? Path(input.string().substr(1)) : input));
     if (list) {
       record["inputs"].back()["list"] = true;
     }
   }
   if (!sources.catalogue.empty()) {
-    record["catalogue"] = both_ways(sources.catalogue);
+    record["catalogue"] = locate(sources.catalogue);
   }
   if (!sources.model.empty()) {
-    record["model"] = both_ways(sources.model);
+    record["model"] = locate(sources.model);
   }
   return record.dump(-1, ' ', true, json::error_handler_t::replace);
 }
 
+Path paths_file_of(const Path& codes) { return codes.string() + ".paths.json"; }
+
 Sources recall_sources(const std::string& record, const Path& file) {
+  // A copy of a whole project must use its own images, so the relative path comes first.
   const auto find = [&](const json& place) {
-    const Path moved = file.parent_path() / place.at("relative").get<std::string>();
-    const Path fixed = place.at("absolute").get<std::string>();
+    const Path moved = place.contains("relative")
+                           ? file.parent_path() / place.at("relative").get<std::string>()
+                           : Path();
+    const Path fixed = place.value("absolute", "");
     std::error_code unreachable;
-    return !fs::exists(fixed, unreachable) && fs::exists(moved, unreachable) ? moved : fixed;
+    return fixed.empty() || fs::exists(moved, unreachable) ? moved : fixed;
   };
   try {
-    const json parsed = json::parse(record);
+    json parsed = json::parse(record);
+    json full;
+    fault_of([&] { full = json::parse(read_file(paths_file_of(file)), nullptr, false); });
+    const json places = full.is_object() ? full.flatten() : json::object();
+    for (const auto& [key, value] : places.items()) {
+      if (const json::json_pointer at(key);
+          key.ends_with("/absolute") && value.is_string() && parsed.contains(at.parent_pointer())) {
+        parsed[at] = value;
+      }
+    }
     Sources sources{{},
                     read_options_from(parsed.at("options")),
                     parsed.contains("catalogue") ? find(parsed.at("catalogue")) : Path(),
@@ -76,6 +97,11 @@ Sources recall_sources(const std::string& record, const Path& file) {
     for (const json& input : parsed.at("inputs")) {
       sources.inputs.emplace_back(
           fmt::format("{}{}", input.contains("list") ? "@" : "", find(input).string()));
+    }
+    if (std::ranges::any_of(sources.inputs,
+                            [](const Path& input) { return input.empty() || input == "@"; }) ||
+        (parsed.contains("catalogue") && sources.catalogue.empty())) {
+      sources.inputs.clear();
     }
     return sources;
   } catch (const json::exception&) {

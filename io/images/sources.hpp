@@ -15,7 +15,7 @@ inline constexpr Index kMaxBox = 4096;
 /// Which pixels of a file are a galaxy's. Empty or 0 means unset.
 struct ReadOptions {
   std::string hdu{};
-  std::string band{};
+  std::string band{};  ///< Or several, between commas.
   std::string dataset{};
   bool stack = false;
   /// Takes the place of r, or of green, where a file names its bands and `band` is unset.
@@ -47,9 +47,10 @@ struct Sources {
 nlohmann::json as_json(const ReadOptions& options);
 ReadOptions read_options_from(const nlohmann::json& record);
 
-/// As JSON, for a file that will be in the folder `home`. Each path is recorded both in full and
-/// relative to it, so that it is found whether the run moves alone or with its images.
-std::string record_sources(const Sources& sources, const Path& home);
+/// As JSON, for a codes file that will be in the folder `home`. People publish those, so it has
+/// only relative paths. The full ones go in a file beside it, for when the run moves alone.
+std::string record_sources(const Sources& sources, const Path& home, bool in_full = false);
+Path paths_file_of(const Path& codes);
 /// Throws, naming `file`, if the record is damaged.
 Sources recall_sources(const std::string& record, const Path& file);
 

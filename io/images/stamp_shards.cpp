@@ -1,10 +1,9 @@
 #include "io/images/stamp_shards.hpp"
 
-#include <array>
 #include <bit>
 
+#include "io/images/input_files.hpp"
 #include "io/images/stamps.hpp"
-#include "io/text.hpp"
 
 namespace vqmorph::io {
 namespace {
@@ -21,10 +20,9 @@ Load load_of(const Path& file, const ReadOptions& options, bool few_files) {
   const auto size = static_cast<Index>(std::filesystem::file_size(file, absent));
   const Index bytes = absent ? 0 : size;
   Load load{1 + bytes / 65536};
-  if (!is_one_of(file.extension(), std::array{".gz", ".bz2"}) &&
-      (few_files || bytes >= Index{16} << 20)) {
+  if (!is_packed_name(file) && (few_files || bytes >= Index{16} << 20)) {
     read_file_stamps(
-        file, options,
+        {file}, options,
         {.consume = {}, .expect = [&](Index count) { load = {count, true}; }, .rows = {0, 0}});
   }
   return load;

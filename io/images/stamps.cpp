@@ -3,15 +3,13 @@
 #include "io/formats/hdf5_file.hpp"
 #include "io/formats/jpeg.hpp"
 #include "io/formats/png.hpp"
-#include "io/images/bands.hpp"
+#include "io/images/band_stack.hpp"
 #include "io/images/input_files.hpp"
 
 namespace vqmorph::io {
 namespace {
 
-Image read_picture(const Path& path, ImageFormat format, const ReadOptions& options) {
-  const Raster raster = format == ImageFormat::kPng ? read_png(path) : read_jpeg(path);
-  const Index colour = raster.channels < 3 ? 0 : choose_colour(path, options);
+Image channel_of(const Raster& raster, Index colour, const ReadOptions& options) {
   const bool has_alpha = raster.channels % 2 == 0;
   const Range rows = central_span(raster.height, options);
   const Range columns = central_span(raster.width, options);
@@ -31,7 +29,14 @@ void read_picture_stamp(const Path& path, ImageFormat format, const ReadOptions&
   sink.expect(1);
   Stamp stamp{.id = stem_of(path), .file = path, .flags = kNotLinear, .top_down = true};
   if (sink.rows.within(1).count() > 0 && sink.wanted(stamp.id)) {
-    stamp.fault = fault_of([&] { stamp.image = read_picture(path, format, options); });
+    stamp.fault = fault_of([&] {
+      const Raster raster = format == ImageFormat::kPng ? read_png(path) : read_jpeg(path);
+      stack_bands(
+          stamp,
+          raster.channels < 3 ? choose_bands(path, {}, 1, options)
+                              : choose_channels(path, options, sink.with_colours),
+          [&](Index channel) { return Stamp{"", path, channel_of(raster, channel, options)}; });
+    });
     sink.consume(std::move(stamp));
   }
 }
@@ -64,10 +69,11 @@ ImageFormat format_of(const Path& path) {
   return ImageFormat::kHdf5;
 }
 
-void read_file_stamps(const Path& path, const ReadOptions& options, const StampSink& sink) {
+void read_file_stamps(const ImageFile& file, const ReadOptions& options, const StampSink& sink) {
+  const Path& path = file.path;
   std::string fault = fault_of([&] {
     if (const ImageFormat format = format_of(path); format == ImageFormat::kFits) {
-      read_fits_stamps(path, options, sink);
+      read_fits_stamps(file, options, sink);
     } else if (format == ImageFormat::kHdf5) {
       read_hdf5_stamps(path, options, sink);
     } else {

@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <string>
 
 #include "base/flags.hpp"
 #include "base/image.hpp"
 #include "io/files.hpp"
+#include "io/images/image_file.hpp"
 #include "io/images/sources.hpp"
+#include "io/images/wcs.hpp"
 
 namespace vqmorph::io {
 
@@ -29,7 +32,26 @@ struct Stamp {
   Flags flags = 0;
   bool top_down = false;             ///< Its first row is meant to be shown at the top.
   std::vector<Image> other_bands{};  ///< On the pixels of `image`.
+  std::vector<Image> colours{};      ///< Likewise red, green and blue, if asked for and found.
+  SkyPoint position{};
+  double flux_unit = 1;      ///< The file's units in one of the pixels'.
+  bool per_area = false;     ///< The pixels are surface brightnesses.
+  std::optional<Wcs> wcs{};  ///< For aligning other bands. Only the readers may use it.
 };
+
+/// A power of two that brings very large or small pixels near 1, so that their squares are floats.
+template <class T>
+double flux_unit_of(std::span<const T> pixels) {
+  std::vector<double> sizes;
+  for (std::size_t i = 0; i < pixels.size(); i += 1 + pixels.size() / 61) {
+    if (std::isfinite(pixels[i]) && pixels[i] != 0) {
+      sizes.push_back(std::abs(pixels[i]));
+    }
+  }
+  std::ranges::sort(sizes);
+  const int exponent = sizes.empty() ? 0 : std::ilogb(sizes[sizes.size() / 2]);
+  return std::abs(exponent) > 40 ? std::ldexp(1.0, exponent) : 1;
+}
 
 struct StampSink {
   /// Gets the galaxies that cannot be read too. A file that cannot be read counts as one.
@@ -42,6 +64,7 @@ struct StampSink {
   Range rows{};
   /// Sees each file's stem, and spares opening those known to hold no wanted galaxy.
   std::function<bool(const std::string&)> worth_opening = [](const std::string&) { return true; };
+  bool with_colours = false;
 };
 
 /// The central part of an axis, which is all that a stamp could need of it.
@@ -60,10 +83,10 @@ enum class ImageFormat : std::uint8_t { kFits, kHdf5, kPng, kJpeg };
 ImageFormat format_of(const Path& path);
 
 /// Reads a file of any format. Only what an option could settle is thrown.
-void read_file_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
+void read_file_stamps(const ImageFile& file, const ReadOptions& options, const StampSink& sink);
 
 /// These throw a BadFile, before any galaxy has been seen, if none can be read.
-void read_fits_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
+void read_fits_stamps(const ImageFile& known, const ReadOptions& options, const StampSink& sink);
 void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampSink& sink);
 
 }  // namespace vqmorph::io

@@ -1,13 +1,16 @@
 #include "io/images/wcs.hpp"
 
 #include <wcslib/wcs.h>
+#include <wcslib/wcserr.h>
 #include <wcslib/wcsfix.h>
 #include <wcslib/wcshdr.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
+
+#include "io/files.hpp"
+#include "io/images/wcs_cards.hpp"
 
 namespace vqmorph::io {
 namespace {
@@ -31,52 +34,35 @@ struct Parsed {
 
 }  // namespace
 
-double separation(SkyPoint a, SkyPoint b) {
-  constexpr double kRadian = 180 / std::numbers::pi;
-  const auto haversine = [](double degrees) {
-    return std::pow(std::sin(degrees / kRadian / 2), 2);
-  };
-  const double sum = haversine(a.dec - b.dec) +
-                     std::cos(a.dec / kRadian) * std::cos(b.dec / kRadian) * haversine(a.ra - b.ra);
-  return 2 * kRadian * std::asin(std::sqrt(std::min(sum, 1.0)));
+std::optional<Wcs> Wcs::of(const std::string& file, const FitsHeader& header) {
+  const auto [cards, system] = wcs_cards(file, header);
+  if (cards.empty()) {
+    return std::nullopt;
+  }
+  wcserr_enable(1);
+  const auto parsed = std::make_shared<Parsed>(cards);
+  if (parsed->count == 0) {
+    bad_file(file, "its WCS cards cannot be parsed");
+  }
+  wcsprm* wcs = parsed->systems;
+  cdfix(wcs);
+  unitfix(7, wcs);
+  celfix(wcs);
+  if (wcsset(wcs) != 0) {
+    bad_file(file, "its WCS is refused by WCSLIB: {}",
+             wcs->err != nullptr ? std::string(wcs->err->msg) : "it is not valid");
+  }
+  return wcs->lng < 0 || wcs->lat < 0 ? std::nullopt : std::optional(Wcs({parsed, wcs}, system));
 }
 
-std::optional<Wcs> Wcs::of(const FitsFile& file) {
-  const Parsed parsed(file.image_header());
-  wcsprm* end = parsed.systems + parsed.count;
-  const wcsprm* all =
-      std::find_if(parsed.systems, end, [](const wcsprm& w) { return w.alt[0] == ' '; });
-  if (all == end || all->naxis < 2) {
-    return std::nullopt;
-  }
-  const std::shared_ptr<wcsprm> wcs(new wcsprm{}, [](wcsprm* own) {
-    wcsfree(own);
-    delete own;
-  });
-  wcs->flag = -1;
-  int count = 2;
-  std::array axes{1, 2};
-  if (wcssub(1, all, &count, axes.data(), wcs.get()) != 0) {
-    return std::nullopt;
-  }
-  std::array<int, NWCSFIX> mended{};
-  wcsfix(7, nullptr, wcs.get(), mended.data());
-  if (wcsset(wcs.get()) != 0 || wcs->lng < 0 || wcs->lat < 0) {
-    return std::nullopt;
-  }
-  if (std::string_view(wcs->lngtyp) != "RA") {
-    bad_file(file.name(), "its coordinates are {} and {}, not RA and Dec", std::string(wcs->lngtyp),
-             std::string(wcs->lattyp));
-  }
-  // The library applies no precession, which in fifty years moves a galaxy by most of a degree.
-  if (std::string_view(wcs->radesys) != "ICRS" && std::abs(wcs->equinox - 2000) > 0.01) {
-    bad_file(file.name(), "its coordinates are {}, and not of the equinox J2000 or the ICRS",
-             std::string(wcs->radesys));
-  }
-  return Wcs(wcs);
+Wcs Wcs::from(PixelPoint corner) const {
+  Wcs part = *this;
+  part.corner_ = {corner_.x + corner.x, corner_.y + corner.y};
+  return part;
 }
 
 std::optional<PixelPoint> Wcs::to_pixel(SkyPoint point) const {
+  point = system_.from_icrs(point);
   const Pair world = wcs_->lng == 0 ? Pair{point.ra, point.dec} : Pair{point.dec, point.ra};
   Pair plane{};
   Pair pixel{};
@@ -88,11 +74,11 @@ std::optional<PixelPoint> Wcs::to_pixel(SkyPoint point) const {
       !std::isfinite(pixel[0] + pixel[1])) {
     return std::nullopt;
   }
-  return PixelPoint{pixel[0] - 1, pixel[1] - 1};
+  return PixelPoint{pixel[0] - 1 - corner_.x, pixel[1] - 1 - corner_.y};
 }
 
-std::optional<SkyPoint> Wcs::to_sky(PixelPoint point) const {
-  const Pair pixel{point.x + 1, point.y + 1};
+SkyPoint Wcs::to_sky(PixelPoint point) const {
+  const Pair pixel{point.x + 1 + corner_.x, point.y + 1 + corner_.y};
   Pair plane{};
   Pair world{};
   double phi = 0;
@@ -101,9 +87,15 @@ std::optional<SkyPoint> Wcs::to_sky(PixelPoint point) const {
   if (wcsp2s(wcs_.get(), 1, 2, pixel.data(), plane.data(), &phi, &theta, world.data(), &invalid) !=
           0 ||
       !std::isfinite(world[0] + world[1])) {
-    return std::nullopt;
+    return {};
   }
-  return SkyPoint{world.at(wcs_->lng), world.at(wcs_->lat)};
+  return system_.to_icrs({std::fmod(world.at(wcs_->lng) + 360, 360), world.at(wcs_->lat)});
+}
+
+double Wcs::pixel_scale(PixelPoint point) const {
+  const SkyPoint here = to_sky(point);
+  return 3600 * std::sqrt(separation(here, to_sky({point.x + 1, point.y})) *
+                          separation(here, to_sky({point.x, point.y + 1})));
 }
 
 }  // namespace vqmorph::io

@@ -2,20 +2,14 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 
-#include "io/formats/fits_file.hpp"
+#include "io/formats/fits_header.hpp"
+#include "io/images/sky_system.hpp"
 
 struct wcsprm;  // NOLINT(readability-identifier-naming): WCSLIB's.
 
 namespace vqmorph::io {
-
-struct SkyPoint {
-  double ra = 0;  ///< Degrees.
-  double dec = 0;
-};
-
-/// In degrees.
-double separation(SkyPoint a, SkyPoint b);
 
 /// The centre of the first pixel is (0, 0).
 struct PixelPoint {
@@ -23,20 +17,29 @@ struct PixelPoint {
   double y = 0;
 };
 
-/// The map between the sky and an image's x and y, distortions included.
+/// The map between the ICRS and an image's x and y, distortions included.
 class Wcs {
  public:
-  /// Of the current HDU, if that has celestial axes. Throws a BadFile if they are not equatorial,
-  /// of J2000 or the ICRS.
-  static std::optional<Wcs> of(const FitsFile& file);
+  /// Nothing if the first two axes are not on the sky. Throws a BadFile that names `file` if they
+  /// are, but cannot be used.
+  static std::optional<Wcs> of(const std::string& file, const FitsHeader& header);
+
+  /// Of the part of the image that starts at this pixel.
+  [[nodiscard]] Wcs from(PixelPoint corner) const;
 
   [[nodiscard]] std::optional<PixelPoint> to_pixel(SkyPoint point) const;
-  [[nodiscard]] std::optional<SkyPoint> to_sky(PixelPoint point) const;
+  /// Unknown if the pixel is off the sky.
+  [[nodiscard]] SkyPoint to_sky(PixelPoint point) const;
+  /// In arcseconds; NaN off the sky.
+  [[nodiscard]] double pixel_scale(PixelPoint point) const;
 
  private:
-  explicit Wcs(std::shared_ptr<wcsprm> parameters) : wcs_(std::move(parameters)) {}
+  Wcs(std::shared_ptr<wcsprm> parameters, SkySystem system)
+      : wcs_(std::move(parameters)), system_(system) {}
 
   std::shared_ptr<wcsprm> wcs_;
+  SkySystem system_;
+  PixelPoint corner_{};
 };
 
 }  // namespace vqmorph::io

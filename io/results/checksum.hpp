@@ -20,6 +20,7 @@ class Checksum {
     return *this;
   }
 
+  [[nodiscard]] std::int64_t number() const { return static_cast<std::int64_t>(sum_); }
   [[nodiscard]] std::string text() const { return fmt::format("{:08x}", sum_); }
 
  private:

@@ -1,5 +1,6 @@
 #include "io/results/codes_file.hpp"
 
+#include <cmath>
 #include <tuple>
 
 #include "base/error.hpp"
@@ -39,6 +40,17 @@ std::vector<CodeColumn> code_columns(const CodesFile& contents) {
   return columns;
 }
 
+constexpr const char* kCrc = "image_crc";
+
+Table plain_columns(const CodesFile& contents, Column ids) {
+  Table table =
+      side_by_side(side_by_side({std::move(ids)}, contents.measurements), contents.positions);
+  if (!contents.image_crcs.empty()) {
+    table.push_back({kCrc, contents.image_crcs});
+  }
+  return table;
+}
+
 FitsFile open_at_table(const Path& path) {
   FitsFile file = FitsFile::open(path);
   if (file.move_to(1).value_or(IMAGE_HDU) == IMAGE_HDU) {
@@ -56,10 +68,17 @@ void append(CodeMatrix& to, const CodeMatrix& more, Index rows_in_all) {
 
 }  // namespace
 
+void CodesFile::drop_unknown_positions() {
+  if (!positions.empty() && std::ranges::all_of(std::get<Reals>(positions[0].values),
+                                                [](double ra) { return std::isnan(ra); })) {
+    positions.clear();
+  }
+}
+
 CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
     : file_(FitsFile::create(path)), ids_(ids) {
-  create_table(file_, "CODES", side_by_side({ids.column({})}, first.measurements),
-               code_columns(first), ids.longest);
+  create_table(file_, "CODES", plain_columns(first, ids.column({})), code_columns(first),
+               ids.longest);
   file_.call(fits_write_key_lng, "VQFORMAT", kCodesFormat, "version of this format");
   file_.call(fits_write_key_lng, "CODEBOOK", first.codebook, "vectors in the codebook");
   file_.record(first.provenance);
@@ -67,12 +86,15 @@ CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
 }
 
 void CodesWriter::append(const CodesFile& part) const {
-  append_rows(file_, side_by_side({ids_.column(part.ids)}, part.measurements), code_columns(part));
+  append_rows(file_, plain_columns(part, ids_.column(part.ids)), code_columns(part));
 }
 
 void CodesWriter::close(const Sources& sources, const Path& home) {
   write_sources(file_, sources, home);
   file_.close();
+  if (!sources.inputs.empty()) {
+    write_file(paths_file_of(file_.name()), record_sources(sources, home, true) + '\n');
+  }
 }
 
 void write_codes(const Path& path, const CodesFile& contents, const Path& home) {
@@ -81,7 +103,7 @@ void write_codes(const Path& path, const CodesFile& contents, const Path& home) 
   CodesWriter(path, contents, ids).close(contents.sources, home);
 }
 
-CodesReader::CodesReader(const Path& path) : file_(open_at_table(path)), table_(file_) {
+CodesReader::CodesReader(const Path& path) : file_(open_at_table(codes_in(path))), table_(file_) {
   if (table_.rows() == 0) {
     fail("{}: holds no galaxies", file_.name());
   }
@@ -93,9 +115,13 @@ CodesReader::CodesReader(const Path& path) : file_(open_at_table(path)), table_(
   // In the authors' table, the other columns are not ours to pass on.
   for (const std::string& name : table_.has("code") ? table_.names() : Texts()) {
     if (name == lower(name) && !is_one_of(name, kIdNames) && !name.starts_with("code") &&
-        !is_one_of(name, std::array{"cluster", "confidence"}) && table_.has_numbers(name)) {
+        !is_one_of(name, std::array{"cluster", "confidence", "ra", "dec", kCrc}) &&
+        table_.has_numbers(name)) {
       header_.measurements.push_back(table_.numbers(name, {0, 0}));
     }
+  }
+  if (table_.has_numbers("ra") && table_.has_numbers("dec")) {
+    header_.positions = {table_.numbers("ra", {0, 0}), table_.numbers("dec", {0, 0})};
   }
   header_.sources = read_sources(file_);
   std::ignore = file_.move_to(1);
@@ -134,8 +160,16 @@ CodesFile CodesReader::read(Range rows) const {
         fail("{}: code and code_rotated differ in length", file_.name());
       }
     }
-    for (Column& column : result.measurements) {
-      column.append(table_.numbers(column.name, block));
+    for (Table* part : {&result.measurements, &result.positions}) {
+      for (Column& column : *part) {
+        column.append(table_.numbers(column.name, block));
+      }
+    }
+    if (table_.has_numbers(kCrc)) {
+      if (const Column crcs = table_.numbers(kCrc, block);
+          const auto* values = std::get_if<Integers>(&crcs.values)) {
+        result.image_crcs.insert(result.image_crcs.end(), values->begin(), values->end());
+      }
     }
     std::optional<Ids> ids = table_.ids(block);
     std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),

@@ -20,6 +20,13 @@ struct CodesFile {
   Provenance provenance;
   Sources sources;
   Table measurements{};  ///< The flags, and any other columns of single numbers.
+  Table positions{};     ///< ra and dec; or empty if no galaxy's are known.
+  /// Of each galaxy's central pixels, to tell whether an image is the one that was encoded. Files
+  /// of the first release have none.
+  Integers image_crcs{};
+
+  /// Empties `positions` if they are all unknown.
+  void drop_unknown_positions();
 };
 
 /// Writes a codes file a part at a time. All but the rows comes from the first part.
@@ -28,7 +35,7 @@ class CodesWriter {
   CodesWriter(const Path& path, const CodesFile& first, IdKind ids);
 
   void append(const CodesFile& part) const;
-  /// `home` is the folder in which the file will end up.
+  /// `home` is the folder in which the file will end up. The sources' full paths go beside it.
   void close(const Sources& sources, const Path& home);
 
  private:
@@ -39,6 +46,7 @@ class CodesWriter {
 /// Also reads the table of Cheng et al.'s scripts: sdss_objid, f0, f1 and so on.
 class CodesReader {
  public:
+  /// Of the file, or of a run's folder.
   explicit CodesReader(const Path& path);
   CodesReader(const CodesReader&) = delete;
   CodesReader& operator=(const CodesReader&) = delete;
@@ -60,6 +68,8 @@ class CodesReader {
   TableReader table_;
   CodesFile header_;
 };
+
+inline Path codes_in(const Path& path) { return file_in(path, "codes.fits"); }
 
 void write_codes(const Path& path, const CodesFile& contents, const Path& home);
 inline CodesFile read_codes(const Path& path) { return CodesReader(path).read_all(); }

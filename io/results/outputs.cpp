@@ -19,14 +19,14 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The system lifts it however the process ends.
-class FolderLock {
+class StagingLock {
  public:
-  explicit FolderLock(const Path& folder)
+  explicit StagingLock(const Path& folder)
       : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW)),
         held_(flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {}
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() { close(descriptor_); }
+  StagingLock(const StagingLock&) = delete;
+  StagingLock& operator=(const StagingLock&) = delete;
+  ~StagingLock() { close(descriptor_); }
   [[nodiscard]] bool held() const { return held_; }
 
  private:
@@ -78,7 +78,7 @@ class Staging {
     }
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {
-      if (entry.path().filename().string().starts_with(prefix) && FolderLock(entry).held()) {
+      if (entry.path().filename().string().starts_with(prefix) && StagingLock(entry).held()) {
         fs::remove_all(entry, ignored);
       }
     }
@@ -90,7 +90,7 @@ class Staging {
   }
 
   Path root_;
-  FolderLock lock_;
+  StagingLock lock_;
 };
 
 void refuse_inputs(const std::vector<Path>& outputs, const std::vector<Path>& inputs) {

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <array>
-#include <numbers>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
@@ -26,23 +25,6 @@ Texts dec_names(const ReadOptions& options) {
              ? Texts{"dec",     "dej2000",     "decj2000",    "dec_deg", "de_deg",
                      "de_icrs", "delta_j2000", "declination", "dec(deg)"}
              : Texts{options.dec_column};
-}
-
-std::optional<double> degrees_in(const std::string& unit) {
-  const auto is = [&](auto... names) { return is_one_of(unit, std::array{names...}); };
-  if (is("deg", "degree", "degrees")) {
-    return 1;
-  }
-  if (is("arcsec", "arcsecond", "arcseconds")) {
-    return 1.0 / 3600;
-  }
-  if (is("arcmin", "arcminute", "arcminutes")) {
-    return 1.0 / 60;
-  }
-  if (is("h", "hour", "hours", "hourangle")) {
-    return 15;
-  }
-  return is("rad", "radian", "radians") ? std::optional(180 / std::numbers::pi) : std::nullopt;
 }
 
 double arcseconds_in_radii(const UserTable& table, std::size_t column, const ReadOptions& options) {
@@ -97,15 +79,16 @@ void read_entries(const UserTable& table, const Columns& columns, Catalogue& cat
   const std::size_t dec = columns.dec.value_or(0);
   const std::size_t radius = columns.radius.value_or(0);
   const double ra_unit = degrees_in(table.units[ra]).value_or(1);
+  const bool hours = degrees_in(table.units[ra]) != 1 && !table.units[ra].starts_with("d:m");
   const double dec_unit = degrees_in(table.units[dec]).value_or(1);
   const std::string stem = Path(stem_of(table.path)).stem();
   table.scan(columns.id, {ra, dec, radius}, [&](const UserTable::Row& row) {
     const Texts& cells = row.cells;
-    if (has_lost_digits(cells[0])) {
-      fail("{}: the id {} has lost digits; save ids as integers or text", table.path.string(),
-           cells[0]);
+    if (row.commented) {
+      return;
     }
-    Catalogue::Entry entry{bare_id(cells[0]), angle_of(cells[1], ra_unit, true, -360, 360),
+    require_whole_id(table.path, cells[0]);
+    Catalogue::Entry entry{bare_id(cells[0]), angle_of(cells[1], ra_unit, hours, -360, 360),
                            angle_of(cells[2], dec_unit, false, -90, 90),
                            parse_cell(cells[3]).value_or(NAN)};
     if (catalogue.has_positions && std::isnan(entry.ra + entry.dec)) {
@@ -167,6 +150,13 @@ Catalogue read_catalogue(const Path& path, const ReadOptions& options) {
   Ids ids;
   for (const Catalogue::Entry& entry : catalogue.entries) {
     ids.push_back(entry.id);
+  }
+  // A spreadsheet keeps fifteen digits.
+  if (ids.size() > 2 && as_integers(ids) && std::ranges::all_of(ids, [](const std::string& id) {
+        return id.size() > 17 && id.find_first_not_of('0', 15) == std::string::npos;
+      })) {
+    fail("{}: its ids all end in zeros, as {} does, so they have lost digits; save ids as text",
+         path.string(), ids.front());
   }
   if (const auto duplicate = find_duplicate(ids)) {
     fail("{}: the id {} occurs twice; `id_column` names another column", path.string(), *duplicate);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/images/sky_system.hpp"
 #include "io/images/sources.hpp"
 
 namespace vqmorph::io {
@@ -20,6 +21,8 @@ struct Catalogue {
     double radius = NAN;
     std::string position_fault{};
     std::string radius_fault{};
+
+    [[nodiscard]] SkyPoint position() const { return {ra < 0 ? ra + 360 : ra, dec}; }
   };
 
   std::vector<Entry> entries;

@@ -1,8 +1,11 @@
 #include "io/tables/cells.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "io/text.hpp"
 
@@ -18,6 +21,12 @@ std::string plain(const std::string& cell) {
 
 bool all_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// The value of a number such as 1.1e+01.
+std::optional<double> with_exponent(const std::string& cell) {
+  const std::size_t plus = cell.rfind('+');
+  return plus != std::string::npos && plus > 0 ? parse_number<double>(plain(cell)) : std::nullopt;
 }
 
 }  // namespace
@@ -38,6 +47,48 @@ std::optional<double> parse_cell(const std::string& cell) {
   }
   const auto value = parse_number<double>(text);
   return value && !std::isfinite(*value) ? NAN : value;
+}
+
+bool is_number(const std::string& cell) {
+  return cell.find_first_of("0123456789") != std::string::npos && parse_cell(cell);
+}
+
+Comma comma_in(const std::string& cell) {
+  if (cell.find(',') == std::string::npos) {
+    return Comma::kNone;
+  }
+  const std::string text = replaced(cell, "\u2212", "-");
+  const std::size_t point = text.find('.');
+  const std::string_view whole = trim(std::string_view(text).substr(0, point), "+-");
+  bool grouped = whole.size() % 4 != 0 && !whole.starts_with('0');
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    grouped =
+        grouped && ((whole.size() - i) % 4 == 0 ? whole[i] == ',' : all_digits(whole.substr(i, 1)));
+  }
+  if (grouped) {
+    return point == std::string::npos && whole.size() < 8 ? Comma::kEither : Comma::kThousands;
+  }
+  return is_number(cell) ? Comma::kDecimal : Comma::kNone;
+}
+
+std::optional<double> degrees_in(const std::string& unit) {
+  const auto is = [&](auto... names) { return is_one_of(unit, std::array{names...}); };
+  if (is("deg", "degree", "degrees")) {
+    return 1;
+  }
+  if (is("arcsec", "arcsecond", "arcseconds")) {
+    return 1.0 / 3600;
+  }
+  if (is("mas")) {
+    return 1e-3 / 3600;
+  }
+  if (is("arcmin", "arcminute", "arcminutes")) {
+    return 1.0 / 60;
+  }
+  if (is("h", "hour", "hours", "hourangle")) {
+    return 15;
+  }
+  return is("rad", "radian", "radians") ? std::optional(180 / std::numbers::pi) : std::nullopt;
 }
 
 std::optional<double> parse_sexagesimal(const std::string& cell, bool hours) {
@@ -70,13 +121,24 @@ std::string bare_id(const std::string& cell) {
       (cell.find_first_of("=+-@") == 1 || all_digits(std::string_view(cell).substr(1)))) {
     return cell.substr(1);
   }
+  if (const std::optional<double> value = with_exponent(cell); value && !has_lost_digits(cell)) {
+    return *value == std::floor(*value) ? fmt::format("{:.0f}", *value) : cell;
+  }
   const std::string whole = cell.substr(0, cell.size() - 2);
   return cell.ends_with(".0") && all_digits(whole) ? whole : cell;
 }
 
 bool has_lost_digits(const std::string& id) {
-  const std::string text = plain(id);
-  return text.find("e+") != std::string::npos && parse_number<double>(text);
+  constexpr double kExactBelow = 0x1p53;
+  if (const std::optional<double> value = with_exponent(id)) {
+    const auto digits = std::count_if(
+        id.begin(), std::ranges::find_if(id, [](char c) { return c == 'e' || c == 'E'; }),
+        [](char c) { return c >= '0' && c <= '9'; });
+    return std::abs(*value) >= std::min(kExactBelow, std::pow(10.0, digits));
+  }
+  // Few long ids are exactly a double, unless they have been one.
+  const double value = id.ends_with(".0") ? parse_number<double>(id).value_or(0) : 0;
+  return value >= kExactBelow && fmt::format("{:.1f}", value) == id;
 }
 
 }  // namespace vqmorph::io

@@ -1,6 +1,7 @@
 // The values in the cells of users' tables.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -10,14 +11,25 @@ namespace vqmorph::io {
 /// number. A comma is the decimal mark.
 std::optional<double> parse_cell(const std::string& cell);
 
+/// Whether it is a number that is written with digits.
+bool is_number(const std::string& cell);
+
+/// What the commas in a number can be: 1,5 has a decimal mark, 1,234.5 a separator of thousands,
+/// and 1,234 either.
+enum class Comma : std::uint8_t { kNone, kDecimal, kThousands, kEither };
+Comma comma_in(const std::string& cell);
+
+/// The degrees in a unit, if it is one of angle.
+std::optional<double> degrees_in(const std::string& unit);
+
 /// Degrees from a sexagesimal angle, such as -00:30:15, "12 30 45.1" or 187d41m. Its first part is
 /// in hours if it is marked h, or if it is not marked and `hours` is set.
 std::optional<double> parse_sexagesimal(const std::string& cell, bool hours);
 
-/// An id without what a spreadsheet or a data frame puts around it: ="7", '=x and 7.0.
+/// An id without what a spreadsheet or a data frame puts around it: ="7", '=x, 7.0 and 7.0e+00.
 std::string bare_id(const std::string& cell);
 
-/// Whether an id is like 1.23765E+18, which is what a spreadsheet leaves of a long one.
+/// Whether an id has been rounded by a spreadsheet or by floating point, as 1.23765E+18 has.
 bool has_lost_digits(const std::string& id);
 
 }  // namespace vqmorph::io

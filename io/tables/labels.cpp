@@ -69,16 +69,27 @@ Label label_of(const UserTable& table, const Columns& columns, const UserTable::
           std::isnan(bar) ? std::nullopt : std::optional(bar >= 0.5)};
 }
 
-/// Keeps the columns whose every cell is a number or empty, and not all empty.
-Table numeric_columns(Table columns, const std::vector<bool>& has_text) {
-  Table kept;
+/// The cells of a column that are neither numbers nor empty.
+struct Strays {
+  Index count = 0;
+  std::string first;
+};
+
+/// Keeps the columns that are mostly numbers, and notes what that loses.
+void keep_numeric(Table columns, const std::vector<Strays>& strays, LabelTable& kept) {
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (!has_text[i] && !std::ranges::all_of(std::get<Reals>(columns[i].values),
-                                             [](double x) { return std::isnan(x); })) {
-      kept.push_back(std::move(columns[i]));
+    const Index numbers = std::ranges::count_if(std::get<Reals>(columns[i].values),
+                                                [](double x) { return !std::isnan(x); });
+    const auto& [count, first] = strays[i];
+    if (numbers > 0 && count > 0) {
+      kept.notes.push_back(fmt::format(
+          "{} of the labels' cells in {} are not numbers, such as '{}', so {}", count,
+          columns[i].name, first, numbers >= count ? "they count as unknown" : "it is left out"));
+    }
+    if (numbers > 0 && numbers >= count) {
+      kept.numbers.push_back(std::move(columns[i]));
     }
   }
-  return kept;
 }
 
 }  // namespace
@@ -103,15 +114,18 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
     rows[ids[i]] = i;
   }
   Labels labels(ids.size());
-  std::vector<bool> has_text(numbers.size());
+  std::vector<Strays> strays(numbers.size());
   std::string stranger;
   table->scan(id, columns.all, [&](const UserTable::Row& row) {
     const std::string& name = row.cells[0];
     auto found = rows.find(name);
-    found = found != rows.end() ? found : rows.find(bare_id(name));
-    found = found != rows.end() ? found : rows.find(stem_of(name));
+    if (found == rows.end() && !row.commented) {
+      require_whole_id(path, name);
+      found = rows.find(bare_id(name));
+      found = found != rows.end() ? found : rows.find(stem_of(name));
+    }
     if (found == rows.end()) {
-      stranger = stranger.empty() || has_lost_digits(name) ? name : stranger;
+      stranger = stranger.empty() ? name : stranger;
       return;
     }
     const Label label = label_of(*table, columns, row);
@@ -120,18 +134,21 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
     }
     labels[found->second] = label;
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-      const std::optional<double> value = has_text[i] ? std::nullopt : parse_cell(row.cells[1 + i]);
-      has_text[i] = !value;
+      const std::optional<double> value = parse_cell(row.cells[1 + i]);
+      if (!value && strays[i].count++ == 0) {
+        strays[i].first = row.cells[1 + i];
+      }
       std::get<Reals>(numbers[i].values)[found->second] =
           i == columns.ttype ? label.ttype.value_or(NAN) : known(value.value_or(NAN));
     }
   });
   if (std::ranges::none_of(labels, [](const auto& label) { return label.has_value(); })) {
-    fail("{}: no id matches a galaxy (it has ids like '{}'{}; the codes have ids like '{}')",
-         path.string(), stranger, has_lost_digits(stranger) ? ", which has lost digits" : "",
-         ids.front());
+    fail("{}: no id matches a galaxy (it has ids like '{}'; the codes have ids like '{}')",
+         path.string(), stranger, ids.front());
   }
-  return {std::move(labels), numeric_columns(std::move(numbers), has_text)};
+  LabelTable result{std::move(labels), {}};
+  keep_numeric(std::move(numbers), strays, result);
+  return result;
 }
 
 }  // namespace vqmorph::io

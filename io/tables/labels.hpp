@@ -15,6 +15,7 @@ struct LabelTable {
 
   Labels labels;
   Table numbers;  ///< Every column of numbers but the ids, as reals.
+  Texts notes{};  ///< For the user, of cells that could not be used.
 };
 
 /// Reads a table with an id column, named by `id_column` if it has none of the usual names. Throws

@@ -4,6 +4,8 @@
 
 #include "base/error.hpp"
 #include "io/formats/fits_table.hpp"
+#include "io/tables/cells.hpp"
+#include "io/tables/foreign_formats.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -71,9 +73,16 @@ Texts id_names(const std::string& chosen) {
   return names;
 }
 
+void require_whole_id(const Path& table, const std::string& id) {
+  if (has_lost_digits(id)) {
+    fail("{}: the id {} has lost digits; save ids as integers or text", table.string(), id);
+  }
+}
+
 std::unique_ptr<UserTable> UserTable::open(const Path& path, const HeaderTest& is_header) {
   if (read_head(path, 9) != "SIMPLE  =") {
     if (std::string bytes = read_file(path); !bytes.starts_with("SIMPLE  =")) {
+      refuse_foreign_format(path, bytes);
       return open_text_table(path, std::move(bytes), is_header);
     }
   }

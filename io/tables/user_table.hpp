@@ -20,12 +20,16 @@ Position find_column(const Texts& names, const Texts& wanted);
 /// `chosen` alone if the user named a column, and otherwise the usual names of an id.
 Texts id_names(const std::string& chosen);
 
+/// Throws if the id has lost digits.
+void require_whole_id(const Path& table, const std::string& id);
+
 /// A catalogue that someone else wrote, as text or in FITS.
 class UserTable {
  public:
   struct Row {
     Texts cells;
-    bool ragged = false;  ///< Its cells cannot be matched with the header's.
+    bool ragged = false;     ///< Its cells cannot be matched with the header's.
+    bool commented = false;  ///< It starts with #, which may yet be part of its id.
   };
   using HeaderTest = std::function<bool(const Texts& names)>;
 

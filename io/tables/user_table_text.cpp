@@ -1,8 +1,11 @@
 // CSV, TSV, ECSV and columns between spaces.
 #include <algorithm>
+#include <span>
 
 #include "base/error.hpp"
 #include "io/formats/csv.hpp"
+#include "io/formats/ecsv.hpp"
+#include "io/tables/cells.hpp"
 #include "io/tables/user_table.hpp"
 #include "io/text.hpp"
 
@@ -35,14 +38,34 @@ Texts next_row(std::string_view text, char separator) {
   return {};
 }
 
-/// From an ECSV file's lines of the form: # - {name: ra, unit: deg, ...}
-std::string ecsv_unit(std::string_view preamble, const std::string& name) {
-  const std::size_t entry = preamble.find("{name: " + name + ", unit: ");
-  if (entry == std::string_view::npos) {
-    return "";
+/// The next line that is not empty.
+std::string_view take_full_line(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of("\r\n"), text.size()));
+  return take_line(text);
+}
+
+/// A ditto mark is a quotation mark alone in its cell. This quotes each, so that it opens nothing.
+std::string with_dittos_quoted(std::string_view text, char separator, std::size_t columns) {
+  std::string result;
+  while (!text.empty()) {
+    const std::string_view line =
+        text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    std::string mended;
+    std::size_t count = 0;
+    for (std::size_t at = 0; at < line.size();) {
+      const std::string_view cell = line.substr(at, line.find(separator, at) - at);
+      const std::size_t mark = mended.size() + cell.find('"');
+      mended += line.substr(at, cell.size() + 1);
+      if (trim(cell) == "\"") {
+        mended.insert(mark, "\"\"\"");
+      }
+      count += separator != ' ' || !trim(cell).empty() ? 1 : 0;
+      at += cell.size() + 1;
+    }
+    result += count <= columns ? mended : line;
   }
-  const std::string_view rest = preamble.substr(entry + name.size() + 15);
-  return std::string(trim(rest.substr(0, rest.find_first_of(",}")), " '\""));
+  return result;
 }
 
 class TextUserTable final : public UserTable {
@@ -62,8 +85,13 @@ class TextUserTable final : public UserTable {
         if (names.size() > 1 && is_header(names) && !is_title(is_header, separator, comment)) {
           separator_ = separator;
           rows = std::max(std::ranges::count(body_, '\n'), std::ranges::count(body_, '\r'));
+          auto given = ecsv_units(path, text);
           for (const std::string& name : names) {
-            units.push_back(ecsv_unit(text.substr(0, text.size() - body_.size()), name));
+            units.push_back(given[name]);
+          }
+          take_row_of_units();
+          if (body_.find('"') != std::string_view::npos) {
+            body_ = bytes_ = with_dittos_quoted(body_, separator_, names.size());
           }
           return true;
         }
@@ -75,14 +103,25 @@ class TextUserTable final : public UserTable {
   void scan(Position id, const std::vector<std::size_t>& columns,
             const std::function<void(const Row&)>& consume) const override {
     Row row{Texts(1 + columns.size())};
-    const bool closed = parse_csv(body_, separator_, [&](const Texts& cells) {
-      // Tables that were joined end to end repeat the header.
-      if (is_blank(cells) || is_comment(cells) || cells == names) {
+    std::optional<char> mark;
+    const bool hashes_are_ids = id == 0 && next_row(body_, separator_).empty();
+    for_each_row([&](const Texts& cells) {
+      row.commented = cells.front().starts_with('#') && !hashes_are_ids;
+      if (row.commented && id != 0) {
         return;
       }
       const auto cell = [&](std::size_t i) { return i < cells.size() ? cells[i] : ""; };
       row.cells[0] = id ? cell(*id) : "";
       std::ranges::transform(columns, row.cells.begin() + 1, cell);
+      for (std::string& number : std::span(row.cells).subspan(1)) {
+        const Comma use = comma_in(number);
+        if (use == Comma::kEither && !mark) {
+          mark = decimal_mark(id, number);
+        }
+        if (use == Comma::kThousands || (use == Comma::kEither && mark == '.')) {
+          std::erase(number, ',');
+        }
+      }
       // Between spaces, there is no telling which cell a short row lacks.
       row.ragged = separator_ == ' '
                        ? cells.size() != names.size()
@@ -90,16 +129,88 @@ class TextUserTable final : public UserTable {
                                      cells.end(), [](const std::string& c) { return !c.empty(); });
       consume(row);
     });
+  }
+
+ private:
+  void for_each_row(const std::function<void(const Texts&)>& consume) const {
+    const bool closed = parse_csv(body_, separator_, [&](const Texts& cells) {
+      std::ranges::for_each(cells, [&](const std::string& cell) { require_no_row_in(cell); });
+      // Tables that were joined end to end repeat the header.
+      if (!is_blank(cells) && !is_comment(cells) && cells != names) {
+        consume(cells);
+      }
+    });
     if (!closed) {
       fail("{}: a quotation mark is never closed", path.string());
     }
   }
 
- private:
+  /// A cell may have several lines. But if one is a whole row, two stray marks have enclosed it.
+  void require_no_row_in(std::string_view cell) const {
+    const std::string_view start = take_line(cell);
+    while (!cell.empty()) {
+      if (const Texts cells = cells_of(take_line(cell), separator_);
+          cells.size() == names.size() && std::ranges::any_of(cells, is_number)) {
+        fail("{}: the quotation mark before '{}' encloses whole rows; close it or remove it",
+             path.string(), start.substr(0, 40));
+      }
+    }
+  }
+
+  /// VizieR and astropy put the units on a line of their own, under the names.
+  void take_row_of_units() {
+    std::string_view rest = body_;
+    const std::string_view line = take_full_line(rest);
+    std::string_view after = rest;
+    const std::string_view rule = take_full_line(after);
+    const bool ruled =
+        rule.find('-') != std::string_view::npos && is_blank(cells_of(rule, separator_));
+    Texts cells = cells_of(line.substr(line.starts_with('#') ? 1 : 0), separator_);
+    if (ruled && separator_ == ' ') {  // Only the rule tells which columns have no unit.
+      cells.clear();
+      for (std::size_t at = rule.find('-'); at != std::string_view::npos;) {
+        const std::size_t end = rule.find(' ', at);
+        cells.emplace_back(trim(line.substr(std::min(at, line.size()), end - at)));
+        at = rule.find('-', end);
+      }
+    }
+    const auto is_angle = [](const std::string& cell) { return degrees_in(cell) && cell != "h"; };
+    if (cells.size() == names.size() && !is_blank(cells) &&
+        std::ranges::none_of(cells, is_number) && (ruled || std::ranges::any_of(cells, is_angle))) {
+      units = std::move(cells);
+      body_ = rest;
+    }
+  }
+
+  /// That which the table's other numbers use. Throws if they do not settle it.
+  [[nodiscard]] char decimal_mark(Position id, const std::string& doubtful) const {
+    bool commas = false;
+    bool points = false;
+    for_each_row([&](const Texts& cells) {
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        const Comma use = i == id ? Comma::kEither : comma_in(cells[i]);
+        commas = commas || use == Comma::kDecimal;
+        points =
+            points || use == Comma::kThousands ||
+            (use == Comma::kNone && cells[i].find('.') != std::string::npos && is_number(cells[i]));
+      }
+    });
+    // Semicolons divide the cells where commas are taken by the numbers.
+    if (commas == points && (commas || separator_ != ';')) {
+      fail("{}: is the comma in {} a decimal mark? Save numbers with a point, and no comma",
+           path.string(), doubtful);
+    }
+    return points ? '.' : ',';
+  }
+
   /// A sentence or a comment can hold the columns' names, but the rows under it do not fit it.
   [[nodiscard]] bool is_title(const HeaderTest& is_header, char separator, bool comment) const {
     const Texts next = next_row(body_, separator);
-    const bool loose = comment || separator == ' ';
+    std::string_view rest = body_;
+    take_full_line(rest);  // It may hold units.
+    const Texts rule = cells_of(take_full_line(rest), separator);
+    const bool loose =
+        comment || (separator == ' ' && !(is_blank(rule) && rule.size() == names.size()));
     return !next.empty() && (is_header(next) || (loose && next.size() != names.size()));
   }
 

@@ -44,8 +44,8 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
   const int side = static_cast<int>(op.side);
   const ViewPlan plan = plan_view(op, view);
   const LocalContrast local_contrast = op.local_contrast;
-  const float* stamp = op.stamps.data + view / op.copies * op.stamp_side * op.stamp_side;
-  float* fine = thread_scratch(3 * kMaxPixels + 2 * kMaxViewSide * kBlurReach);
+  const float* stamp = op.stamps.data + view / op.copies * op.stamp_side * op.stamp_side * op.bands;
+  float* fine = thread_scratch((3 + op.bands) * kMaxPixels + 2 * kMaxViewSide * kBlurReach);
   float* broad = fine + kMaxPixels;
   float* light = broad + kMaxPixels + kMaxViewSide * kBlurReach;
   float at[kMaxViewSide];
@@ -74,7 +74,25 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
       light[i] = view_pixel(local_contrast, fine[i], broad[i], at[x], at[y]);
     }
   }
-  store(light, op.side * op.side, op.views, view * op.side * op.side);
+  const Index count = op.side * op.side * op.bands;
+  if (op.bands == 1) {
+    store(light, count, op.views, view * count);
+    return;
+  }
+  float* channels = light + kMaxPixels + kMaxViewSide * kBlurReach;
+  for (int i = 0; i < side * side; ++i) {
+    channels[i * op.bands] = light[i];
+  }
+  for (Index band = 1; band < op.bands; ++band) {
+    for (int i = 0; i < side * side; ++i) {
+      light[i] = sample_colour(stamp, band, plan, at[i % side], at[i / side]);
+    }
+    blur(light, side, Blur::of(local_contrast.broad_sigma), broad);
+    for (int i = 0; i < side * side; ++i) {
+      channels[i * op.bands + band] = colour_pixel(broad[i], at[i % side], at[i / side]);
+    }
+  }
+  store(channels, count, op.views, view * count);
 }
 
 }  // namespace
@@ -82,7 +100,7 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
 Operation plan(const Views& op) {
   return [op] {
 #pragma omp parallel for
-    for (Index view = 0; view < op.views.size / (op.side * op.side); ++view) {
+    for (Index view = 0; view < op.views.size / (op.side * op.side * op.bands); ++view) {
       draw_view(op, view);
     }
   };

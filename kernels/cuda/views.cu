@@ -38,7 +38,7 @@ __global__ void views_kernel(Views op) {
     broad_blur = Blur::of(op.local_contrast.broad_sigma);
   }
   __syncthreads();
-  const float* stamp = op.stamps.data + view / op.copies * op.stamp_side * op.stamp_side;
+  const float* stamp = op.stamps.data + view / op.copies * op.stamp_side * op.stamp_side * op.bands;
   for (int i = thread_in_block(); i < pixels; i += kThreads) {
     const float x = view_coordinate(i % side, side);
     const float y = view_coordinate(i / side, side);
@@ -53,17 +53,35 @@ __global__ void views_kernel(Views op) {
   __syncthreads();
   for (int i = thread_in_block(); i < pixels; i += kThreads) {
     const int x = i % side;
-    store(op.views, view * pixels + i,
+    store(op.views, (view * pixels + i) * op.bands,
           view_pixel(op.local_contrast, blurred(fine_blur, fine + i - x, 1, x, side),
                      blurred(broad_blur, broad + i - x, 1, x, side), view_coordinate(x, side),
                      view_coordinate(i / side, side)));
+  }
+  for (Index band = 1; band < op.bands; ++band) {
+    for (int i = thread_in_block(); i < pixels; i += kThreads) {
+      light[i] = sample_colour(stamp, band, plan, view_coordinate(i % side, side),
+                               view_coordinate(i / side, side));
+    }
+    __syncthreads();
+    for (int i = thread_in_block(); i < pixels; i += kThreads) {
+      broad[i] = blurred(broad_blur, light + i % side, side, i / side, side);
+    }
+    __syncthreads();
+    for (int i = thread_in_block(); i < pixels; i += kThreads) {
+      const int x = i % side;
+      store(op.views, (view * pixels + i) * op.bands + band,
+            colour_pixel(blurred(broad_blur, broad + i - x, 1, x, side), view_coordinate(x, side),
+                         view_coordinate(i / side, side)));
+    }
   }
 }
 
 }  // namespace
 
 Operation plan(Context& context, const Views& op) {
-  return launcher(context, views_kernel, blocks_for(op.views.size, op.side * op.side), op);
+  return launcher(context, views_kernel, blocks_for(op.views.size, op.side * op.side * op.bands),
+                  op);
 }
 
 }  // namespace vqmorph::cuda

@@ -45,11 +45,12 @@ void join(const std::vector<io::Path>& shards, io::IdKind ids, const io::Provena
 
 }  // namespace
 
-void assign_to_file(const io::Path& classes, const io::Path& codes, int threads,
+void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
                     const io::Destination& to, Ranks& ranks, const Observer& observer) {
   if (!io::is_one_of(to.path.extension(), std::array{".csv", ".fits", ".fit"})) {
     fail<InvalidOption>("`output` must end in .csv or .fits");
   }
+  const io::Path codes = io::codes_in(run);
   const auto result = ShardedJob(to, ranks, threads, observer).run([&] {
     const io::Path tree = tree_in(classes);
     const auto saved = std::make_shared<Classifier>(read_classifier(tree));

@@ -26,7 +26,9 @@ struct Encoding {
     }
     const auto hash_files = [&](std::uint64_t key, Range files) {
       for (Index file = files.first; file < files.last; ++file) {
-        key = hash_file(key, images->files()[file]);
+        for (const io::Path& path : images->files_with(file)) {
+          key = hash_file(key, path);
+        }
       }
       return key;
     };
@@ -64,9 +66,19 @@ struct Encoding {
     const std::vector<io::StampShard> shards = images->divide();
     const auto join = [=, this](const std::vector<io::Path>& parts, io::IdKind ids,
                                 const io::Path& path) {
-      io::CodesWriter writer(path, io::read_codes(parts.front()), ids);
+      const bool placed = std::ranges::any_of(parts, [](const io::Path& part) {
+        io::CodesFile codes = io::CodesReader(part).read({});
+        codes.drop_unknown_positions();
+        return !codes.positions.empty();
+      });
+      const auto read = [&](const io::Path& part) {
+        io::CodesFile codes = io::read_codes(part);
+        codes.positions.resize(placed ? codes.positions.size() : 0);
+        return codes;
+      };
+      io::CodesWriter writer(path, read(parts.front()), ids);
       for (const io::Path& part : std::span(parts).subspan(1)) {
-        writer.append(io::read_codes(part));
+        writer.append(read(part));
       }
       writer.close(images->sources(), std::filesystem::absolute(output).parent_path());
     };
@@ -104,6 +116,7 @@ void encode_to_file(const Model& model, io::Sources sources, const EncodeOptions
     sources.options = model.reading_for(sources.options, observer);
     sources.model = model.path();
     encoding.images = &images.emplace(std::move(sources));
+    std::ranges::for_each(encoding.images->notes(), observer.on_note);
     encoding.backend = device.backend.get();
     ShardedJob::Plan plan = encoding.plan(to.path, skipped);
     plan.inputs.push_back(model.path());

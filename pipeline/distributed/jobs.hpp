@@ -16,8 +16,9 @@ JobResult encode_into_folder(const Model& model, const ImageSource& images,
                              const DeviceChoice& device, Measuring measuring,
                              const io::Path& folder, const Observer& observer);
 
-/// Writes each galaxy's class as CSV or FITS, by the ending. `classes` is a tree.h5 or its folder.
-void assign_to_file(const io::Path& classes, const io::Path& codes, int threads,
+/// Writes each galaxy's class as CSV or FITS, by the ending. `classes` is a tree.h5 or its folder,
+/// and `run` a codes file or its folder.
+void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
                     const io::Destination& to, Ranks& ranks, const Observer& observer = {});
 
 }  // namespace vqmorph

@@ -18,7 +18,8 @@ void draw_all(std::vector<io::Stamp>& batch, const ImageSource& reader, Gallery&
     try {
       io::Stamp& stamp = batch[i];
       const bool linear = (stamp.flags & kNotLinear) == 0 || !stamp.recipe.empty();
-      pictures[i] = draw_thumbnail(observation_of(stamp, {}), linear, stamp.top_down);
+      pictures[i] =
+          draw_thumbnail(observation_of(stamp, {}), linear, stamp.top_down, stamp.colours);
     } catch (const UnusableGalaxy&) {  // NOLINT(bugprone-empty-catch): it is counted as missing.
     } catch (...) {
 #pragma omp critical
@@ -57,6 +58,7 @@ Gallery read_gallery(const ImageSource& reader, const io::Ids& all, const io::Id
     if (kept.contains(stamp.id)) {
       gallery.stamps[stamp.id] = stamp;
     }
+    gallery.crcs[stamp.id] = image_crc(stamp);
     batch.push_back(std::move(stamp));
     if (batch.size() == kBatch) {
       draw_all(batch, reader, gallery);
@@ -64,12 +66,12 @@ Gallery read_gallery(const ImageSource& reader, const io::Ids& all, const io::Id
     }
   };
   observer.report({"drawing"});
-  reader.read({.consume = consume,
-               .wanted = [&](const std::string& id) { return wanted.contains(id); },
-               .worth_opening =
-                   [&](const std::string& stem) {
-                     return wanted.contains(stem) || !named.contains(stem);
-                   }});
+  reader.read(
+      {.consume = consume,
+       .wanted = [&](const std::string& id) { return wanted.contains(id); },
+       .worth_opening =
+           [&](const std::string& stem) { return wanted.contains(stem) || !named.contains(stem); },
+       .with_colours = true});
   draw_all(batch, reader, gallery);
   return gallery;
 }

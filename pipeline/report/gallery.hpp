@@ -12,6 +12,7 @@ namespace vqmorph {
 struct Gallery {
   std::unordered_map<std::string, Picture> thumbnails;
   std::unordered_map<std::string, io::Stamp> stamps;
+  std::unordered_map<std::string, std::int64_t> crcs;  ///< As `image_crc` gives.
 };
 
 /// `all` are the ids of the whole input, which tell the files that need not be opened.

@@ -50,7 +50,9 @@ Members rows_to_reconstruct(const std::vector<Exemplars>& exemplars) {
 
 Illustrations::Illustrations(ReportOptions options, Observer observer, const Codes& codes,
                              const io::LabelTable& labels)
-    : options_(std::move(options)), observer_(std::move(observer)) {
+    : options_(std::move(options)),
+      observer_(std::move(observer)),
+      images_given_(options_.images || !options_.image_files.inputs.empty()) {
   if (const auto& model = options_.model;
       model && model->checksum() != codes.provenance.model_checksum) {
     fail("{}: is not the model that made the codes",
@@ -92,14 +94,39 @@ void Illustrations::lack_images(const std::string& why) {
       "top", fmt::format("There are no pictures of galaxies: {}. `images` gives them.", why));
 }
 
-void Illustrations::read_images(const ImageSource& images, const io::Ids& all,
+void Illustrations::check_images(const Codes& codes) {
+  Index changed = 0;
+  for (std::size_t row = 0; row < codes.image_crcs.size(); ++row) {
+    const auto found = gallery_.crcs.find(codes.ids[row]);
+    if (found != gallery_.crcs.end() && found->second != codes.image_crcs[row]) {
+      ++changed;
+      gallery_.stamps.erase(found->first);
+      if (!images_given_) {
+        gallery_.thumbnails.erase(found->first);
+      }
+    }
+  }
+  if (changed > 0 && gallery_.thumbnails.empty()) {
+    fail("the images have changed since they were encoded");
+  }
+  if (changed > 0) {
+    const std::string text =
+        fmt::format("{} of the {} images to be shown are not those that were encoded{}", changed,
+                    gallery_.crcs.size(), images_given_ ? "" : ", and are left out");
+    observer_.on_note(text);
+    report_.notes.emplace_back("top", text + ".");
+  }
+}
+
+void Illustrations::read_images(const ImageSource& images, const Codes& codes,
                                 const io::Ids& thumbnails, const io::Ids& stamps) {
   const std::string failure = failure_of([&] {
-    gallery_ = read_gallery(images, all, thumbnails, stamps, observer_);
+    gallery_ = read_gallery(images, codes.ids, thumbnails, stamps, observer_);
     if (const auto& inputs = images.sources().inputs; gallery_.thumbnails.empty()) {
       fail("{} holds none of the galaxies needed",
            inputs.empty() ? "the array" : inputs.front().string());
     }
+    check_images(codes);
   });
   if (!failure.empty()) {
     lack_images(failure);
@@ -143,7 +170,7 @@ void Illustrations::make(const Classes::Fit& fit, const Clustering& clustering,
   const Members reconstructed =
       options_.model && options_.page ? rows_to_reconstruct(exemplars) : Members();
   if (options_.images) {
-    read_images(*options_.images, codes.ids, thumbnails, ids_of(reconstructed, codes.ids));
+    read_images(*options_.images, codes, thumbnails, ids_of(reconstructed, codes.ids));
   } else {
     lack_images(no_images_);
   }

@@ -53,7 +53,8 @@ class Resume : public Programs {
   }
 
   static void expect_same_run() {
-    EXPECT_EQ(names_in("run"), (Names{"codes.fits", "history.csv", "model.h5", "summary.json"}));
+    EXPECT_EQ(names_in("run"), (Names{"codes.fits", "codes.fits.paths.json", "history.csv",
+                                      "model.h5", "summary.json"}));
     for (const io::Path name : {"model.h5", "codes.fits", "history.csv"}) {
       EXPECT_TRUE(io::read_file("run" / name) == io::read_file("whole" / name)) << name;
     }
@@ -171,6 +172,12 @@ TEST_F(Resume, AnotherRunIsNeverContinuedOrOverwritten) {
 
   ASSERT_TRUE(succeeds(kTrain + std::string("--steps 3 -o run --force")));
   EXPECT_TRUE(refuses(command + " --resume", 1, "it has steps 3, not 300; --force replaces it"));
+}
+
+TEST_F(Programs, TrainingOutlivesTheReaderOfItsProgress) {
+  ASSERT_TRUE(succeeds("vqtrain simulate -n 40 -o a.h5"));
+  run(std::string("vqtrain a.h5 -o piped") + kSmall + " 2>&1 | true");
+  EXPECT_EQ(summary("piped")["steps"], 12);
 }
 
 }  // namespace

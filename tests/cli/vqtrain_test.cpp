@@ -16,12 +16,13 @@ class Vqtrain : public Programs {
   static std::string train(const std::string& arguments) { return "vqtrain " + arguments + kSmall; }
 };
 
-TEST_F(Vqtrain, ATrialRunOfThePapersNetworkWritesItsFourFiles) {
+TEST_F(Vqtrain, ATrialRunOfThePapersNetworkWritesItsFiles) {
   const Outcome outcome = run("vqtrain sim.h5 -o run --recipe paper --steps 50");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.out, "");
   EXPECT_TRUE(contains(outcome.err, ", because "));
-  EXPECT_EQ(names_in("run"), (Names{"codes.fits", "history.csv", "model.h5", "summary.json"}));
+  EXPECT_EQ(names_in("run"), (Names{"codes.fits", "codes.fits.paths.json", "history.csv",
+                                    "model.h5", "summary.json"}));
   const nlohmann::json found = summary("run");
   EXPECT_EQ(found["steps"], 50);
   EXPECT_DOUBLE_EQ(found["ms_per_pixel_per_epoch"],

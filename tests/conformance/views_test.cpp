@@ -1,3 +1,4 @@
+#include <array>
 #include <numbers>
 
 #include "kernels/view_math.hpp"
@@ -115,6 +116,45 @@ TEST_P(Conformance, RandomViewsFollowTheirPlansAndChangeWithTheStep) {
     EXPECT_TRUE(close(read(op.views), expected, rounding() + 1e-3));
   }
   EXPECT_FALSE(close(steps[0], steps[1], 0.5));
+}
+
+TEST_P(Conformance, OtherBandsAreViewedAsColoursAgainstTheFirst) {
+  constexpr Index kSide = 20;
+  const auto light = [](double x, double y) { return 0.3 + 0.2 * y + x * y; };
+  const auto colour = [](double band, double x, double y) { return band * (0.1 * x - 0.05 * y); };
+  const auto interleaved = [](const std::array<Numbers, 3>& bands, Numbers& all) {
+    for (std::size_t i = 0; i < 3 * bands[0].size(); ++i) {
+      all.push_back(bands.at(i % 3)[i / 3]);
+    }
+  };
+  Numbers stamps;
+  Numbers expected;
+  for (const double stamp : {1, -1}) {
+    std::array<Numbers, 3> bands;
+    std::array<Numbers, 3> channels;
+    for (int band = 0; band < 3; ++band) {
+      bands.at(band) = picture(
+          kStampSize, [&](double x, double y) { return light(x, y) + colour(stamp * band, x, y); });
+      const Numbers broad = blurred(
+          picture(kSide,
+                  [&](double x, double y) { return colour(stamp * band, 0.8 * x, 0.8 * y); }),
+          kSide, kLocalContrast.broad_sigma);
+      std::size_t i = 0;
+      channels.at(band) = picture(kSide, [&](double x, double y) {
+        return 8 * broad[i++] * std::clamp(5 - 5 * std::hypot(x, y), 0.0, 1.0);
+      });
+    }
+    channels[0].clear();
+    append_contrast(channels[0],
+                    picture(kSide, [&](double x, double y) { return light(0.8 * x, 0.8 * y); }),
+                    kSide);
+    interleaved(bands, stamps);
+    interleaved(channels, expected);
+  }
+  Views op{floats(stamps), kStampSize, 1, kSide, kLocalContrast, tensor(6 * kSide * kSide)};
+  op.bands = 3;
+  backend().run(op);
+  EXPECT_TRUE(close(read(op.views), expected, rounding() + 1e-3));
 }
 
 TEST_P(Conformance, ViewsOfPlainBrightnessKeepARoundGalaxyRoundAtAnyAngle) {

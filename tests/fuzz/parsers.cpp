@@ -7,6 +7,7 @@
 #include "io/formats/fits_table.hpp"
 #include "io/formats/hdf5_file.hpp"
 #include "io/images/bands.hpp"
+#include "io/images/file_names.hpp"
 #include "io/images/input_files.hpp"
 #include "io/images/stamps.hpp"
 #include "io/results/skipped.hpp"
@@ -26,16 +27,22 @@ bool read_images(unsigned choice) {
   const std::array<io::ReadOptions, 4> options{
       {{}, {.band = "1"}, {.stack = true}, {.hdu = "sci", .box = 9}}};
   bool any = false;
-  io::read_file_stamps(kFile, options.at(choice % options.size()),
+  io::read_file_stamps({kFile}, options.at(choice % options.size()),
                        {[&](const io::Stamp& stamp) { any = any || stamp.fault.empty(); }});
   return any;
+}
+
+bool is_wcs_card(const std::string& key) {
+  return std::ranges::any_of(
+      std::array{"CTYPE", "CUNIT", "CRVAL", "CDELT", "PV", "A_", "B_", "EQUINOX", "RADESYS"},
+      [&](const char* start) { return key.starts_with(start); });
 }
 
 /// A FITS file that the library will accept, whose structure and cards the lines describe. A line
 /// of numbers starts an image, one that starts with T a table of ids, and any other is a card.
 void write_described_fits(std::string_view text) {
   io::FitsFile file = io::FitsFile::create(kFile);
-  for (int count = 0; count < 24 && !text.empty(); ++count) {
+  for (int count = 0; count < 32 && !text.empty(); ++count) {
     io::Texts words = io::split(io::take_line(text), ":");
     std::vector<long> axes;
     Index pixels = 1;
@@ -53,7 +60,7 @@ void write_described_fits(std::string_view text) {
       add_image(file, axes, ramp(pixels));
     } else if (words.size() == 2 && words[0].size() < 9 &&
                (words[0].starts_with("BAND") || words[0].starts_with("FILT") ||
-                words[0] == "EXTNAME" || words[0] == "IMAGETYP")) {
+                words[0].starts_with("EXT") || words[0] == "IMAGETYP" || is_wcs_card(words[0]))) {
       file.call(fits_update_key_str, words[0].c_str(), words[1].substr(0, 30).c_str(), nullptr);
     }
   }
@@ -113,11 +120,12 @@ bool parse(unsigned choice, const std::string& text) {
     case 2:
       // No slash, so that no folder but the working one is named.
       io::write_file(kFile, io::replaced(io::replaced(text, "/", "_"), "..", "_"));
-      return !io::list_image_files({std::string("@") + kFile}).empty();
+      return !io::list_image_files({std::string("@") + kFile}).files.empty();
     case 3:
       check_round_trip(text);
       std::ignore = std::tuple(io::parse_cell(text), io::bare_id(text), io::has_lost_digits(text),
-                               io::split_bands(text, 3), io::is_band(text, "r"), io::stem_of(text));
+                               io::split_bands(text, 3), io::is_band(text, "r"), io::stem_of(text),
+                               io::comma_in(text), io::plain_band(text), io::FileName(text).band);
       return io::parse_sexagesimal(text, variant % 2 == 0).has_value();
     case 4:
       return !io::recall_sources(text, kFile).inputs.empty();
@@ -153,13 +161,20 @@ std::vector<std::string> fuzzing_seeds() {
            "\xEF\xBB\xBFTitle\r\nID;Late;T-Type;bar;z\r\n=\"1\";1;\u22123,5;0.2;x\r\n'=x;F;;;\r\n"),
       seed(0, "# objid late\n---- ----\n\"a b\" True\n# note\n1.0 \"\"\n"),
       seed(1, "name|RA|Dec\na|12:30:45.1|-00 30 15\n|1e2|4d5m\n"),
-      seed(9, "# %ECSV 1.0\n# - {name: r, unit: arcsec, datatype: x}\nid ra dec r\n7 1.5 2 3\n"),
+      seed(9,
+           "# %ECSV 1.0\n# datatype:\n# - {name: r, unit: arcsec, datatype: x}\nid ra dec r\n7 1.5 "
+           "2 3\n"),
       seed(2, "# list\r\n\"input\"\r\nother.fits\n"),
       seed(3, "\u221212\u00b030'15.5\""),
       seed(4, R"({"inputs":[{"absolute":"a","relative":"b","list":true}],"options":{"box":9},)"
               R"("working_folder":{"absolute":"","relative":""}})"),
       seed(5, "id,file,reason\na,\"b,c\",d\n"),
       seed(6, "8:8:3\nBANDS:grz\nBAND0:g\n8:8\nEXTNAME:WGT\n"),
+      seed(6,
+           "8:8\nCTYPE1:RA---TAN\nCTYPE2:DEC--TAN\nCDELT1:1D-4\nPV2_1:1\nEQUINOX:B1950\n8:"
+           "8\nEXTNAME:DQ\n"),
+      seed(1,
+           "id\tra\tdec\tn\n\tdeg\trad\t\n--\t--\t--\t-\n1.0e+00\t1,234\t0,5\t\"\n#2\t1\t1\t\"\n"),
       seed(6, "8:9:1:2\nT:a:b\n"),
       seed(22, "8:8\nEXTNAME:SCI\nFILTER:r\n8:8\nEXTNAME:SCI\n"),
       seed(7, "image_array:2:3:8:8\nimage_band:g:r:z\nimage_mask:2:8:8\nobject_id:a:b\n"),

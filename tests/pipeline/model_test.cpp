@@ -94,7 +94,8 @@ TEST_F(Pipeline, BandsShareTheFirstOnesScale) {
   const ImageSource source = ImageSource::from_array({red, 40, 64, 64, 2});
   Recipe recipe = small("paper");
   const Sample alone = load_sample(images, recipe);
-  EXPECT_TRUE(fails_with("of 1 bands, and these have 2", [&] { Model::fit(source, recipe); }));
+  EXPECT_TRUE(fails_with("of 1 bands, and these have 2",
+                         [&] { return Model::fit(images, recipe).encode(source); }));
   recipe.network.stamp.bands = 2;
   const Sample both = load_sample(source, recipe);
   for (std::size_t i = 0; i < alone.stamps.size(); ++i) {

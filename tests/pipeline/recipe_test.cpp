@@ -22,7 +22,7 @@ TEST(Recipes, RefuseWhatTheyCannotTakeAsAnInvalidOption) {
   refused("`steps` is 0", [](Recipe& r) { r.schedule.steps = 0; });
   refused("at most 512", [](Recipe& r) { r.schedule.batch = 513; });
   refused("multiple of 32", [](Recipe& r) { r.network.stamp.side = 50; });
-  refused("has 3 bands", [](Recipe& r) { r.network.stamp.bands = 3; });
+  refused("has 99 bands", [](Recipe& r) { r.network.stamp.bands = 99; });
   refused("`without` salt", [](Recipe& r) { r.leave_out("salt"); });
   EXPECT_THROW(recipe_named("mine"), InvalidOption);
 }

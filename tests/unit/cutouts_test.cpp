@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "io/formats/fits_table.hpp"
+#include "io/tables/catalogue.hpp"
+#include "tests/support/packing.hpp"
 #include "tests/support/reading.hpp"
 
 namespace vqmorph::test {
@@ -102,17 +104,91 @@ TEST_F(Cutouts, FollowDistortionsAndExchangedAxes) {
 
 TEST_F(Cutouts, AreNeverTakenFromTheWrongBandOrSystem) {
   const std::string table = "id,ra,dec\na,10,0\n";
-  write_frame("old.fits", 10, {"EQUINOX = 1950.0"});
-  EXPECT_TRUE(fails_with("not of the equinox J2000", [&] { cut(table); }));
-  write_frame("plane.fits", 10, {"CTYPE1  = 'GLON-TAN'", "CTYPE2  = 'GLAT-TAN'"});
   write_frame("g.fits", 10, {"FILTER  = 'g DECam'"}, 1);
   write_frame("r.fits", 10, {"FILTER  = 'r DECam'"}, 2);
-  EXPECT_TRUE(contains(cut(table).at(1).fault, "not RA and Dec"));
   EXPECT_EQ(centre(cut(table).back()), 2 + pixel(200, 100));
   EXPECT_EQ(centre(cut(table, {.band = "g", .box = 9}).back()), 1 + pixel(200, 100));
   EXPECT_TRUE(fails_with("none is z; give `band`", [&] { cut(table, {.band = "z"}); }));
-  write_frame("r.weight.fits", 10);
+  write_frame("r.weight.fits", 10, {}, -pixel(200, 100));
+  EXPECT_TRUE(std::isnan(centre(cut(table).at(0))));
+  write_frame("r.copy.fits", 10);
   EXPECT_TRUE(fails_with("cover the same sky", [&] { cut(table); }));
+}
+
+TEST_F(Cutouts, AreFoundInEachSystemOfCoordinates) {
+  struct Case {
+    io::Texts cards;
+    double ra;  ///< Of 150, +40, by astropy.
+    double dec;
+  };
+  for (auto [cards, ra, dec] :
+       {Case{{"EQUINOX = 1950."}, 150.755559, 39.758038},
+        Case{{"RADESYS = 'FK4'", "EQUINOX = 2000."}, 150.000255, 40.000050},
+        Case{{"EQUINOX = 'J1975'"}, 150.378198, 39.879235},
+        Case{{"CTYPE1  = 'GLON-TAN'", "CTYPE2  = 'GLAT-TAN'"}, 139.686138, 64.183640},
+        Case{{"CTYPE1  = 'ELON-TAN'", "CTYPE2  = 'ELAT-TAN'"}, 171.788955, 47.910913}}) {
+    std::filesystem::remove("frames/a.fits");
+    // Pixels of a tenth of an arcsecond.
+    cards.insert(cards.end(), {"CRVAL2  = 40", "CD1_1   = -2.8D-5", "CD2_2   = 2.8D-5"});
+    write_frame("a.fits", 150, cards);
+    EXPECT_EQ(centre(cut(fmt::format("ra,dec\n{},{}\n", ra, dec)).at(0)), pixel(200, 100))
+        << cards[0];
+  }
+}
+
+TEST_F(Cutouts, HeadersMeanWhatTheirPipelinesMeant) {
+  const auto found = [](const io::Texts& cards) {
+    std::filesystem::remove("frames/a.fits");
+    write_frame("a.fits", 10, cards);
+    return centre(cut(fmt::format("ra,dec\n{},0\n", 10 - 120 / 3600.0)).at(0));
+  };
+  EXPECT_EQ(found({"A_ORDER = 2", "B_ORDER = 2", "A_2_0   = 0.002"}),
+            pixel(320, 100));                                            // Drizzled.
+  EXPECT_EQ(found({"PV1_1   = 1.2", "PV2_1   = 1."}), pixel(300, 100));  // By SCAMP.
+  EXPECT_EQ(found({"CPDIS1  = 'Lookup'", "DP1     = 'NAXES: 2'", "CPDIS2  = 'Lookup'",
+                   "DP2     = 'NAXES: 2'"}),
+            pixel(320, 100));
+  EXPECT_EQ(found({"XPIXELSZ= 3.76", "YPIXELSZ= 3.76", "WAT1_001= 'wtype=tan'"}), pixel(320, 100));
+  EXPECT_TRUE(fails_with("CD1_1 is 'x'", [&] { found({"CD1_1   = 'x'"}); }));
+  EXPECT_TRUE(fails_with("EPOCH is 2014.3", [&] { found({"EPOCH   = 2014.3"}); }));
+  EXPECT_TRUE(fails_with("Unrecognized projection code",
+                         [&] { found({"CTYPE1  = 'RA---XYZ'", "CTYPE2  = 'DEC--XYZ'"}); }));
+}
+
+TEST_F(Cutouts, ComeFromAnotherFrameWhereTheRoomiestIsBlank) {
+  write_hdus("frames/wide.fits", {{std::vector(3600, 0.F), wcs_cards(10, 60)}});
+  write_hdus("frames/inherited.fits", {{std::vector(400, 7.F)}}, wcs_cards(10, 20));
+  const io::Stamp stamp = cut("id,ra,dec\na,10,0\n").at(0);
+  EXPECT_EQ(centre(stamp), 7);
+  EXPECT_EQ(stamp.file, "frames/inherited.fits");
+  EXPECT_EQ(stamp.position.ra, 10);
+}
+
+TEST_F(Cutouts, CataloguesReadTheSameHoweverTheyWereSaved) {
+  const std::string rows = "11,15,1\n22,30,-2\n";
+  const std::string radians =
+      "11 0.261799387799 0.017453292520\n22 0.523598775598 -0.034906585040\n";
+  for (const std::string& table :
+       {packed("id,ra,dec\n11,15,1\n", "bzip2") + packed("22,30,-2\n", "bzip2"),
+        packed("id,ra,dec\n" + rows, "xz"), packed("id,ra,dec\n" + rows, "zstd"),
+        "id,ra,dec\n#33,1,1\n" + rows,
+        "# %ECSV 1.0\n# ---\n# datatype:\n# - name: ra\n#   unit: rad\n# - {datatype: x, name: "
+        "dec, unit: rad}\nid ra dec\n" +
+            radians,
+        " id ra             dec\n    rad            rad\n--- -------------- ---\n" + radians,
+        std::string(
+            "id\tra\tdec\n \tdeg\tdeg\n--\t--\t--\n11\t15:00:00\t1:00\n22\t30:00:00\t-2:00\n"),
+        std::string("id,a,b,ra,dec\n11,\",\",15,1\n22,x,\",30,-2\n"),
+        std::string(
+            "# id ra dec\n1.100000000000000000e+01 15 1\n2.200000000000000000e+01 30 -2\n")}) {
+    io::write_file("cat.csv", table);
+    std::string found;
+    for (const io::Catalogue::Entry& entry : io::read_catalogue("cat.csv", {}).entries) {
+      found +=
+          fmt::format("{},{:.6g},{:.6g}{}\n", entry.id, entry.ra, entry.dec, entry.position_fault);
+    }
+    EXPECT_EQ(found, rows) << table;
+  }
 }
 
 TEST_F(Cutouts, RadiiSizeTheBoxesInAUnitThatIsNeverGuessed) {
@@ -122,8 +198,9 @@ TEST_F(Cutouts, RadiiSizeTheBoxesInAUnitThatIsNeverGuessed) {
   EXPECT_EQ(
       cut(rows, {.radius_column = "r50", .radius_unit = "pixel", .box_radii = 4})[0].image.width,
       12);
-  const auto stamps = cut("# %ECSV 1.0\n# - {name: r50, unit: arcsec, datatype: float64}\n" + rows,
-                          {.radius_column = "r50"});
+  const auto stamps =
+      cut("# %ECSV 1.0\n# datatype:\n# - {name: r50, unit: arcsec, datatype: float64}\n" + rows,
+          {.radius_column = "r50"});
   EXPECT_EQ(stamps.at(0).image.width, 48);
   EXPECT_TRUE(stamps[0].boxed);
   EXPECT_EQ(stamps.at(1).fault, "its r50 is '-9999', which is not a radius");
@@ -154,6 +231,16 @@ TEST_F(Cutouts, ABadCatalogueIsRefusedWithTheCause) {
   EXPECT_TRUE(refuses("id,ra,dec\n", "has no rows"));
   EXPECT_TRUE(refuses("id,ra,dec\n1,10,0\n1,10,0\n", "the id 1 occurs twice"));
   EXPECT_TRUE(refuses("id,ra,dec\n1.23765E+18,10,0\n", "has lost digits"));
+  EXPECT_TRUE(refuses("id,ra,dec\n1237648720694476800.0,10,0\n", "has lost digits"));
+  EXPECT_TRUE(refuses(
+      "id,ra,dec\n1237648720694470000,1,0\n1237648720694480000,1,0\n1237648720694490000,1,0\n",
+      "have lost digits"));
+  EXPECT_TRUE(refuses("id,ra,dec,n\n1,10,0,\"a\n2,10,0,b\"\n", "encloses whole rows"));
+  EXPECT_TRUE(refuses(packed("id,ra,dec\n1,10,0\n", "bzip2").substr(0, 30), "cannot be unpacked"));
+  EXPECT_TRUE(refuses("PAR1", "format=\"parquet\""));
+  EXPECT_TRUE(refuses("<?xml?>\n<VOTABLE>", "is a VOTable"));
+  EXPECT_TRUE(refuses("\\key=1\n|id|ra|dec|\n|int|x|x|\n 1 10 0\n", "an IPAC table"));
+  EXPECT_TRUE(refuses("#   1 NUMBER  x\n#   2 ALPHA_J2000 y\n1 10\n", "SExtractor"));
   EXPECT_TRUE(refuses("id,ra,dec\n1,10,0\n", "has no column pgc", {.id_column = "pgc"}));
   EXPECT_EQ(cut("id,ra,dec\n1,10,5,0,2\n").at(0).fault, "its row's cells do not match the header");
 }

@@ -61,6 +61,7 @@ TEST_F(Formats, TheImagesAreFoundWhetherOrNotTheyMovedWithTheRun) {
   io::write_codes("old/run/codes.fits",
                   {{"a"}, {1, {0}}, {}, 16, {}, {{"old/données"}, {.band = "r"}}}, "old/run");
   fs::copy("old/run/codes.fits", "alone.fits");
+  fs::copy("old/run/codes.fits.paths.json", "alone.fits.paths.json");
   EXPECT_TRUE(fs::equivalent(io::read_codes("alone.fits").sources.inputs.at(0), "old/données"));
   fs::rename("old", "new");
   const io::Sources moved = io::read_codes("new/run/codes.fits").sources;

@@ -73,6 +73,10 @@ TEST_F(Layouts, MultimodalUniverseGivesItsMaskedRBandAndIds) {
     add(path, "image_ivar", H5T_NATIVE_FLOAT, {2, 3, 8, 8}, ramp(384, 7).data());
     add(path, "image_band", text(5), {2, 3}, "DES-GDES-IDES-RDES-GDES-IDES-R");
     add(path, "object_id", text(3), {2}, "a-1b-2");
+    add(path, "OBJID", H5T_NATIVE_INT, {2}, std::array{7, 7}.data());
+    for (const char* angle : {"ra", "dec"}) {
+      add(path, angle, H5T_NATIVE_DOUBLE, {2}, std::array{1.0, 2.123456789}.data());
+    }
     std::vector<std::int8_t> clean(384, 1);
     clean[mask_bands == 0 ? 64 + 9 : 5 * 64 + 9] = 0;
     add(path, "image_mask", booleans(),
@@ -81,6 +85,8 @@ TEST_F(Layouts, MultimodalUniverseGivesItsMaskedRBandAndIds) {
     EXPECT_EQ(heads(path), (Heads{{"a-1", 128}, {"b-2", 320}}));
     EXPECT_EQ(heads(path, {.band = "i"}), (Heads{{"a-1", 64}, {"b-2", 256}}));
     EXPECT_EQ(read(path)[0].image.at(1, 1), 128 + 9);
+    EXPECT_EQ(read(path).at(1).position.dec, 2.123456789);
+    EXPECT_EQ(read(path, {.band = "i,r"}).at(1).other_bands.at(0).at(0, 0), 256);
     EXPECT_TRUE(std::isnan(read(path).at(1).image.at(1, 1)));
     EXPECT_TRUE(refused(path, "one of DES-G, DES-I, DES-R", {.band = "z"}));
   }

@@ -78,6 +78,43 @@ TEST_P(EachRecipe, FaultsAreMendedAndFlagged) {
   check("a chip gap", kMasked, 0, [](Index, Index x) { return x >= 50 && x < 56; });
 }
 
+TEST_P(EachRecipe, ValuesThatStandForNoDataAreTheSameAsNaN) {
+  Image subtracted = disc(64, 2.5);
+  std::ranges::for_each(subtracted.pixels, [](float& pixel) { pixel -= 100; });
+  const auto check = [&](const Image& image, float value, auto where) {
+    const Result found = prepare(with(image, value, where), GetParam());
+    EXPECT_EQ(found.flags, kMasked) << value;
+    EXPECT_EQ(apart(found, prepare(with(image, NAN, where), GetParam())), 0) << value;
+  };
+  const auto pixel = [](Index y, Index x) { return y == 30 && x == 36; };
+  for (const float sentinel : {0.F, -99.F, -9999.F, -1e30F, 1e30F}) {
+    check(disc(64, 2.5), sentinel, pixel);
+  }
+  check(disc(64, 2.5), 0, [](Index, Index x) { return x == 35; });
+  check(subtracted, 0, [](Index y, Index x) { return x == 35 && y > 20; });
+  EXPECT_EQ(prepare(with(subtracted, 0, pixel), GetParam()).flags, 0);
+  Image picture = disc(64, 2.5);
+  std::ranges::for_each(picture.pixels,
+                        [](float& value) { value = std::floor(std::min(value, 255.F)); });
+  EXPECT_EQ(prepare(with(picture, 0, pixel), GetParam()).flags & kMasked, 0);
+}
+
+TEST_P(EachRecipe, OtherBandsShareTheFirstOnesGeometryAndKeepTheirColour) {
+  const Image first = disc(96, 4);
+  Image fainter = first;
+  std::ranges::for_each(fainter.pixels, [](float& pixel) { pixel = pixel / 2 + 300; });
+  std::vector<float> stamp(3 * kStampPixels);
+  prepare_stamp({.image = first, .other_bands = {first, fainter}}, {GetParam()},
+                {stamp, {kStampSize, 3}});
+  const Result alone = prepare(first, GetParam());
+  for (Index i = 0; i < kStampPixels; ++i) {
+    ASSERT_EQ(stamp[3 * i], alone.stamp[i]);
+    ASSERT_EQ(stamp[3 * i + 1], alone.stamp[i]);
+  }
+  constexpr Index kCentre = kStampPixels / 2 + kStampSize / 2;
+  EXPECT_NEAR(stamp[3 * kCentre + 2] / stamp[3 * kCentre], 0.65, 0.17);
+}
+
 TEST_P(EachRecipe, ASmallStampIsTheSamePaddedWithZerosOrNaNs) {
   const Image small = disc(28, 1.5);
   const Image wide = crop_centre(small, 64, 64);

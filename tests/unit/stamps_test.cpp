@@ -1,6 +1,5 @@
 #include "io/images/stamps.hpp"
 
-#include <bzlib.h>
 #include <gtest/gtest.h>
 #include <zlib.h>
 
@@ -10,6 +9,7 @@
 
 #include "io/formats/fits_table.hpp"
 #include "io/formats/hdf5_file.hpp"
+#include "tests/support/packing.hpp"
 #include "tests/support/reading.hpp"
 
 namespace vqmorph::test {
@@ -32,9 +32,7 @@ TEST_F(Stamps, AFolderIsReadByNameWhateverItIsCalled) {
   gzwrite(zipped, bytes.data(), static_cast<unsigned>(bytes.size()));
   gzclose(zipped);
   io::write_file(folder / "d.fits", bytes.substr(0, 2 * 2880 + 72 * 4));  // With no padding.
-  BZFILE* packed = BZ2_bzopen((folder / "e.fits.bz2").c_str(), "wb");
-  BZ2_bzwrite(packed, std::string(bytes).data(), static_cast<int>(bytes.size()));
-  BZ2_bzclose(packed);
+  io::write_file(folder / "e.fits.bz2", packed(bytes, "bzip2"));
   io::write_file(folder / "._a.fits", "resource fork");
   io::write_file(folder / "README.txt", "text");
   EXPECT_EQ(heads(folder), (Heads{{"a", 1}, {"b_1.5+2", 2}, {"c", 1}, {"d", 1}, {"e", 1}}));
@@ -259,6 +257,40 @@ TEST_F(Stamps, SubfoldersAreSearchedOnlyWhereThereAreNoImages) {
   io::write_file("top/run/model.h5", "a model");
   fs::create_directory_symlink(".", "top/loop");
   EXPECT_EQ(heads("top"), (Heads{{"a", 0}, {"b", 1}}));
+  EXPECT_TRUE(
+      contains(io::StampReader({{"top"}}).notes().at(0), "the 1 in its subfolders are not read"));
+  write_image("top/footprint.fits", {8, 8}, ramp(64));
+  EXPECT_TRUE(refused("top", "such as footprint.fits, and 2 more in its subfolders"));
+}
+
+TEST_F(Stamps, BytesAfterTheLastHduAreIgnoredButALostHduIsNot) {
+  write_hdus("whole.fits", {{ramp(64, 1), {"EXTNAME = '1'"}}, {ramp(64, 2), {"EXTNAME = '2'"}}});
+  const std::string bytes = io::read_file("whole.fits");
+  for (const std::string& tail :
+       {std::string("\n"), std::string(199, '\7'), std::string(2880, '\0')}) {
+    io::write_file("a.fits", bytes + tail);
+    EXPECT_EQ(heads("a.fits"), (Heads{{"1", 1}, {"2", 2}}));
+  }
+  io::write_file("a.fits", bytes.substr(0, bytes.rfind("XTENSION") + 400));
+  EXPECT_TRUE(skipped("a.fits", "damaged"));
+}
+
+TEST_F(Stamps, ASpectralCubeIsNoStack) {
+  FitsFile file = FitsFile::create("cube.fits");
+  add_image(file, {8, 8, 70}, ramp(4480));
+  file.call(fits_write_key_str, "CTYPE3", "AWAV", nullptr);
+  file.close();
+  EXPECT_TRUE(refused("cube.fits", "is a spectral cube"));
+  EXPECT_EQ(heads("cube.fits", {.band = "2"}), (Heads{{"cube", 128}}));
+}
+
+TEST_F(Stamps, ADatasetForEachGalaxyIsReadWhenAskedFor) {
+  Hdf5File file = Hdf5File::create("a.h5");
+  file.write("ngc1", {8, 8}, ramp(64, 1));
+  file.write("ngc2", {9, 9}, ramp(81, 2));
+  file.close();
+  EXPECT_TRUE(refused("a.h5", "`stack`"));
+  EXPECT_EQ(heads("a.h5", {.stack = true}), (Heads{{"ngc1", 1}, {"ngc2", 2}}));
 }
 
 }  // namespace

@@ -87,6 +87,26 @@ TEST_F(Tables, OtherColumnsOfNumbersAreKeptAndUnknownTypesAreNot) {
   EXPECT_EQ(std::get<io::Reals>(table.numbers[1].values)[1], 10.5);
 }
 
+TEST_F(Tables, ACommaMeansWhatItDoesInTheRestOfTheTable) {
+  const auto mass = [](const std::string& text) {
+    io::write_file("a.csv", text);
+    return std::get<io::Reals>(io::read_labels("a.csv", {"a", "b"}).numbers.at(0).values).at(0);
+  };
+  EXPECT_EQ(mass("id,mass\na,\"1,234\"\nb,0.5\n"), 1234);
+  EXPECT_EQ(mass("id,mass\na,\"1,234\"\nb,\"0,5\"\n"), 1.234);
+  EXPECT_EQ(mass("id;mass\na;1,234\n"), 1.234);
+  EXPECT_EQ(mass("id\tmass\na\t-1,234,567.5\n"), -1234567.5);
+  EXPECT_TRUE(fails_with("the comma in 1,234", [&] { mass("id\tmass\na\t1,234\nb\t987\n"); }));
+}
+
+TEST_F(Tables, ALimitAmongNumbersCostsOnlyItsCellAndIsNamed) {
+  io::write_file("a.csv", "n,id,v\nx,a,3000\nw,b,<2500\n#z,a,1\n");
+  const io::LabelTable table = io::read_labels("a.csv", {"a", "b"});
+  EXPECT_EQ(std::get<io::Reals>(table.numbers.at(0).values).at(0), 3000);
+  ASSERT_EQ(table.notes.size(), 1U);
+  EXPECT_TRUE(contains(table.notes[0], "in v are not numbers, such as '<2500'"));
+}
+
 TEST(Cells, AnIdIsTheSameWhateverWasPutAroundIt) {
   for (const char* cell :
        {"1237648720693755905.0", "'1237648720693755905", "=\"1237648720693755905\""}) {
@@ -107,7 +127,7 @@ TEST(Cells, SexagesimalAnglesKeepTheirSignAndUnit) {
 
 TEST_F(Tables, BadLabelsAreRefusedWithTheCause) {
   EXPECT_TRUE(refused("pgc,late\na,1\n", "`labels_id`"));
-  EXPECT_TRUE(refused("id,late\n1.23765E+18,1\n", "ids like '1.23765E+18'"));
+  EXPECT_TRUE(refused("id,late\n1.23765E+18,1\n", "1.23765E+18 has lost digits"));
   EXPECT_TRUE(refused("id,late\n1237648720693755905,2\n", "late of 1237648720693755905 is '2'"));
   EXPECT_TRUE(refused("id,ttype\n1237648720693755905,Sb\n", "'Sb', which is not a number"));
   EXPECT_TRUE(

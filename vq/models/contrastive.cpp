@@ -13,7 +13,7 @@ Architecture contrastive_encoder(const NetworkConfig& config) {
   constexpr Index kRingCount = 3;
   constexpr Index kCodeSide = 8;
   // A random projection keeps the angles between features, which one that learns would distort.
-  return {{kViewSide, 1},
+  return {{kViewSide, config.stamp.bands},
           {{"encoder.down1", kConv, 4, 2, config.width / 2, true},
            {"encoder.down2", kConv, 4, 2, config.width, true},
            {"encoder.mix", kConv, 3, 1, config.width, true},
@@ -25,11 +25,11 @@ Architecture contrastive_encoder(const NetworkConfig& config) {
 }
 
 Architecture contrastive_decoder(const NetworkConfig& config) {
-  return {
-      contrastive_encoder(config).output(),
-      {{"decoder.map", kDense, 4, 1, 16 * (config.width / 2), true},
-       {"decoder.up1", kTransposedConv, 4, 2, config.width / 2, true},
-       {"decoder.up2", kTransposedConv, config.stamp.side / 8, config.stamp.side / 8, 1, false}}};
+  return {contrastive_encoder(config).output(),
+          {{"decoder.map", kDense, 4, 1, 16 * (config.width / 2), true},
+           {"decoder.up1", kTransposedConv, 4, 2, config.width / 2, true},
+           {"decoder.up2", kTransposedConv, config.stamp.side / 8, config.stamp.side / 8,
+            config.stamp.bands, false}}};
 }
 
 Architecture contrastive_head(const NetworkConfig& config) {

@@ -1,0 +1,46 @@
+// What each survey's weights and masks say of a pixel.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "base/image.hpp"
+#include "io/formats/fits_header.hpp"
+
+namespace vqmorph::io {
+
+/// What an image holds.
+enum class Role : std::uint8_t {
+  kScience,
+  kWeight,    ///< A pixel of no weight is bad.
+  kMask,      ///< Some bits may mark sources, and not faults.
+  kQuality,   ///< Its bits are faults, though a survey may call some harmless.
+  kMaskBits,  ///< Of the Legacy Surveys.
+  kOther      ///< Errors, a PSF or the like, which we do not use.
+};
+
+/// By one word of an HDU's name, such as WHT or DQ.
+Role role_of_word(const std::string& word);
+/// By the cards that say what an HDU holds.
+Role role_of(const FitsHeader& header);
+
+inline bool marks_bad_pixels(Role role) { return role != Role::kScience && role != Role::kOther; }
+
+/// How to read a plane of weights or of bits.
+struct BadPixelRule {
+  bool by_weight = false;
+  std::uint64_t bits = ~std::uint64_t{0};
+  bool certain = true;  ///< Otherwise a bit that covers the galaxy is taken to mark a source.
+
+  /// `band` is that of the science image.
+  static BadPixelRule of(Role role, const FitsHeader& header, const std::string& band);
+
+  /// Makes the bad pixels missing. `plane` has a number for each.
+  void apply(std::span<const double> plane, Image& image) const;
+};
+
+/// Makes missing the pixels at or over the level, unless so many are that it must be of other data.
+void mask_saturated(Image& image, double level);
+
+}  // namespace vqmorph::io

@@ -1,0 +1,92 @@
+#include "io/images/fits_planes.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <tuple>
+
+namespace vqmorph::io {
+namespace {
+
+/// With its scalings undone. The window must be inside the image.
+template <class T>
+std::vector<T> read_window(const FitsFile& file, const ImageHdu& hdu, Index plane, Range rows,
+                           Range columns) {
+  std::vector<long> first{columns.first + 1, rows.first + 1};
+  std::vector<long> last{columns.last, rows.last};
+  for (std::size_t axis = 2; axis < hdu.axes.size(); ++axis) {
+    first.push_back(plane % hdu.axes[axis] + 1);
+    last.push_back(first.back());
+    plane /= hdu.axes[axis];
+  }
+  std::vector<long> step(first.size(), 1);
+  std::vector<T> values(rows.count() * columns.count());
+  // With no null value, BLANK pixels and NaNs in compressed tiles would read as plausible numbers.
+  T null = NAN;
+  int any_null = 0;
+  std::ignore = file.move_to(hdu.number);
+  file.call(fits_read_subset, std::is_same_v<T, float> ? TFLOAT : TDOUBLE, first.data(),
+            last.data(), step.data(), &null, values.data(), &any_null);
+  if (hdu.softening > 0) {
+    for (T& value : values) {
+      value = static_cast<T>(hdu.offset +
+                             2 * hdu.softening * std::sinh(value * std::numbers::ln10 / 2.5));
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+const FitsFile& PlaneReader::open(const std::string& path) {
+  const auto found = files_.find(path);
+  return (found != files_.end() ? found : files_.emplace(path, FitsFile::open(path)).first)->second;
+}
+
+const std::optional<Wcs>& PlaneReader::wcs_of(const ImageHdu& hdu) {
+  const std::pair key(hdu.file, hdu.number);
+  if (!systems_.contains(key)) {
+    const FitsFile& file = open(hdu.file);
+    std::ignore = file.move_to(0);
+    const auto primary = hdu.number > 0 ? std::make_shared<const FitsHeader>(file) : nullptr;
+    std::ignore = file.move_to(hdu.number);
+    systems_.emplace(key, Wcs::of(hdu.file, FitsHeader(file, primary)));
+  }
+  return systems_.at(key);
+}
+
+Stamp PlaneReader::read(const Plane& plane, Range rows, Range columns) {
+  const ImageHdu& hdu = plane.hdu;
+  const Range down{std::max<Index>(rows.first, 0), std::min(rows.last, hdu.height())};
+  const Range across{std::max<Index>(columns.first, 0), std::min(columns.last, hdu.width())};
+  Stamp stamp{.id = "", .file = hdu.file, .flags = hdu.flags(), .per_area = hdu.per_area};
+  Image& image = stamp.image;
+  image.height = down.count();
+  image.width = across.count();
+  if (hdu.bitpix == DOUBLE_IMG) {
+    const auto values = read_window<double>(open(hdu.file), hdu, plane.index, down, across);
+    stamp.flux_unit = flux_unit_of(std::span(values));
+    image.pixels.resize(values.size());
+    std::ranges::transform(values, image.pixels.begin(), [&](double value) {
+      return static_cast<float>(value / stamp.flux_unit);
+    });
+  } else {
+    image.pixels = read_window<float>(open(hdu.file), hdu, plane.index, down, across);
+  }
+  mask_saturated(image, hdu.saturation / stamp.flux_unit);
+  image = crop(std::move(image), rows.first - down.first, columns.first - across.first,
+               rows.count(), columns.count());
+  for (const auto& [marks, index, rule] : plane.marks) {
+    // In double precision, which holds all 32 bits of a mask.
+    const auto part = read_window<double>(open(marks.file), marks, index, down, across);
+    std::vector<double> values(image.pixels.size(), NAN);
+    for (Index y = 0; y < down.count(); ++y) {
+      std::copy_n(
+          &part[y * across.count()], across.count(),
+          &values[(y + down.first - rows.first) * image.width + across.first - columns.first]);
+    }
+    rule.apply(values, image);
+  }
+  return stamp;
+}
+
+}  // namespace vqmorph::io

@@ -1,0 +1,74 @@
+#include "io/results/columns.hpp"
+
+#include <array>
+
+namespace vqmorph::io {
+namespace {
+
+struct Description {
+  const char* name;
+  std::string_view unit;
+  const char* text;  ///< At most 50 bytes, with no colon, so that its YAML is one plain card.
+};
+
+constexpr std::array kDescriptions{
+    Description{"id", "", "The galaxy's name"},
+    Description{"ra", "deg", "Right ascension in the ICRS"},
+    Description{"dec", "deg", "Declination in the ICRS"},
+    Description{"code", "", "The network's code for the galaxy's shape"},
+    Description{"code_rotated", "", "The code of a randomly rotated copy"},
+    Description{"image_crc", "", "CRC-32 of the central pixels that were read"},
+    Description{"cluster", "", "The class, from 1"},
+    Description{"confidence", "", "How firmly the code is in its class, 0 to 1"},
+    Description{"distance", "", "Hamming fraction from the centre of the class"},
+    Description{"margin", "", "How much further the next class is"},
+    Description{"outlier", "", "Share of the class that is nearer its centre"},
+    Description{"next_cluster", "", "The nearest other class"},
+    Description{"flags", "", "Sum of warnings about the image"},
+    Description{"concentration", "", "5 log10(r80 / r20)"},
+    Description{"asymmetry", "", "Share of the light that a half turn changes"},
+    Description{"smoothness", "", "Share of the light in small clumps"},
+    Description{"gini", "", "Gini coefficient of the pixels"},
+    Description{"m20", "", "Second moment of the brightest 20% of light"},
+    Description{"half_light_radius", "pixel", "Semi-major axis that holds half the flux"},
+    Description{"axis_ratio", "", "Minor axis over major axis"},
+    Description{"position_angle", "deg", "Of the major axis, anticlockwise from x"},
+    Description{"sersic_index", "", "Of one fitted profile"},
+    Description{"petrosian_radius", "pixel", "Along the major axis"},
+    Description{"flux", "", "Within 2 Petrosian radii, in the image's unit"},
+};
+
+}  // namespace
+
+void describe_columns(const FitsFile& file, const Texts& names) {
+  Texts yaml{"--BEGIN-ASTROPY-SERIALIZED-COLUMNS--", "datatype:"};
+  for (int number = 0; const std::string& name : names) {
+    const auto* found = std::ranges::find(kDescriptions, name, &Description::name);
+    ++number;
+    if (found == kDescriptions.end()) {
+      continue;
+    }
+    const auto write = [&](const char* key, const std::string& value) {
+      file.call(fits_write_key_str, fmt::format("{}{}", key, number).c_str(), value.c_str(),
+                nullptr);
+    };
+    write("TCOMM", found->text);
+    if (!found->unit.empty()) {
+      write("TUNIT", std::string(found->unit));
+    }
+    if (name == "ra" || name == "dec") {
+      write("TUCD", fmt::format("pos.eq.{};meta.main", name));
+    }
+    yaml.insert(yaml.end(), {"- name: " + name, fmt::format("  description: {}", found->text)});
+  }
+  if (yaml.size() == 2) {
+    return;
+  }
+  yaml.insert(yaml.end(),
+              {"meta:", "  __serialized_columns__: {}", "--END-ASTROPY-SERIALIZED-COLUMNS--"});
+  for (const std::string& line : yaml) {
+    file.call(fits_write_comment, line.c_str());
+  }
+}
+
+}  // namespace vqmorph::io
