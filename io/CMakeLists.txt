@@ -46,6 +46,7 @@ add_library(vqmorph_io
   tables/id_spool.cpp
   tables/ids.cpp
   tables/labels.cpp
+  tables/thousands.cpp
   tables/user_table.cpp
   tables/user_table_text.cpp)
 target_link_libraries(vqmorph_io

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "io/images/bands.hpp"
+#include "io/images/file_names.hpp"
 #include "io/images/frames.hpp"
 #include "io/images/input_files.hpp"
 
@@ -207,7 +208,9 @@ void StampReader::read(StampSink sink, StampShard shard) const {
     if (!groups_->empty()) {
       read_group_stamps((*groups_)[file], sources_.options, strict, sink);
     } else if (sink.worth_opening(stem_of(files_[file]))) {
-      read_file_stamps({files_[file]}, sources_.options, sink);
+      read_file_stamps(
+          {files_[file], sources_.options.band.empty() ? "" : band_at_end(files_[file])},
+          sources_.options, sink);
     }
   }
 }

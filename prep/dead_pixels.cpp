@@ -5,8 +5,46 @@
 namespace vqmorph {
 namespace {
 
-/// Software writes its largest numbers for no data too.
-constexpr float kHuge = 1e29F;
+struct Extremes {
+  float least = INFINITY;
+  float most = -INFINITY;
+  double mean = 0;
+  Index zeros = 0;
+};
+
+Extremes extremes_of(const Image& image) {
+  float least = INFINITY;
+  float most = -INFINITY;
+  float sum = 0;
+  int count = 0;
+  int zeros = 0;
+  const float* pixels = image.pixels.data();
+  const Index size = std::ssize(image.pixels);
+#pragma omp simd reduction(min : least) reduction(max : most) reduction(+ : sum, count, zeros)
+  for (Index i = 0; i < size; ++i) {
+    const float pixel = pixels[i];
+    const bool valid = std::abs(pixel) < INFINITY;
+    least = std::min(least, valid ? pixel : INFINITY);
+    most = std::max(most, valid ? pixel : -INFINITY);
+    sum += valid ? pixel : 0;
+    count += valid ? 1 : 0;
+    zeros += pixel == 0 ? 1 : 0;
+  }
+  return {least, most, double{sum} / count, zeros};
+}
+
+/// Whether the highest value is a row of nines or a huge number, with no light anywhere near it.
+bool is_high_sentinel(const Image& image, float most) {
+  const bool nines = most == 9999 || most == 99999 || most == 999999;
+  if (!nines && most < 1e15F) {
+    return false;
+  }
+  float next = 0;
+  for (const float pixel : image.pixels) {
+    next = pixel < most && pixel > next ? pixel : next;
+  }
+  return next > 0 && most > (nines ? 4 : 1e6) * next;
+}
 
 bool is_sentinel(float value) {
   constexpr std::array<float, 12> kRound{-1,    -99,      -99.9F, -99.99F, -999,   -999.9F,
@@ -80,21 +118,24 @@ void mask_lines_of_zeros(Image& image, Index zeros) {
 }  // namespace
 
 void mask_dead_pixels(Image& image) {
-  float least = INFINITY;
-  for (float& pixel : image.pixels) {
-    pixel = std::abs(pixel) < kHuge ? pixel : NAN;
-    least = pixel < least ? pixel : least;
+  constexpr int kMaxSentinels = 4;
+  Extremes found = extremes_of(image);
+  for (int round = 0; round < kMaxSentinels; ++round) {
+    const auto [least, most, mean, zeros] = found;
+    // No light is further under the sky than the brightest is over it.
+    const bool suspect = is_sentinel(least) || mean - least > 2 * (most - mean);
+    if (is_high_sentinel(image, most)) {
+      std::ranges::replace(image.pixels, most, NAN);
+    } else if (least < 0 && suspect && is_far_below_sky(image, least)) {
+      std::ranges::replace(image.pixels, least, NAN);
+    } else {
+      break;
+    }
+    found = extremes_of(image);
   }
   // Where zeros are many, they are an empty sky.
-  const Index zeros = std::ranges::count(image.pixels, 0.F);
+  const Index zeros = found.zeros;
   const bool few_zeros = zeros > 0 && 5 * zeros < std::ssize(image.pixels);
-  while (least < 0 && is_sentinel(least) && is_far_below_sky(image, least)) {
-    const float sentinel = std::exchange(least, INFINITY);
-    for (float& pixel : image.pixels) {
-      pixel = pixel == sentinel ? NAN : pixel;
-      least = pixel < least ? pixel : least;
-    }
-  }
   if (few_zeros && is_far_below_sky(image, 0) && !is_eight_bit(image)) {
     std::ranges::replace(image.pixels, 0.F, NAN);
   } else if (few_zeros) {

@@ -1,6 +1,7 @@
 #include "prep/neighbours.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -8,9 +9,9 @@
 namespace vqmorph {
 namespace {
 
-/// Lowers a level through the image. Each peak starts an connected_component, and where two islands
-/// meet, the one without the galaxy or with the lower peak ends. Until then it has had its peak to
-/// itself.
+/// Lowers a level through the image. Each peak starts a connected component, and where two
+/// components meet, the one without the galaxy or with the lower peak ends. Until then it has had
+/// its peak to itself.
 class Flood {
  public:
   Flood(const Image& smooth, Index centre, double noise, double ratio)
@@ -19,30 +20,30 @@ class Flood {
         noise_(noise),
         ratio_(ratio),
         basin_(smooth.pixels.size(), kDry),
-        island_(smooth.pixels.size()),
+        component_(smooth.pixels.size()),
         foreign_(smooth.pixels.size()) {
-    std::iota(island_.begin(), island_.end(), 0);
+    std::iota(component_.begin(), component_.end(), 0);
     std::vector<std::pair<float, Index>> order;
     for (Index i = 0; i < std::ssize(smooth.pixels); ++i) {
       if (smooth.pixels[i] > kFloor * noise || i == centre) {
         order.emplace_back(smooth.pixels[i], i);
       }
     }
-    std::ranges::sort(order, std::greater());
+    boost::sort::pdqsort_branchless(order.begin(), order.end(), std::greater());
     for (const auto& [level, pixel] : order) {
       add(pixel);
     }
     for (const auto& [level, pixel] : order) {
-      if (basin_[pixel] == pixel && island_[pixel] == pixel && pixel != centre) {
+      if (basin_[pixel] == pixel && component_[pixel] == pixel && pixel != centre) {
         foreign_[pixel] = stands_out(pixel, kFloor * noise);
       }
     }
   }
 
-  /// A lesser peak on a neighbour's connected_component is the neighbour's too.
+  /// A lesser peak on a neighbour's component is the neighbour's too.
   [[nodiscard]] bool is_foreign(Index pixel) const {
-    for (Index peak = basin_[pixel]; peak != kDry; peak = island_[peak]) {
-      if (foreign_[peak] || island_[peak] == peak) {
+    for (Index peak = basin_[pixel]; peak != kDry; peak = component_[peak]) {
+      if (foreign_[peak] || component_[peak] == peak) {
         return foreign_[peak];
       }
     }
@@ -51,7 +52,7 @@ class Flood {
 
  private:
   static constexpr Index kDry = -1;
-  /// In units of the noise. The level stops here, or the sky would be a thousand islands.
+  /// In units of the noise. The level stops here, or the sky would be a thousand components.
   static constexpr double kFloor = 0.5;
 
   [[nodiscard]] bool stands_out(Index peak, double saddle) const {
@@ -59,8 +60,8 @@ class Flood {
   }
 
   [[nodiscard]] Index top_of(Index peak) const {
-    while (island_[peak] != peak) {
-      peak = island_[peak];
+    while (component_[peak] != peak) {
+      peak = component_[peak];
     }
     return peak;
   }
@@ -83,7 +84,7 @@ class Flood {
           if (top == centre_ || (other != centre_ && height[top] > height[other])) {
             std::swap(top, other);
           }
-          island_[top] = other;
+          component_[top] = other;
           foreign_[top] = other == centre_ && stands_out(top, height[pixel]);
         }
         top = other;
@@ -96,9 +97,8 @@ class Flood {
   Index centre_;
   double noise_;
   double ratio_;
-  std::vector<Index> basin_;  ///< The peak that each pixel slopes up to.
-  std::vector<Index>
-      island_;  ///< For a peak, the one that ended its connected_component, or itself.
+  std::vector<Index> basin_;      ///< The peak that each pixel slopes up to.
+  std::vector<Index> component_;  ///< For a peak, the one that ended its component, or itself.
   std::vector<bool> foreign_;
 };
 

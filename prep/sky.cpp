@@ -1,6 +1,7 @@
 #include "prep/sky.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -68,7 +69,8 @@ Sky measure_sky(const Image& image) {
   constexpr int kMaxRounds = 20;
   std::vector<float> pixels;
   for_border(image, [&](Index y, Index x) { pixels.push_back(image.at(y, x)); });
-  std::ranges::sort(pixels);
+  // With no branches to mispredict, it is much quicker than std::sort.
+  boost::sort::pdqsort_branchless(pixels.begin(), pixels.end());
   std::span<const float> kept = pixels;
   Sky sky = describe(kept);
   for (int round = 0; round < kMaxRounds; ++round) {

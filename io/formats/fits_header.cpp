@@ -38,9 +38,11 @@ FitsHeader::FitsHeader(const FitsFile& file, std::shared_ptr<const FitsHeader> p
 }
 
 const FitsHeader::Card* FitsHeader::own(std::string_view key) const {
-  const auto found = std::find_if(cards_.rbegin(), cards_.rend(),
-                                  [&](const Card& card) { return card.key == key; });
-  return found == cards_.rend() ? nullptr : &*found;
+  const Card* last = nullptr;
+  for (const Card& card : cards_) {
+    last = card.key == key ? &card : last;
+  }
+  return last;
 }
 
 const FitsHeader::Card* FitsHeader::find(std::string_view key) const {

@@ -74,7 +74,8 @@ Role role_of_word(const std::string& word) {
     return Role::kMaskBits;
   }
   return is("err", "error", "uncert", "sigma", "rms", "noise", "var", "variance", "con", "ctx",
-            "psf", "bkg", "sky", "seg", "segmap", "nexp", "expmap")
+            "psf", "bkg", "sky", "seg", "segmap", "nexp", "expmap", "model", "blobmodel", "resid",
+            "chi2", "depth", "psfdepth", "galdepth", "psfsize")
              ? Role::kOther
              : Role::kScience;
 }

@@ -45,6 +45,7 @@ void read_header(const Path& path, Clues& clues) {
                  (other.name != hdu.name && wavelength_of(plain_band(other.name)));
         });
     clues.band = clues.several_bands ? "" : hdu.band;
+    clues.name = FileName(path, clues.band);
     if (const std::optional<Wcs> wcs = Wcs::of(path, *hdu.header)) {
       const PixelPoint middle{static_cast<double>(hdu.width() - 1) / 2,
                               static_cast<double>(hdu.height() - 1) / 2};
@@ -105,14 +106,11 @@ bool bands_differ(const Cluster& files) {
 
 /// Among files that differ only in their tags, the tags mean what they say, unless the headers
 /// deny it. A file with no such neighbours may be called anything.
-void trust_names(Cluster& files, bool lettered) {
+void trust_names(Cluster& files, bool tagged) {
   const auto is_science = [](const Clues& clues) {
     return clues.role == Role::kScience && clues.name.role == Role::kScience;
   };
   const bool has_science = std::ranges::any_of(files, is_science);
-  const bool tagged = !lettered && std::ranges::any_of(files, [&](const Clues& clues) {
-    return clues.name.band != files.front().name.band;
-  });
   for (Clues& clues : files) {
     clues.role = clues.role == Role::kScience && has_science ? clues.name.role : clues.role;
     clues.band =
@@ -129,9 +127,20 @@ std::vector<Cluster> cluster_by_name(std::vector<Clues> all) {
     }
     named[key_of(clues.name)].push_back(std::move(clues));
   }
+  const auto is_lettered = [&](const Cluster& files) {
+    return lettered.contains(files[0].name.folder + '/' + files[0].name.name);
+  };
+  // If any galaxy's files are told apart by band, so is a galaxy that has only one.
+  const bool tagged = std::ranges::any_of(named, [&](const auto& entry) {
+    const Cluster& files = entry.second;
+    return !is_lettered(files) && std::ranges::any_of(files, [&](const Clues& clues) {
+      return !clues.name.band.empty() && !files[0].name.band.empty() &&
+             clues.name.band != files[0].name.band;
+    });
+  });
   std::vector<Cluster> clusters;
   for (auto& [key, files] : named) {
-    trust_names(files, lettered.contains(files[0].name.folder + '/' + files[0].name.name));
+    trust_names(files, tagged && !is_lettered(files));
     if (bands_differ(files)) {
       clusters.push_back(std::move(files));
       continue;
@@ -150,13 +159,14 @@ std::vector<Cluster> cluster_by_name(std::vector<Clues> all) {
   return clusters;
 }
 
-void join_if_bands_differ(Cluster& into, Cluster& from) {
+bool join_if_bands_differ(Cluster& into, Cluster& from) {
   Cluster both = into;
   both.insert(both.end(), from.begin(), from.end());
   if (bands_differ(both)) {
     into = std::move(both);
     from.clear();
   }
+  return from.empty();
 }
 
 /// Joins the clusters that are centred on one place or, with no WCS, are all that a folder holds.
@@ -175,8 +185,10 @@ void join_by_place(std::vector<Cluster>& clusters) {
     constexpr double kReach = 10.0 / 3600;
     for (auto b = a + 1; b != placed.end() && b->first.centre.dec < a->first.centre.dec + kReach;
          ++b) {
-      if (!a->second->empty() && !b->second->empty() && same_place(a->first, b->first)) {
-        join_if_bands_differ(*a->second, *b->second);
+      // Simulations give all their galaxies one position, so a repeated band ends the search.
+      if (a->second->empty() || (!b->second->empty() && same_place(a->first, b->first) &&
+                                 !join_if_bands_differ(*a->second, *b->second))) {
+        break;
       }
     }
   }

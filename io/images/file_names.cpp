@@ -10,7 +10,7 @@
 
 namespace vqmorph::io {
 
-FileName::FileName(const Path& path) {
+FileName::FileName(const Path& path, const std::string& known_band) {
   const auto is_tag = [&](const std::string& word) {
     if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) != 0) {
       return false;
@@ -26,7 +26,15 @@ FileName::FileName(const Path& path) {
     }
     return is_one_of(word, std::array{"sci", "science", "img", "image", "ooi", "band"});
   };
-  Texts words = split(stem_of(path), " -_.");
+  std::string stem = stem_of(path);
+  if (const std::string ending = plain_band(known_band);
+      wavelength_of(ending) && lower(stem).ends_with(ending)) {
+    const std::size_t start = stem.size() - ending.size();
+    if (start > 0 && std::isdigit(static_cast<unsigned char>(stem[start - 1])) != 0) {
+      stem = fmt::format("{}_{}", stem.substr(0, start), ending);
+    }
+  }
+  Texts words = split(stem, " -_.");
   // From the end, where bands usually are.
   std::ranges::reverse(words);
   for (const std::string& word : words) {
@@ -46,6 +54,11 @@ FileName::FileName(const Path& path) {
                    is_tag(last.back() == "band" ? last.front() : last.back())
                ? parent.parent_path()
                : parent;
+}
+
+std::string band_at_end(const Path& path) {
+  const Texts words = split(stem_of(path), " -_.");
+  return words.size() > 1 && wavelength_of(words.back()) ? plain_band(words.back()) : "";
 }
 
 }  // namespace vqmorph::io

@@ -79,8 +79,8 @@ void drop_results(const Path& folder, bool has_subfolders, std::vector<Path>& im
   std::erase_if(images, [&](const Path& path) {
     const std::string name = lower(path.filename());
     const bool suspect = few || (few_stacks && is_hdf5(path)) ||
-                         name.find("codes") != std::string::npos || name.find("cluster") == 0 ||
-                         name.find("class") == 0;
+                         name.find("codes") != std::string::npos || name.starts_with("cluster") ||
+                         name.starts_with("class");
     const Maker maker = suspect ? maker_of(path) : Maker::kUser;
     if (maker == Maker::kPrepare) {
       prepared.push_back(path);

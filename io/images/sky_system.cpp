@@ -25,10 +25,12 @@ Angles rotated(Angles point, Matrix matrix, bool back) {
 
 double days_since_j2000(double year) { return (year - 2000) * ERFA_DJY; }
 
-/// From J2000 to the equinox, or back.
+/// From J2000 to the equinox, or back, by the IAU's model of 2006, as astropy does.
 Angles precess_fk5(Angles point, double equinox, bool back) {
+  Matrix bias;
   Matrix matrix;
-  eraPmat76(ERFA_DJ00, days_since_j2000(equinox), matrix);
+  Matrix both;
+  eraBp06(ERFA_DJ00, days_since_j2000(equinox), bias, matrix, both);
   return rotated(point, matrix, back);
 }
 

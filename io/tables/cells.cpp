@@ -53,24 +53,6 @@ bool is_number(const std::string& cell) {
   return cell.find_first_of("0123456789") != std::string::npos && parse_cell(cell);
 }
 
-Comma comma_in(const std::string& cell) {
-  if (cell.find(',') == std::string::npos) {
-    return Comma::kNone;
-  }
-  const std::string text = replaced(cell, "\u2212", "-");
-  const std::size_t point = text.find('.');
-  const std::string_view whole = trim(std::string_view(text).substr(0, point), "+-");
-  bool grouped = whole.size() % 4 != 0 && !whole.starts_with('0');
-  for (std::size_t i = 0; i < whole.size(); ++i) {
-    grouped =
-        grouped && ((whole.size() - i) % 4 == 0 ? whole[i] == ',' : all_digits(whole.substr(i, 1)));
-  }
-  if (grouped) {
-    return point == std::string::npos && whole.size() < 8 ? Comma::kEither : Comma::kThousands;
-  }
-  return is_number(cell) ? Comma::kDecimal : Comma::kNone;
-}
-
 std::optional<double> degrees_in(const std::string& unit) {
   const auto is = [&](auto... names) { return is_one_of(unit, std::array{names...}); };
   if (is("deg", "degree", "degrees")) {

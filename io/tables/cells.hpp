@@ -1,7 +1,6 @@
 // The values in the cells of users' tables.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -13,11 +12,6 @@ std::optional<double> parse_cell(const std::string& cell);
 
 /// Whether it is a number that is written with digits.
 bool is_number(const std::string& cell);
-
-/// What the commas in a number can be: 1,5 has a decimal mark, 1,234.5 a separator of thousands,
-/// and 1,234 either.
-enum class Comma : std::uint8_t { kNone, kDecimal, kThousands, kEither };
-Comma comma_in(const std::string& cell);
 
 /// The degrees in a unit, if it is one of angle.
 std::optional<double> degrees_in(const std::string& unit);

@@ -6,6 +6,7 @@
 #include "io/formats/csv.hpp"
 #include "io/formats/ecsv.hpp"
 #include "io/tables/cells.hpp"
+#include "io/tables/thousands.hpp"
 #include "io/tables/user_table.hpp"
 #include "io/text.hpp"
 
@@ -58,7 +59,7 @@ std::string with_dittos_quoted(std::string_view text, char separator, std::size_
       const std::size_t mark = mended.size() + cell.find('"');
       mended += line.substr(at, cell.size() + 1);
       if (trim(cell) == "\"") {
-        mended.insert(mark, "\"\"\"");
+        mended.insert(mark, 3, '"');
       }
       count += separator != ' ' || !trim(cell).empty() ? 1 : 0;
       at += cell.size() + 1;
@@ -103,7 +104,11 @@ class TextUserTable final : public UserTable {
   void scan(Position id, const std::vector<std::size_t>& columns,
             const std::function<void(const Row&)>& consume) const override {
     Row row{Texts(1 + columns.size())};
-    std::optional<char> mark;
+    std::optional<DecimalMarks> known;
+    const std::function marks = [&] { return known ? *known : known.emplace(decimal_marks(id)); };
+    // Most tables have only points, and are spared a look at each number.
+    const bool may_be_grouped =
+        body_.find(separator_ == ',' ? '"' : ',') != std::string_view::npos || separator_ == ';';
     const bool hashes_are_ids = id == 0 && next_row(body_, separator_).empty();
     for_each_row([&](const Texts& cells) {
       row.commented = cells.front().starts_with('#') && !hashes_are_ids;
@@ -113,14 +118,14 @@ class TextUserTable final : public UserTable {
       const auto cell = [&](std::size_t i) { return i < cells.size() ? cells[i] : ""; };
       row.cells[0] = id ? cell(*id) : "";
       std::ranges::transform(columns, row.cells.begin() + 1, cell);
-      for (std::string& number : std::span(row.cells).subspan(1)) {
-        const Comma use = comma_in(number);
-        if (use == Comma::kEither && !mark) {
-          mark = decimal_mark(id, number);
+      for (std::string& number :
+           std::span(row.cells).subspan(may_be_grouped ? 1 : row.cells.size())) {
+        const std::optional<std::string> bare = without_thousands(number, marks);
+        if (!bare) {
+          fail("{}: is the comma in {} a decimal mark? Save numbers with a point, and no comma",
+               path.string(), number);
         }
-        if (use == Comma::kThousands || (use == Comma::kEither && mark == '.')) {
-          std::erase(number, ',');
-        }
+        number = *bare;
       }
       // Between spaces, there is no telling which cell a short row lacks.
       row.ragged = separator_ == ' '
@@ -182,25 +187,19 @@ class TextUserTable final : public UserTable {
     }
   }
 
-  /// That which the table's other numbers use. Throws if they do not settle it.
-  [[nodiscard]] char decimal_mark(Position id, const std::string& doubtful) const {
-    bool commas = false;
-    bool points = false;
+  [[nodiscard]] DecimalMarks decimal_marks(Position id) const {
+    DecimalMarks marks;
+    bool any_point = false;
     for_each_row([&](const Texts& cells) {
       for (std::size_t i = 0; i < cells.size(); ++i) {
-        const Comma use = i == id ? Comma::kEither : comma_in(cells[i]);
-        commas = commas || use == Comma::kDecimal;
-        points =
-            points || use == Comma::kThousands ||
-            (use == Comma::kNone && cells[i].find('.') != std::string::npos && is_number(cells[i]));
+        marks.include(i == id ? "" : cells[i]);
+        any_point = any_point ||
+                    (i != id && cells[i].find('.') != std::string::npos && is_number(cells[i]));
       }
     });
     // Semicolons divide the cells where commas are taken by the numbers.
-    if (commas == points && (commas || separator_ != ';')) {
-      fail("{}: is the comma in {} a decimal mark? Save numbers with a point, and no comma",
-           path.string(), doubtful);
-    }
-    return points ? '.' : ',';
+    marks.comma = marks.comma || (separator_ == ';' && !any_point);
+    return marks;
   }
 
   /// A sentence or a comment can hold the columns' names, but the rows under it do not fit it.
@@ -209,8 +208,8 @@ class TextUserTable final : public UserTable {
     std::string_view rest = body_;
     take_full_line(rest);  // It may hold units.
     const Texts rule = cells_of(take_full_line(rest), separator);
-    const bool loose =
-        comment || (separator == ' ' && !(is_blank(rule) && rule.size() == names.size()));
+    const bool ruled = is_blank(rule) && rule.size() == names.size();
+    const bool loose = comment || (separator == ' ' && !ruled);
     return !next.empty() && (is_header(next) || (loose && next.size() != names.size()));
   }
 

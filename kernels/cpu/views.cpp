@@ -48,7 +48,7 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
   float* fine = thread_scratch((3 + op.bands) * kMaxPixels + 2 * kMaxViewSide * kBlurReach);
   float* broad = fine + kMaxPixels;
   float* light = broad + kMaxPixels + kMaxViewSide * kBlurReach;
-  float at[kMaxViewSide];
+  float at[kMaxViewSide]{};
   for (int i = 0; i < side; ++i) {
     at[i] = view_coordinate(i, side);
   }

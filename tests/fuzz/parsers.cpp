@@ -14,6 +14,7 @@
 #include "io/tables/catalogue.hpp"
 #include "io/tables/cells.hpp"
 #include "io/tables/labels.hpp"
+#include "io/tables/thousands.hpp"
 #include "io/text.hpp"
 #include "tests/support/fits.hpp"
 
@@ -125,7 +126,8 @@ bool parse(unsigned choice, const std::string& text) {
       check_round_trip(text);
       std::ignore = std::tuple(io::parse_cell(text), io::bare_id(text), io::has_lost_digits(text),
                                io::split_bands(text, 3), io::is_band(text, "r"), io::stem_of(text),
-                               io::comma_in(text), io::plain_band(text), io::FileName(text).band);
+                               io::without_thousands(text, [] { return io::DecimalMarks(); }),
+                               io::plain_band(text), io::FileName(text).band);
       return io::parse_sexagesimal(text, variant % 2 == 0).has_value();
     case 4:
       return !io::recall_sources(text, kFile).inputs.empty();

@@ -45,6 +45,17 @@ TEST_F(Bands, FilesThatDifferByABandAreOneGalaxy) {
   EXPECT_EQ(firsts(in_colour("bare").colours), (std::vector<float>{3, 2, 1}));
 }
 
+TEST_F(Bands, ANameTellsTheBandOfAGalaxyThatLacksTheOthers) {
+  for (const char* name : {"1_g", "1_r", "2_g"}) {
+    write_hdus(fmt::format("bare/{}.fits", name), {{flat(1)}});
+  }
+  write_hdus("glued/ngc1g.fits", {{flat(1), {filter("g")}}});
+  write_hdus("glued/ngc1r.fits", {{flat(2), {filter("r")}}});
+  EXPECT_EQ(heads("bare"), (Heads{{"1_r", 1}, {"has no file of the band r, only g", 0}}));
+  EXPECT_TRUE(skipped("bare/2_g.fits", "its band is g, and not r", {.band = "r"}));
+  EXPECT_EQ(heads("glued"), (Heads{{"ngc1r", 2}}));
+}
+
 TEST_F(Bands, LettersThatOnlyLookLikeBandsStayApart) {
   for (const char* letter : {"a", "b", "c", "g", "r"}) {
     write_hdus(fmt::format("lettered/gal_{}.fits", letter), {{flat(1)}});

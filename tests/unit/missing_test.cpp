@@ -87,7 +87,7 @@ TEST_P(EachRecipe, ValuesThatStandForNoDataAreTheSameAsNaN) {
     EXPECT_EQ(apart(found, prepare(with(image, NAN, where), GetParam())), 0) << value;
   };
   const auto pixel = [](Index y, Index x) { return y == 30 && x == 36; };
-  for (const float sentinel : {0.F, -99.F, -9999.F, -1e30F, 1e30F}) {
+  for (const float sentinel : {0.F, -99.F, -9999.F, -4321.F, -1e30F, 99999.F, 1e20F}) {
     check(disc(64, 2.5), sentinel, pixel);
   }
   check(disc(64, 2.5), 0, [](Index, Index x) { return x == 35; });

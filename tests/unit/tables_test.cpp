@@ -95,6 +95,9 @@ TEST_F(Tables, ACommaMeansWhatItDoesInTheRestOfTheTable) {
   EXPECT_EQ(mass("id,mass\na,\"1,234\"\nb,0.5\n"), 1234);
   EXPECT_EQ(mass("id,mass\na,\"1,234\"\nb,\"0,5\"\n"), 1.234);
   EXPECT_EQ(mass("id;mass\na;1,234\n"), 1.234);
+  EXPECT_EQ(mass("id;mass\na;1.234\n"), 1.234);
+  EXPECT_EQ(mass("id;mass\na;1.234\nb;0,5\n"), 1234);
+  EXPECT_EQ(mass("id;mass\na;1 234,5\n"), 1234.5);
   EXPECT_EQ(mass("id\tmass\na\t-1,234,567.5\n"), -1234567.5);
   EXPECT_TRUE(fails_with("the comma in 1,234", [&] { mass("id\tmass\na\t1,234\nb\t987\n"); }));
 }
