@@ -1,7 +1,9 @@
 #include "prep/neighbours.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <boost/sort/pdqsort/pdqsort.hpp>
+#include <cstdint>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -23,17 +25,21 @@ class Flood {
         component_(smooth.pixels.size()),
         foreign_(smooth.pixels.size()) {
     std::iota(component_.begin(), component_.end(), 0);
-    std::vector<std::pair<float, Index>> order;
+    // A level's bits and then its pixel, since integers sort with no branches. Positive floats are
+    // in the order of their bits, and only the centre can be under the floor.
+    std::vector<std::uint64_t> order;
     for (Index i = 0; i < std::ssize(smooth.pixels); ++i) {
       if (smooth.pixels[i] > kFloor * noise || i == centre) {
-        order.emplace_back(smooth.pixels[i], i);
+        const auto level = std::bit_cast<std::uint32_t>(std::max(0.F, smooth.pixels[i]));
+        order.push_back((std::uint64_t{level} << 32U) + static_cast<std::uint64_t>(i));
       }
     }
     boost::sort::pdqsort_branchless(order.begin(), order.end(), std::greater());
-    for (const auto& [level, pixel] : order) {
-      add(pixel);
+    for (const std::uint64_t key : order) {
+      add(static_cast<std::uint32_t>(key));
     }
-    for (const auto& [level, pixel] : order) {
+    for (const std::uint64_t key : order) {
+      const Index pixel = static_cast<std::uint32_t>(key);
       if (basin_[pixel] == pixel && component_[pixel] == pixel && pixel != centre) {
         foreign_[pixel] = stands_out(pixel, kFloor * noise);
       }

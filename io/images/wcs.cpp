@@ -47,8 +47,8 @@ std::optional<Wcs> Wcs::of(const std::string& file, const FitsHeader& header) {
   wcsprm* wcs = parsed->systems;
   cdfix(wcs);
   unitfix(7, wcs);
-  celfix(wcs);
-  if (wcsset(wcs) != 0) {
+  // celfix would set it up too, but would replace the reason for a failure.
+  if (wcsset(wcs) != 0 || celfix(wcs) > 0 || wcsset(wcs) != 0) {
     bad_file(file, "its WCS is refused by WCSLIB: {}",
              wcs->err != nullptr ? std::string(wcs->err->msg) : "it is not valid");
   }
