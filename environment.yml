@@ -8,12 +8,12 @@ dependencies:
   - cmake
   - cxx-compiler
   - eigen
-  - erfa
   - fmt
   - git
   - hdf5
   - libarchive
   - libboost-headers
+  - liberfa
   - libjpeg-turbo
   - liblzf
   - libpng
