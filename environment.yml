@@ -13,7 +13,6 @@ dependencies:
   - hdf5
   - libarchive
   - libboost-headers
-  - liberfa
   - libjpeg-turbo
   - liblzf
   - libpng

@@ -51,7 +51,8 @@ add_library(vqmorph_io
   tables/user_table_text.cpp)
 target_link_libraries(vqmorph_io
   PUBLIC vqmorph_base nlohmann_json::nlohmann_json deps::cfitsio HDF5::HDF5 ZLIB::ZLIB
-  PRIVATE deps::archive deps::erfa deps::lzf deps::turbojpeg deps::wcs deps::yaml-cpp PNG::PNG)
+  PRIVATE deps::archive deps::lzf deps::turbojpeg deps::wcs deps::yaml-cpp PNG::PNG
+  $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(vqmorph_io PRIVATE VQMORPH_VERSION="${PROJECT_VERSION}")
 
 if(VQMORPH_FETCH_LIBCSV)

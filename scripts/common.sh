@@ -88,7 +88,7 @@ install_python_packages() {
 configure() {
   install_packages g++ cmake ninja-build libdnnl-dev ocl-icd-opencl-dev libcfitsio-dev \
     libhdf5-dev liblzf-dev libpng-dev zlib1g-dev libcsv-dev libfmt-dev libcli11-dev \
-    nlohmann-json3-dev wcslib-dev libturbojpeg0-dev libarchive-dev liberfa-dev libyaml-cpp-dev \
+    nlohmann-json3-dev wcslib-dev libturbojpeg0-dev libarchive-dev libyaml-cpp-dev \
     libeigen3-dev libboost-dev libjs-vega
   # A build that once found something in a conda environment would go on using it.
   if uses_debian_packages && [ -f "$build/CMakeCache.txt" ] &&

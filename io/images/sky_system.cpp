@@ -1,89 +1,117 @@
+// The systems differ by rotations, but for FK4's E-terms of aberration.
 #include "io/images/sky_system.hpp"
 
-#include <erfa.h>
-#include <erfam.h>
+#include <Eigen/Geometry>
+#include <numbers>
 
 namespace vqmorph::io {
 namespace {
 
-/// Radians.
-struct Angles {
-  double longitude = 0;
-  double latitude = 0;
-};
+using Eigen::Matrix3d;
+using Eigen::Vector3d;
 
-using Matrix = double[3][3];
+constexpr double kDegree = std::numbers::pi / 180;
+constexpr double kArcsecond = kDegree / 3600;
 
-Angles rotated(Angles point, Matrix matrix, bool back) {
-  double from[3];
-  double to[3];
-  eraS2c(point.longitude, point.latitude, from);
-  (back ? eraTrxp : eraRxp)(matrix, from, to);
-  eraC2s(to, &point.longitude, &point.latitude);
-  return point;
+Vector3d direction_of(SkyPoint point) {
+  const double across = std::cos(point.dec * kDegree);
+  return {across * std::cos(point.ra * kDegree), across * std::sin(point.ra * kDegree),
+          std::sin(point.dec * kDegree)};
 }
 
-double days_since_j2000(double year) { return (year - 2000) * ERFA_DJY; }
-
-/// From J2000 to the equinox, or back, by the IAU's model of 2006, as astropy does.
-Angles precess_fk5(Angles point, double equinox, bool back) {
-  Matrix bias;
-  Matrix matrix;
-  Matrix both;
-  eraBp06(ERFA_DJ00, days_since_j2000(equinox), bias, matrix, both);
-  return rotated(point, matrix, back);
+SkyPoint point_of(const Vector3d& direction) {
+  return {std::fmod(std::atan2(direction.y(), direction.x()) / kDegree + 360, 360),
+          std::atan2(direction.z(), direction.head<2>().norm()) / kDegree};
 }
 
-/// From B1950 to the equinox, or back, by Newcomb's three angles. ERFA has no routine for it.
-Angles precess_fk4(Angles point, double equinox, bool back) {
+/// Of the axes, about one of them.
+Matrix3d rotation(int axis, double angle) {
+  return Eigen::AngleAxisd(-angle, Vector3d::Unit(axis)).toRotationMatrix();
+}
+
+/// By the three angles of equatorial precession, in arcseconds.
+Matrix3d precession(double zeta, double theta, double z) {
+  return rotation(2, -z * kArcsecond) * rotation(1, theta * kArcsecond) *
+         rotation(2, -zeta * kArcsecond);
+}
+
+/// From J2000, by the IAU's model of 2006.
+Matrix3d precession_fk5(double equinox) {
+  const double t = (equinox - 2000) / 100;
+  return precession(2.6505 + (2306.0832 + (0.2988 + 0.0180 * t) * t) * t,
+                    (2004.1919 - (0.4295 + 0.0418 * t) * t) * t,
+                    -2.6505 + (2306.0772 + (1.0927 + 0.0183 * t) * t) * t);
+}
+
+/// From B1950, by Newcomb's model.
+Matrix3d precession_fk4(double equinox) {
   const double t = (equinox - 1950) / 100;
-  const double zeta = (2304.952 + (0.3022 + 0.0180 * t) * t) * t * ERFA_DAS2R;
-  const double z = (2304.952 + (1.0952 + 0.0183 * t) * t) * t * ERFA_DAS2R;
-  const double theta = (2004.259 - (0.4268 + 0.0418 * t) * t) * t * ERFA_DAS2R;
-  Matrix matrix;
-  eraIr(matrix);
-  eraRz(-zeta, matrix);
-  eraRy(theta, matrix);
-  eraRz(-z, matrix);
-  return rotated(point, matrix, back);
+  return precession((2304.952 + (0.3022 + 0.0180 * t) * t) * t,
+                    (2004.259 - (0.4268 + 0.0418 * t) * t) * t,
+                    (2304.952 + (1.0952 + 0.0183 * t) * t) * t);
 }
 
-SkyPoint convert(const SkySystem& system, SkyPoint point, bool to_icrs) {
-  using enum SkySystem::Kind;
+/// From FK4 at B1950 to FK5 at J2000. FK4 turns slowly, so this depends on the epoch.
+Matrix3d fk4_to_fk5(double epoch) {
+  const Matrix3d at_b1950{{0.9999256795, -0.0111814832, -0.0048590038},
+                          {0.0111814832, 0.9999374849, -0.0000271626},
+                          {0.0048590038, -0.0000271703, 0.9999881946}};
+  const Matrix3d each_century{
+      {-0.0026, -1.1540, 2.1111}, {1.1541, -0.0129, 0.0236}, {-2.1113, -0.0056, 0.0103}};
+  return at_b1950 + (epoch - 1950) / 100 * 1e-6 * each_century;
+}
+
+Matrix3d rotation_from_icrs(const SkySystem& system) {
   const auto [kind, equinox] = system;
-  if (kind == kFk5 && equinox == 2000) {
-    return point;
+  switch (kind) {
+    case SkySystem::Kind::kGalactic:
+      // By the Galaxy's north pole, and the longitude of the celestial one.
+      return rotation(2, (180 - 122.93192) * kDegree) * rotation(1, (90 - 27.12825) * kDegree) *
+             rotation(2, 192.85948 * kDegree);
+    case SkySystem::Kind::kEcliptic:
+      return rotation(0, (84381.406 - 0.46837 * (equinox - 2000)) * kArcsecond) *
+             precession_fk5(equinox);
+    case SkySystem::Kind::kFk4:
+      return precession_fk4(equinox) * fk4_to_fk5(equinox).transpose();
+    default:
+      return precession_fk5(equinox);
   }
-  Angles from{point.ra * ERFA_DD2R, point.dec * ERFA_DD2R};
-  Angles to;
-  if (kind == kGalactic) {
-    (to_icrs ? eraG2icrs : eraIcrs2g)(from.longitude, from.latitude, &to.longitude, &to.latitude);
-  } else if (kind == kEcliptic) {
-    (to_icrs ? eraEceq06 : eraEqec06)(ERFA_DJ00, days_since_j2000(equinox), from.longitude,
-                                      from.latitude, &to.longitude, &to.latitude);
-  } else if (kind == kFk5) {
-    to = precess_fk5(from, equinox, to_icrs);
-  } else if (to_icrs) {
-    from = precess_fk4(from, equinox, true);
-    eraFk45z(from.longitude, from.latitude, equinox, &to.longitude, &to.latitude);
-  } else {
-    Angles motion;
-    eraFk54z(from.longitude, from.latitude, equinox, &to.longitude, &to.latitude, &motion.longitude,
-             &motion.latitude);
-    to = precess_fk4(to, equinox, false);
-  }
-  return {eraAnp(to.longitude) * ERFA_DR2D, to.latitude * ERFA_DR2D};
+}
+
+Vector3d aberration(const SkySystem& system, const Vector3d& direction) {
+  const Vector3d terms = system.kind == SkySystem::Kind::kFk4
+                             ? Vector3d(-1.62557e-6, -0.31919e-6, -0.13843e-6)
+                             : Vector3d(0, 0, 0);
+  return terms - terms.dot(direction) * direction;
+}
+
+bool is_icrs(const SkySystem& system) {
+  return system.kind == SkySystem::Kind::kFk5 && system.equinox == 2000;
 }
 
 }  // namespace
 
 double separation(SkyPoint a, SkyPoint b) {
-  return ERFA_DR2D *
-         eraSeps(a.ra * ERFA_DD2R, a.dec * ERFA_DD2R, b.ra * ERFA_DD2R, b.dec * ERFA_DD2R);
+  const Vector3d from = direction_of(a);
+  const Vector3d to = direction_of(b);
+  return std::atan2(from.cross(to).norm(), from.dot(to)) / kDegree;
 }
 
-SkyPoint SkySystem::to_icrs(SkyPoint own) const { return convert(*this, own, true); }
+SkyPoint SkySystem::to_icrs(SkyPoint own) const {
+  if (is_icrs(*this)) {
+    return own;
+  }
+  const Vector3d direction = direction_of(own);
+  return point_of(rotation_from_icrs(*this).transpose() *
+                  (direction - aberration(*this, direction)));
+}
 
-SkyPoint SkySystem::from_icrs(SkyPoint point) const { return convert(*this, point, false); }
+SkyPoint SkySystem::from_icrs(SkyPoint point) const {
+  if (is_icrs(*this)) {
+    return point;
+  }
+  const Vector3d direction = rotation_from_icrs(*this) * direction_of(point);
+  return point_of(direction + aberration(*this, direction));
+}
 
 }  // namespace vqmorph::io
