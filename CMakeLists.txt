@@ -30,7 +30,10 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 # Headers alone, which only the build needs.
-find_package(Boost REQUIRED CONFIG)
+# conda-forge's Boost headers come with no package file.
+find_path(boost_INCLUDE_DIR boost/version.hpp REQUIRED)
+add_library(deps::boost INTERFACE IMPORTED)
+target_include_directories(deps::boost INTERFACE ${boost_INCLUDE_DIR})
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 if(VQMORPH_MPI)

@@ -25,4 +25,4 @@ set_source_files_properties(page.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-
 add_library(vqmorph_report checks.cpp class_table.cpp members.cpp montage.cpp page.cpp report.cpp
   sections.cpp statistics.cpp thumbnail.cpp)
 target_link_libraries(vqmorph_report PUBLIC vqmorph_cluster vqmorph_io vqmorph_prep
-  PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+  PRIVATE $<BUILD_INTERFACE:deps::boost>)
