@@ -123,18 +123,21 @@ class Cutter {
     stack_bands(request.stamp, request.choice, [&](Index band) {
       const bool lead = band == request.choice.wanted.front();
       std::optional<Stamp> best;
+      double covered = 0;
       for (const Source& source : request.bands[band]) {
         // Another band's frame may be turned, so it must cover the diagonal.
         const Index side =
             lead ? side_on(source, request)
                  : std::llround(std::min(1.5 * arcseconds / source.pixel_scale + 4, 2.0 * kMaxBox));
         Stamp stamp = cut_from(source, side, aligned, reader);
-        if (!best || coverage(stamp.image) > coverage(best->image) + 0.1) {
+        const double own = request.bands[band].size() > 1 ? coverage(stamp.image) : 1;
+        if (!best || own > covered + 0.1) {
+          covered = own;
           arcseconds = lead ? static_cast<double>(side) * source.pixel_scale : arcseconds;
           request.stamp.file = lead ? stamp.file : request.stamp.file;
           best = std::move(stamp);
         }
-        if (&source == &request.bands[band].back() || coverage(best->image) > 0.9) {
+        if (covered > 0.9) {
           break;
         }
       }
