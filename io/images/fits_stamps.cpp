@@ -160,9 +160,11 @@ void read_galaxy(PlaneReader& reader, const FitsContents& contents, const Layout
                                                options, with_colours)
                                 : choose_bands(hdu.file, {hdu.band}, 1, options);
   stack_bands(stamp, choice, [&](Index band) {
-    // The other bands may have finer pixels, so they are not cut to the box.
-    const ReadOptions& extent =
-        band == choice.wanted.front() || !by_hdu ? options : ReadOptions{.box = kMaxBox};
+    // The other bands may have finer pixels, and with no WCS must be of the first one's size. So
+    // the box is cut only once they are stacked.
+    const bool several = by_hdu && choice.wanted.size() + choice.colours.size() > 1;
+    const bool wide = several && (band != choice.wanted.front() || options.box > 0);
+    const ReadOptions& extent = wide ? ReadOptions{.box = kMaxBox} : options;
     return read_middle(reader, contents, by_hdu ? contents.images[band] : hdu,
                        by_hdu ? 0 : first_plane + band, !layout.cube, extent);
   });

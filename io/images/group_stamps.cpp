@@ -54,6 +54,9 @@ void read_stacked(const FileGroup& group, const BandChoice& choice, const ReadOp
                   const StampSink& sink) {
   Index galaxies = sink.rows.first + 1;
   bool counted = false;
+  // Bands with no WCS must be of one size, so the box is cut only once they are stacked.
+  ReadOptions first_extent = options;
+  first_extent.box = options.box > 0 ? kMaxBox : 0;
   for (Index first = sink.rows.first; !counted || first < std::min(galaxies, sink.rows.last);
        first += kBlock) {
     const Range rows{first, std::min(first + kBlock, sink.rows.last)};
@@ -80,7 +83,8 @@ void read_stacked(const FileGroup& group, const BandChoice& choice, const ReadOp
         sink.expect(galaxies = count);
       }
     };
-    read_file_stamps(group.bands[choice.wanted.front()], options, {consume, wanted, expect, rows});
+    read_file_stamps(group.bands[choice.wanted.front()], first_extent,
+                     {consume, wanted, expect, rows});
     counted = true;
   }
 }

@@ -56,6 +56,18 @@ TEST_F(Bands, ANameTellsTheBandOfAGalaxyThatLacksTheOthers) {
   EXPECT_EQ(heads("glued"), (Heads{{"ngc1r", 2}}));
 }
 
+TEST_F(Bands, ABoxIsCutFromBandsThatHaveNoWcs) {
+  write_hdus("files/a_g.fits", {{ramp(256, 1000)}});
+  write_hdus("files/a_r.fits", {{ramp(256)}});
+  write_hdus("hdus.fits", {{ramp(256, 1000), {"EXTNAME = 'G'"}}, {ramp(256), {"EXTNAME = 'R'"}}});
+  for (const char* input : {"files", "hdus.fits"}) {
+    const io::Stamp stamp = read(input, {.band = "g,r", .box = 8}).at(0);
+    ASSERT_EQ(stamp.fault, "") << input;
+    EXPECT_EQ(stamp.image.at(0, 0), 4 * 16 + 4);
+    EXPECT_EQ(firsts(stamp.other_bands), std::vector<float>{1000 + 4 * 16 + 4});
+  }
+}
+
 TEST_F(Bands, LettersThatOnlyLookLikeBandsStayApart) {
   for (const char* letter : {"a", "b", "c", "g", "r"}) {
     write_hdus(fmt::format("lettered/gal_{}.fits", letter), {{flat(1)}});
