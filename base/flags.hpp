@@ -12,5 +12,6 @@ inline constexpr Flags kOffEdge = 2;
 inline constexpr Flags kBrighterNeighbour = 4;
 inline constexpr Flags kNotLinear = 8;
 inline constexpr Flags kUnreliableStructure = 16;
+inline constexpr Flags kUntrusted = 32;
 
 }  // namespace vqmorph

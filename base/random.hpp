@@ -43,6 +43,11 @@ class Random {
     return low + (high - low) * static_cast<double>(bits() >> 11U) * 0x1p-53;
   }
 
+  /// Uniform in its logarithm.
+  double log_uniform(double low, double high) { return low * std::pow(high / low, uniform()); }
+
+  bool chance(double probability) { return uniform() < probability; }
+
   double angle() { return uniform(0, 2 * std::numbers::pi); }
 
   double normal() {

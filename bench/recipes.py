@@ -1,4 +1,4 @@
-"""Compares the default recipe with the paper's and with PCA + k-means, and ablates it.
+"""Compares our recipes with the paper's and with PCA + k-means, and ablates the contrast recipe.
 
 Each STAMPS.h5 holds `images` and `id`, and has a labels.csv beside it, which only scores.
 """
@@ -182,10 +182,10 @@ def own_choice(models: Sequence[Path]) -> list[str]:
 def ablate(sets: Sequence[Galaxies], ingredient: str, steps: int) -> list[str]:
     """Of each set: balanced accuracy, and in brackets how often hcluster's rotated copies agree."""
     cells = []
-    without = ("--without", ingredient) if ingredient else ()
+    how = ("--recipe", "contrast", *(("--without", ingredient) if ingredient else ()))
     for galaxies in sets:
         model = Path(tempfile.mkdtemp(dir=galaxies.folder))
-        run("vqtrain", galaxies.stamps, "-o", model, "--steps", steps, *without)
+        run("vqtrain", galaxies.stamps, "-o", model, "--steps", steps, *how)
         scores = [
             galaxies.labels.early_late(hcluster(model / "codes.fits", "--clusters", count))[0]
             for count in COUNTS
@@ -199,6 +199,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stamps", type=Path, nargs="+", metavar="STAMPS.h5")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--recipe", choices=("types", "contrast"), default="types")
     parser.add_argument("--paper-steps", type=int, default=1500)
     parser.add_argument("--ablation-steps", type=int, default=400)
     parser.add_argument(
@@ -215,12 +216,12 @@ def main() -> None:
         if options.only in (None, "default"):
             rows, choices = [], []
             for galaxies in sets:
-                runs = [galaxies.train(seed) for seed in seeds]
+                runs = [galaxies.train(seed, "--recipe", options.recipe) for seed in seeds]
                 rows.append([galaxies.name, *galaxies.row([galaxies.cluster(x) for x in runs])])
                 choices.append([galaxies.name, *own_choice([model for model, _ in runs])])
                 if galaxies is first:
                     ward = first.row([first.cluster(x, "--method", "ward") for x in runs])
-            print_table(["Default", *HEADER], [*rows, [f"{first.name}, Ward", *ward]])
+            print_table([options.recipe, *HEADER], [*rows, [f"{first.name}, Ward", *ward]])
             bands = ("Confidence under 0.7", "0.7 to 0.95", "Over 0.95")
             print_table(["No --clusters", "Classes", "Smallest", *bands], choices)
 

@@ -1,4 +1,4 @@
-"""The default recipe's views, network and losses, written in PyTorch as a peer."""
+"""The contrast recipe's views, network and losses, written in PyTorch as a peer."""
 
 import math
 

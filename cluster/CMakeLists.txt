@@ -2,6 +2,7 @@ file(GLOB methods CONFIGURE_DEPENDS methods/*.cpp)
 add_library(vqmorph_cluster
   ${methods}
   accuracy.cpp
+  anchor.cpp
   bisect.cpp
   centres.cpp
   class_tree.cpp
@@ -12,6 +13,7 @@ add_library(vqmorph_cluster
   matrix_link.cpp
   mean_distance.cpp
   method.cpp
+  names.cpp
   one_hot.cpp
   partition.cpp
   sparse/finish.cpp

@@ -24,6 +24,8 @@ struct Bisection {
   Members first;  ///< The side whose members are more alike.
   Members second;
   double gain = 0;  ///< By how much it lowers the scatter.
+
+  [[nodiscard]] bool has_two_sides() const { return !first.empty() && !second.empty(); }
 };
 
 /// Halves two or more galaxies across their principal axis, and then moves

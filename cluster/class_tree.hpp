@@ -19,7 +19,7 @@ struct TreeNode {
   double value = NAN;
   /// The least gain, the height of the cut, or the branch's d_rot.
   double threshold = NAN;
-  std::string reason{};  ///< Why it was divided no further, or no further by the same rule.
+  std::string reason{};  ///< Why it was divided no further, or by another rule.
 };
 
 /// Each node comes before its children, and those run from left to right.

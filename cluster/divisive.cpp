@@ -1,14 +1,14 @@
 #include "cluster/divisive.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
-#include "cluster/bisect.hpp"
+#include "cluster/anchor.hpp"
 #include "cluster/centres.hpp"
 
 namespace vqmorph {
@@ -21,27 +21,62 @@ constexpr Index kSmallestShare = 200;  ///< One in this many.
 
 constexpr Index kWhole = -1;
 
-/// The classes so far that can be bisected, best first: those whose sides are both large enough,
-/// then by gain, then by age.
+/// A class, and those that are in it without having shaped it.
+struct Node {
+  Members members;
+  Members followers{};
+};
+
+/// All of the galaxies. If too few are trusted to make the classes, all are members.
+Node root_of(Index rows, Index count, std::span<const Traits> traits) {
+  const bool enough = std::ranges::count_if(traits, &Traits::trusted) >= std::max<Index>(count, 1);
+  Node root;
+  for (Index row = 0; row < rows; ++row) {
+    (!enough || traits[row].trusted ? root.members : root.followers).push_back(row);
+  }
+  return root;
+}
+
+/// Of a galaxy at one of a hierarchy's splits, which has these weights.
+SplitDecision decide(const Hierarchy& hierarchy, Index split, std::span<const float> weights,
+                     std::span<const Code> code, const Traits* traits) {
+  SplitDecision decision = hierarchy.anchored && split == 0 ? early_or_late((*traits)[Trait::kLate])
+                                                            : evaluate_split(weights, code);
+  if (!hierarchy.ceilings.empty()) {
+    decision.support = std::min<double>(decision.support, hierarchy.ceilings[split]);
+  }
+  return decision;
+}
+
+double first_confidence(const Traits* traits) {
+  return traits == nullptr || traits->trusted ? 1 : 0;
+}
+
+const Traits* traits_of(std::span<const Traits> traits, Index row) {
+  return traits.empty() ? nullptr : &traits[row];
+}
+
+/// The classes so far that can be bisected, best first: those whose sides are both large enough and
+/// beat noise, then by gain, then by age.
 class Candidates {
  public:
-  explicit Candidates(const OneHot& space)
+  Candidates(const OneHot& space, Index galaxies, std::span<const Traits> traits)
       : space_(&space),
-        smallest_(std::max(kSmallestClass, ceil_div(space.codes().rows(), kSmallestShare))) {}
+        traits_(traits),
+        smallest_(std::max(kSmallestClass, ceil_div(galaxies, kSmallestShare))) {}
 
   /// Consecutive nodes.
-  void add(Index first_node, std::span<const Members> nodes) {
+  void add(Index first_node, std::span<const Node> nodes) {
     std::vector<Bisection> found(nodes.size());
 #pragma omp parallel for
     for (Index i = 0; i < std::ssize(nodes); ++i) {
-      if (nodes[i].size() > 1) {
-        found[i] = bisect(*space_, nodes[i]);
+      if (nodes[i].members.size() > 1) {
+        found[i] = bisect(*space_, nodes[i].members);
       }
     }
     for (Index i = 0; i < std::ssize(nodes); ++i) {
-      if (const auto least = std::min(std::ssize(found[i].first), std::ssize(found[i].second));
-          least > 0) {
-        const int rank = found[i].gain <= 0 ? 2 : static_cast<int>(least < smallest_);
+      if (found[i].has_two_sides()) {
+        const int rank = found[i].gain <= 0 ? 2 : int{lopsided(found[i]) || noise(found[i])};
         queue_.emplace(Key{rank, -found[i].gain, first_node + i}, std::move(found[i]));
       }
     }
@@ -56,7 +91,7 @@ class Candidates {
   [[nodiscard]] std::vector<NextSplit> waiting(Index nodes, double whole) const {
     std::vector<NextSplit> next(nodes);
     for (const auto& [key, split] : queue_) {
-      next[std::get<2>(key)] = {whole > 0 ? split.gain / whole : 0, std::get<0>(key) != 0};
+      next[std::get<2>(key)] = {whole > 0 ? split.gain / whole : 0, lopsided(split), noise(split)};
     }
     return next;
   }
@@ -69,7 +104,15 @@ class Candidates {
  private:
   using Key = std::tuple<int, double, Index>;
 
+  [[nodiscard]] bool lopsided(const Bisection& split) const {
+    return std::min(std::ssize(split.first), std::ssize(split.second)) < smallest_;
+  }
+  [[nodiscard]] bool noise(const Bisection& split) const {
+    return !traits_.empty() && !beats_noise(split, traits_);
+  }
+
   const OneHot* space_;
+  std::span<const Traits> traits_;
   Index smallest_;
   std::map<Key, Bisection> queue_;
 };
@@ -131,17 +174,21 @@ std::vector<std::string> Hierarchy::paths() const {
   return found;
 }
 
-std::vector<Placement> Hierarchy::place(const CodeMatrix& codes) const {
+std::vector<Placement> Hierarchy::place(const CodeMatrix& codes,
+                                        std::span<const Traits> traits) const {
   const std::vector<Index> splits = this->splits();
   const std::vector<Index> clusters = numbers();
   const Index table = codes.positions * alphabet;
   std::vector<Placement> result(codes.rows());
 #pragma omp parallel for
   for (Index row = 0; row < codes.rows(); ++row) {
+    const Traits* own = traits_of(traits, row);
+    result[row].confidence = first_confidence(own);
     Index node = 0;
     while (splits[node] != kWhole) {
       const SplitDecision decision =
-          evaluate_split(std::span(weights).subspan(splits[node] * table, table), codes.row(row));
+          decide(*this, splits[node], std::span(weights).subspan(splits[node] * table, table),
+                 codes.row(row), own);
       result[row].confidence *= decision.support;
       node = 2 * splits[node] + (decision.second ? 2 : 1);
     }
@@ -163,21 +210,59 @@ void require_room_to_divide(Index galaxies) {
                  fmt::format("the classes of {} galaxies", galaxies));
 }
 
-DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count,
-                                    const Observer& observer) {
-  const OneHot space(codes);
+DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count, const Observer& observer,
+                                    std::span<const Traits> traits) {
+  std::vector<Node> nodes{root_of(codes.rows(), count, traits)};
+  const OneHot space(codes, nodes[0].members);
   const Index alphabet = space.alphabet();
-  const Index most = count > 0 ? count : kMaxClasses;
+  const bool only_noise = !traits.empty() && !varies_beyond_noise(nodes[0].members, traits);
+  const Index most = count > 0 || only_noise ? std::max<Index>(count, 1) : kMaxClasses;
   const bool keep_votes = count * codes.positions * alphabet <= Centres::kMaxShares;
-  DivisiveClusters result{
-      {{}, {}, {codes.rows()}, alphabet, {}}, {}, std::vector<double>(codes.rows(), 1)};
+  DivisiveClusters result{{{}, {}, {codes.rows()}, alphabet, {}}, {}, {}};
+  for (Index row = 0; row < codes.rows(); ++row) {
+    result.confidences.push_back(first_confidence(traits_of(traits, row)));
+  }
   Hierarchy& hierarchy = result.hierarchy;
-  std::vector<Members> nodes{Members(codes.rows())};
-  std::iota(nodes[0].begin(), nodes[0].end(), 0);
-  const double whole = space.scatter(nodes[0]);
-  Candidates candidates(space);
+  const double whole = space.scatter(nodes[0].members);
+  Candidates candidates(space, std::ssize(nodes[0].members), traits);
 
-  for (Index classes = 1, fresh = 0;; ++classes) {
+  const auto make = [&](Index node, Bisection split) {
+    const Index number = std::ssize(hierarchy.divided);
+    if (!traits.empty()) {  // Laplace's rule of succession. No sample is needed to place p_late's.
+      const auto fewest = static_cast<float>(std::min(split.first.size(), split.second.size()));
+      hierarchy.ceilings.push_back(hierarchy.anchored && number == 0 ? 1
+                                                                     : (fewest + 1) / (fewest + 2));
+    }
+    const auto decision = [&](Index row) {
+      return decide(hierarchy, number, split.weights, codes.row(row), traits_of(traits, row));
+    };
+    const Node parent = std::exchange(nodes[node], {});
+    std::array<Node, 2> sides{{{std::move(split.first)}, {std::move(split.second)}}};
+    for (const Index row : parent.members) {
+      result.confidences[row] *= decision(row).support;
+    }
+    for (const Index row : parent.followers) {
+      sides.at(decision(row).second ? 1 : 0).followers.push_back(row);
+    }
+    hierarchy.divided.push_back(node);
+    hierarchy.gains.push_back(whole > 0 ? split.gain / whole : 0);
+    if (keep_votes) {
+      hierarchy.weights.insert(hierarchy.weights.end(), split.weights.begin(), split.weights.end());
+    }
+    for (Node& side : sides) {
+      hierarchy.sizes.push_back(std::ssize(side.members) + std::ssize(side.followers));
+      nodes.push_back(std::move(side));
+    }
+  };
+  if (!traits.empty() && most > 1) {
+    Bisection split = split_by_lateness(space, nodes[0].members, traits);
+    hierarchy.anchored = split.has_two_sides() && (count > 0 || beats_noise(split, traits));
+    if (hierarchy.anchored) {
+      make(0, std::move(split));
+    }
+  }
+  for (Index fresh = 0;;) {
+    const Index classes = std::ssize(hierarchy.divided) + 1;
     observer.report({"dividing", classes, count});
     candidates.add(fresh, std::span(nodes).subspan(fresh));
     fresh = std::ssize(nodes);
@@ -185,22 +270,13 @@ DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count,
       break;
     }
     auto [node, split] = candidates.take();
-    for (const Index row : std::exchange(nodes[node], {})) {
-      result.confidences[row] *= evaluate_split(split.weights, codes.row(row)).support;
-    }
-    hierarchy.divided.push_back(node);
-    hierarchy.gains.push_back(whole > 0 ? split.gain / whole : 0);
-    hierarchy.sizes.insert(hierarchy.sizes.end(),
-                           {std::ssize(split.first), std::ssize(split.second)});
-    if (keep_votes) {
-      hierarchy.weights.insert(hierarchy.weights.end(), split.weights.begin(), split.weights.end());
-    }
-    nodes.push_back(std::move(split.first));
-    nodes.push_back(std::move(split.second));
+    make(node, std::move(split));
   }
   hierarchy.next = candidates.waiting(std::ssize(nodes), whole);
+  hierarchy.next[0].noise = hierarchy.next[0].noise || only_noise;
   for (const Index leaf : hierarchy.leaves()) {
-    result.clusters.push_back(std::move(nodes[leaf]));
+    Members& cluster = result.clusters.emplace_back(std::move(nodes[leaf].members));
+    cluster.insert(cluster.end(), nodes[leaf].followers.begin(), nodes[leaf].followers.end());
   }
   return result;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/code_matrix.hpp"
 #include "base/observer.hpp"
+#include "base/traits.hpp"
 #include "cluster/tree.hpp"
 
 namespace vqmorph {
@@ -22,6 +24,7 @@ inline constexpr double kMinGain = 0.003;
 struct NextSplit {
   double gain = 0;
   bool lopsided = false;  ///< One side would be too small a class.
+  bool noise = false;     ///< Its sides' traits are too alike.
 };
 
 /// Splits in the order in which they were made. Node 0 is all the galaxies, and split s makes nodes
@@ -34,6 +37,10 @@ struct Hierarchy {
   /// splits x positions x alphabet. Empty if that is over Centres::kMaxShares.
   std::vector<float> weights{};
   std::vector<NextSplit> next{};  ///< Of each node that is a class.
+  /// From here on, of galaxies that have traits. Whether the first split is by p_late.
+  bool anchored = false;
+  /// The most support that each split can give: a boundary is no surer than its few galaxies allow.
+  std::vector<float> ceilings{};
 
   /// For each node, the split that divides it, or -1.
   [[nodiscard]] std::vector<Index> splits() const;
@@ -49,8 +56,10 @@ struct Hierarchy {
   /// For each class, A or B for each side taken on the way down to it.
   [[nodiscard]] std::vector<std::string> paths() const;
 
-  /// Sends each galaxy down the splits. It needs the weights.
-  [[nodiscard]] std::vector<Placement> place(const CodeMatrix& codes) const;
+  /// Sends each galaxy down the splits. It needs the weights and, if it is `anchored`, their
+  /// traits. One that is not trusted gets a confidence of 0.
+  [[nodiscard]] std::vector<Placement> place(const CodeMatrix& codes,
+                                             std::span<const Traits> traits = {}) const;
 };
 
 struct DivisiveClusters {
@@ -64,7 +73,9 @@ void require_room_to_divide(Index galaxies);
 
 /// Bisects, each time, the class whose bisection gains most, until there are `count`. With a count
 /// of 0 it chooses: docs/recipe.md gives the rule. Identical codes must be neighbouring rows.
+/// With `traits`, early and late types part first, and those not trusted only follow the splits.
 DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count,
-                                    const Observer& observer = {});
+                                    const Observer& observer = {},
+                                    std::span<const Traits> traits = {});
 
 }  // namespace vqmorph

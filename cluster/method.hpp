@@ -30,6 +30,7 @@ struct ClusterJob {
   Index clusters;       ///< 0 to let the method choose.
   double threshold;
   const Observer* observer;
+  std::vector<Traits> traits{};  ///< If the galaxies have any.
 
   /// Reports a linkage's passes to the observer.
   [[nodiscard]] LinkOptions link_options() const;

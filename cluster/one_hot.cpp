@@ -3,7 +3,6 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/random.hpp"
 
@@ -51,10 +50,8 @@ OneHot::Direction OneHot::iterate(const Members& rows, auto transform) const {
   return found;
 }
 
-OneHot::OneHot(const CodeMatrix& codes)
+OneHot::OneHot(const CodeMatrix& codes, const Members& all)
     : codes_(&codes), alphabet_(std::ranges::max(codes.values) + Index{1}) {
-  Members all(codes.rows());
-  std::iota(all.begin(), all.end(), 0);
   const Members rows = thinned(all);
   while (widest_.size() < kDirections) {
     Direction next = iterate(rows, [&](Point point) {

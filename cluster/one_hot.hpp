@@ -18,8 +18,8 @@ double dot(const Point& a, const Point& b);
 /// The sample settles the wide directions best, so boundaries drawn in it are steadier.
 class OneHot {
  public:
-  /// `codes` must outlive it.
-  explicit OneHot(const CodeMatrix& codes);
+  /// `codes` must outlive it. The metric is that of these rows.
+  OneHot(const CodeMatrix& codes, const Members& all);
 
   [[nodiscard]] const CodeMatrix& codes() const { return *codes_; }
   [[nodiscard]] Index alphabet() const { return alphabet_; }

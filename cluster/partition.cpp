@@ -45,14 +45,15 @@ void check_against_cpu(Backend& device, const CodeMatrix& codes) {
 
 Partition partition_galaxies(Backend& backend, const std::vector<std::string>& ids,
                              const CodeMatrix& codes, const CodeMatrix& rotated,
-                             const ClusterOptions& options, const Observer& observer) {
+                             const ClusterOptions& options, const Observer& observer,
+                             std::span<const Traits> traits) {
   const ClusterMethod& method = *options.method;
   require_feasible(codes.rows(), options);
   const Members rows = sorted_rows(ids, codes);
   Division found = method.divide(
       {&backend, codes.select(rows), method.needs_rotated ? rotated.select(rows) : CodeMatrix(),
-       &rows, options.clusters, options.threshold.value_or(method.threshold.value_or(0)),
-       &observer});
+       &rows, options.clusters, options.threshold.value_or(method.threshold.value_or(0)), &observer,
+       select_traits(traits, rows)});
   number_classes(found.tree);
   Partition result{std::vector<Index>(rows.size()), 0,
                    std::move(found.tree),           found.confidence,

@@ -23,6 +23,15 @@ struct Partition {
   std::vector<Dataset> datasets{};
 };
 
+/// Those of these rows; none if there are none.
+inline std::vector<Traits> select_traits(std::span<const Traits> traits, const Members& rows) {
+  std::vector<Traits> chosen(traits.empty() ? 0 : rows.size());
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    chosen[i] = traits[rows[i]];
+  }
+  return chosen;
+}
+
 /// Throws if there are too few galaxies for the clusters, or too many for the method.
 void require_feasible(Index galaxies, const ClusterOptions& options);
 
@@ -33,6 +42,7 @@ void check_against_cpu(Backend& device, const CodeMatrix& codes);
 /// sorted by code and then by id, and the same galaxies get the same classes in any order.
 Partition partition_galaxies(Backend& backend, const std::vector<std::string>& ids,
                              const CodeMatrix& codes, const CodeMatrix& rotated,
-                             const ClusterOptions& options, const Observer& observer = {});
+                             const ClusterOptions& options, const Observer& observer = {},
+                             std::span<const Traits> traits = {});
 
 }  // namespace vqmorph

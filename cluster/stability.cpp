@@ -78,10 +78,18 @@ std::vector<double> best_jaccards(std::span<const Index> a, Index count, std::sp
   return best;
 }
 
+Stability::Trial compare_classes(const std::vector<Index>& before, const ClassTree& tree_before,
+                                 const std::vector<Index>& after, const ClassTree& tree_after) {
+  return {std::ssize(before), tree_after.front().classes,
+          adjusted_rand_index(sides_of(before, tree_before), sides_of(after, tree_after)),
+          adjusted_rand_index(before, after)};
+}
+
 Stability test_stability(Backend& backend, const std::vector<std::string>& ids,
                          const CodeMatrix& codes, const CodeMatrix& rotated,
                          const Partition& classes, const ClusterOptions& options,
-                         std::uint64_t seed, const Observer& observer) {
+                         std::uint64_t seed, const Observer& observer,
+                         std::span<const Traits> traits) {
   // The cap grows with the sample, so that the check stays a small part of a linkage's time.
   const Index size =
       std::min(4 * codes.rows() / 5, std::clamp<Index>(codes.rows() / 20, 4000, 20000));
@@ -100,13 +108,11 @@ Stability test_stability(Backend& backend, const std::vector<std::string>& ids,
       names.push_back(ids[row]);
       before.push_back(classes.cluster[row]);
     }
-    const Partition after = partition_galaxies(
-        backend, names, codes.select(rows),
-        options.method->needs_rotated ? rotated.select(rows) : CodeMatrix(), again, silent);
-    result.trials.push_back(
-        {size, after.count,
-         adjusted_rand_index(sides_of(before, classes.tree), sides_of(after.cluster, after.tree)),
-         adjusted_rand_index(before, after.cluster)});
+    const Partition after =
+        partition_galaxies(backend, names, codes.select(rows),
+                           options.method->needs_rotated ? rotated.select(rows) : CodeMatrix(),
+                           again, silent, select_traits(traits, rows));
+    result.trials.push_back(compare_classes(before, classes.tree, after.cluster, after.tree));
     for (Index c = 0; const double overlap : best_jaccards(before, classes.count, after.cluster)) {
       result.jaccards[c] += std::isnan(overlap) ? 0 : overlap;
       seen[c++] += std::isnan(overlap) ? 0 : 1;

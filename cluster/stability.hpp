@@ -28,11 +28,16 @@ struct Stability {
   std::vector<double> jaccards;  ///< Of each class: the mean over the trials.
 };
 
+/// Two clusterings of the same galaxies.
+Stability::Trial compare_classes(const std::vector<Index>& before, const ClassTree& tree_before,
+                                 const std::vector<Index>& after, const ClassTree& tree_after);
+
 /// Clusters subsamples in the same way, and compares them with `classes`. Each has four fifths of
 /// the galaxies, up to a cap.
 Stability test_stability(Backend& backend, const std::vector<std::string>& ids,
                          const CodeMatrix& codes, const CodeMatrix& rotated,
                          const Partition& classes, const ClusterOptions& options,
-                         std::uint64_t seed, const Observer& observer = {});
+                         std::uint64_t seed, const Observer& observer = {},
+                         std::span<const Traits> traits = {});
 
 }  // namespace vqmorph

@@ -15,7 +15,7 @@ namespace vqmorph {
 
 inline constexpr Index kMaxBatch = 1024;
 inline constexpr Index kMaxCodebook = 4096;
-inline constexpr Index kMaxViewSide = 48;
+inline constexpr Index kMaxViewSide = 64;
 
 /// What changes from step to step. It lives on the device so that a recorded step can be replayed.
 struct TrainState {
@@ -155,7 +155,7 @@ struct Gather {
 /// rotated, mirrored and augmented at random, by the seed, the step and its place. Without, copies
 /// 0 to 3 are the stamp's mirror images about its axes, and 4 to 7 those rotated by 45 degrees. A
 /// view has a channel for each band: the first band's local contrast, and each other's colour
-/// against it.
+/// against it. With `with_brightness` it has two, both of the first band: brightness and contrast.
 struct Views {
   View<const float> stamps{};
   Index stamp_side = 0;
@@ -167,6 +167,10 @@ struct Views {
   std::uint64_t seed = 0;
   View<const TrainState> state{};
   Index bands = 1;
+
+  [[nodiscard]] VQ_HOST_DEVICE Index channels() const {
+    return local_contrast.with_brightness ? 2 : bands;
+  }
 };
 
 /// Replaces each latent z (rows x dim) by the nearest vector e of the codebook (K x dim).

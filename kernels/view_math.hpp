@@ -56,8 +56,12 @@ VQ_HOST_DEVICE inline ViewPlan plan_view(const Views& op, Index view) {
 
   // Turn the view, stretch and perhaps mirror it along the axes, and turn it onto the stamp.
   const Index eighths = copy / 4 + copy / 2 % 2 * 4;
-  const float first = random ? rng.within(kPi) : static_cast<float>(eighths) * kPi / 4;
-  const float second = random ? rng.within(kPi) : 0;
+  float first = random ? rng.within(kPi) : static_cast<float>(eighths) * kPi / 4;
+  float second = random ? rng.within(kPi) : 0;
+  if (range.tilt > 0) {
+    first = (second > 0 ? kPi : 0) + first * range.tilt / kPi;
+    second = 0;
+  }
   const bool mirrored = (random ? rng.bits() : copy) % 2 == 1;
   const float zoom = half * op.local_contrast.field * expf(rng.within(range.zoom));
   const float shear = expf(rng.within(range.shear / 2));
@@ -173,13 +177,16 @@ VQ_HOST_DEVICE inline float colour_pixel(float broad, float x, float y) {
   return 8 * broad * vignette(x, y);
 }
 
+VQ_HOST_DEVICE inline float brightness_pixel(float fine) { return 2 * fine; }
+
 /// The view's pixel, from its two blurs. Large contrasts are compressed.
 VQ_HOST_DEVICE inline float view_pixel(const LocalContrast& local_contrast, float fine, float broad,
                                        float x, float y) {
   const float ratio =
       (fine - broad) / (local_contrast.unit * (broad > 0 ? broad : 0) + local_contrast.floor);
-  const float value = local_contrast.contrast ? ratio / sqrtf(sqrtf(1 + ratio * ratio)) : 2 * fine;
-  return value * vignette(x, y);
+  const float value =
+      local_contrast.contrast ? ratio / sqrtf(sqrtf(1 + ratio * ratio)) : brightness_pixel(fine);
+  return local_contrast.with_brightness ? value : value * vignette(x, y);
 }
 
 }  // namespace vqmorph

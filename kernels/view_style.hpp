@@ -13,6 +13,8 @@ struct Augmentation {
   float gain = 0;
   float offset = 0;  ///< An error in the sky's level.
   float noise = 0;   ///< Its standard deviation.
+  /// If not 0, a view is not rotated freely: it keeps the stamp's axes to within this angle.
+  float tilt = 0;
 };
 
 /// Local contrast normalisation, which every view gets: (fine - broad) / (unit x broad + floor) of
@@ -23,7 +25,8 @@ struct LocalContrast {
   float broad_sigma = 2;  ///< Both in the view's pixels.
   float unit = 1;
   float floor = 1;
-  bool contrast = true;  ///< Or else plain brightness.
+  bool contrast = true;          ///< Or else plain brightness.
+  bool with_brightness = false;  ///< As a channel of its own. Neither then fades at the rim.
 };
 
 }  // namespace vqmorph

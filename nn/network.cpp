@@ -6,33 +6,6 @@
 namespace vqmorph {
 namespace {
 
-/// Rings x the pixels of `maps` maps, or its transpose. A ring's weights sum to one, and fall off
-/// linearly to its neighbours' radii.
-std::vector<float> ring_weights(Index side, Index rings, Index maps, bool transposed) {
-  constexpr double kOuterEdge = 0.9;  // Of the half-side.
-  const Index pixels = maps * side * side;
-  const double middle = static_cast<double>(side - 1) / 2;
-  const double width = kOuterEdge * static_cast<double>(side) / static_cast<double>(2 * rings);
-  std::vector<float> weights(rings * pixels);
-  for (Index ring = 0; ring < rings; ++ring) {
-    const auto weight_of = [&](Index pixel) {
-      const Index y = pixel / side % side;
-      const double radius =
-          std::hypot(static_cast<double>(pixel % side) - middle, static_cast<double>(y) - middle);
-      return std::max(0.0, 1 - std::abs(radius / width - static_cast<double>(ring) - 0.5));
-    };
-    double sum = 0;
-    for (Index pixel = 0; pixel < pixels; ++pixel) {
-      sum += weight_of(pixel);
-    }
-    for (Index pixel = 0; pixel < pixels; ++pixel) {
-      weights[transposed ? pixel * rings + ring : ring * pixels + pixel] =
-          static_cast<float>(weight_of(pixel) / sum);
-    }
-  }
-  return weights;
-}
-
 OperationSpec weightless_forward(Arena& arena, const Layer& layer, const FeatureMap& input,
                                  const FeatureMap& output) {
   switch (layer.kind) {
@@ -76,6 +49,31 @@ OperationSpec weightless_backward(Arena& arena, const Layer& layer, const Featur
 
 }  // namespace
 
+std::vector<float> ring_weights(Index side, Index rings, Index maps, bool transposed) {
+  constexpr double kOuterEdge = 0.9;  // Of the half-side.
+  const Index pixels = maps * side * side;
+  const double middle = static_cast<double>(side - 1) / 2;
+  const double width = kOuterEdge * static_cast<double>(side) / static_cast<double>(2 * rings);
+  std::vector<float> weights(rings * pixels);
+  for (Index ring = 0; ring < rings; ++ring) {
+    const auto weight_of = [&](Index pixel) {
+      const Index y = pixel / side % side;
+      const double radius =
+          std::hypot(static_cast<double>(pixel % side) - middle, static_cast<double>(y) - middle);
+      return std::max(0.0, 1 - std::abs(radius / width - static_cast<double>(ring) - 0.5));
+    };
+    double sum = 0;
+    for (Index pixel = 0; pixel < pixels; ++pixel) {
+      sum += weight_of(pixel);
+    }
+    for (Index pixel = 0; pixel < pixels; ++pixel) {
+      weights[transposed ? pixel * rings + ring : ring * pixels + pixel] =
+          static_cast<float>(weight_of(pixel) / sum);
+    }
+  }
+  return weights;
+}
+
 FeatureMap make_map(Arena& arena, MapShape shape, Index batch, Dtype type, bool with_gradient) {
   const Index count = batch * shape.count();
   return {shape, arena.tensor(count, type), with_gradient ? arena.tensor(count, type) : Tensor{}};
@@ -108,14 +106,16 @@ Tensor Network::output_of(const std::string& layer) const {
   return stage == stages_.end() ? Tensor{} : stage->output.value;
 }
 
-void Network::add_forward(Program& program) const {
+void Network::add_forward(Program& program, Tensor addend) const {
   for (Index i = 0; i < std::ssize(stages_); ++i) {
     const auto& [layer, source, input, output] = stages_[i];
     if (!layer.has_weights()) {
       program.add(layer.name + "/forward", weightless_forward(*arena_, layer, input, output));
       continue;
     }
-    Epilogue epilogue{.bias = parameters_->rounded(layer.name + ".bias"), .relu = layer.relu};
+    Epilogue epilogue{.bias = parameters_->rounded(layer.name + ".bias"),
+                      .add = i == 0 ? addend : Tensor(),
+                      .relu = layer.relu};
     if (layer.kind == LayerKind::kResidualSecond) {
       epilogue.add = stages_[i - 1].source.value;
     }

@@ -21,6 +21,10 @@ struct FeatureMap {
 
 FeatureMap make_map(Arena& arena, MapShape shape, Index batch, Dtype type, bool with_gradient);
 
+/// Rings x the pixels of `maps` maps, or its transpose. A ring's weights sum to one, and fall off
+/// linearly to its neighbours' radii.
+std::vector<float> ring_weights(Index side, Index rings, Index maps, bool transposed);
+
 /// An architecture's activations on a back end, and its forward and hand-written backward passes.
 class Network {
  public:
@@ -33,7 +37,8 @@ class Network {
   /// Empty if no layer has this name.
   [[nodiscard]] Tensor output_of(const std::string& layer) const;
 
-  void add_forward(Program& program) const;
+  /// `addend`, if given, is added to the output of the first layer.
+  void add_forward(Program& program, Tensor addend = {}) const;
   /// From the output's gradient to the parameters', and to the input's if it has room for one. The
   /// parameters' are deferred, so the caller must join.
   void add_backward(Program& program) const;

@@ -1,12 +1,15 @@
 file(GLOB recipes CONFIGURE_DEPENDS recipes/*.cpp)
 add_library(vqmorph_pipeline
   ${recipes}
+  builtin.cpp
   checkpoint.cpp
   class_folder.cpp
   classes.cpp
   classifier.cpp
   codes_builder.cpp
+  compare.cpp
   compute.cpp
+  drift.cpp
   galaxies.cpp
   model.cpp
   model_settings.cpp
@@ -18,7 +21,9 @@ add_library(vqmorph_pipeline
   simulate.cpp
   skipping.cpp
   stamp_files.cpp
+  teaching.cpp
   training.cpp
+  trait_columns.cpp
   tree_file.cpp
   distributed/assign_job.cpp
   distributed/encode_job.cpp
@@ -29,3 +34,10 @@ add_library(vqmorph_pipeline
   report/model_section.cpp)
 target_link_libraries(vqmorph_pipeline PUBLIC vqmorph_cluster vqmorph_devices vqmorph_io
   vqmorph_measure vqmorph_report vqmorph_sim vqmorph_vq)
+
+# The checksum is a definition so that a compiler cache sees when the model changes.
+set(builtin ${PROJECT_SOURCE_DIR}/models/builtin.h5)
+file(MD5 ${builtin} builtin_checksum)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${builtin})
+set_source_files_properties(builtin.cpp PROPERTIES COMPILE_DEFINITIONS
+  "VQMORPH_BUILTIN_PATH=\"${builtin}\";VQMORPH_BUILTIN_CHECKSUM=\"${builtin_checksum}\"")

@@ -5,7 +5,9 @@
 #include "io/results/checksum.hpp"
 #include "io/results/folder_lock.hpp"
 #include "pipeline/checkpoint.hpp"
+#include "pipeline/compare.hpp"
 #include "report/class_table.hpp"
+#include "report/types.hpp"
 
 namespace vqmorph {
 namespace {
@@ -61,18 +63,21 @@ ClassFolder::ClassFolder(const io::Destination& folder, const Codes& codes,
       labels_(options.labels.empty()
                   ? io::LabelTable()
                   : io::read_labels(options.labels, codes.ids, options.labels_id)),
+      other_codes_(options.compare.empty()
+                       ? std::nullopt
+                       : std::optional(shared_galaxies(Codes::load(options.compare), codes))),
       illustrations_(options, observer_, codes, labels_),
       outputs_(plan_outputs(folder, illustrations_.inputs(), codes.path)) {}
 
 ClassFolder::Summary ClassFolder::write(const Classes& classes) {
   const Classes::Fit& fit = classes.fitted();
-  const auto& [codes, options, partition, device] = fit;
+  const auto& [codes, options, partition, device, traits] = fit;
   if (checksum_of(codes.ids) != ids_checksum_) {
     fail("the classes are of other galaxies than the folder was made for");
   }
   const ScopedThreads threads(options.compute.threads);
   const ClusterOptions how = options.resolved();
-  const auto& [centres, hierarchy, provenance] = classes.classifier();
+  const auto& [centres, hierarchy, provenance, sizes] = classes.classifier();
   const Labels& labels = labels_.labels;
   Summary result{
       class_table(profile_clusters(partition.cluster, partition.count, labels), !labels.empty()),
@@ -80,6 +85,7 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
   if (hierarchy) {
     result.classes.insert(result.classes.begin() + 2, {"path", hierarchy->paths()});
   }
+  result.classes = io::side_by_side(std::move(result.classes), named_classes(partition, traits));
   io::Json summary{{"codes", codes.path.string()},
                    {"device", device.backend->name()},
                    {"method", how.method->name},
@@ -89,8 +95,13 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
     summary["threshold"] = *how.threshold;
   }
   std::vector<Placement> rotated;
-  if (centres && hierarchy && codes.rotated.rows() > 0) {
-    rotated = hierarchy->place(codes.rotated);
+  if (centres && hierarchy && codes.rotated.rows() > 0 &&
+      (!hierarchy->anchored || !codes.rotated_late.empty())) {
+    std::vector<Traits> of_copies(codes.rotated_late.size());
+    for (std::size_t i = 0; i < of_copies.size(); ++i) {
+      of_copies[i][Trait::kLate] = static_cast<float>(codes.rotated_late[i]);
+    }
+    rotated = hierarchy->place(codes.rotated, of_copies);
     const double share = share_kept(partition, rotated);
     summary["kept_when_rotated"] = share;
     observer_.note("{:.1f}% of the galaxies keep their class when rotated", 100 * share);
@@ -113,10 +124,20 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
       observer_.note("no early/late accuracy: the labels need galaxies of both kinds");
     }
   }
+  if (other_codes_) {
+    const Stability::Trial other_run = compare_with(fit, *other_codes_, observer_);
+    summary["other_run"] = {{"galaxies", other_run.galaxies},
+                            {"top_split", other_run.top_split},
+                            {"all_classes", other_run.all_classes}};
+    observer_.note(
+        "against the other codes, the adjusted Rand index is {:.2f} for the first split and {:.2f} "
+        "for all classes",
+        other_run.top_split, other_run.all_classes);
+  }
   summary.update(io::as_json(provenance));
 
   const Clustering clustering{&codes,          &labels_, &partition, centres ? &*centres : nullptr,
-                              provenance.seed, rotated};
+                              provenance.seed, rotated,  traits};
   const io::Table table = io::side_by_side(result.classes, class_medians(clustering));
   illustrations_.make(fit, clustering, table);
   const io::FolderLock lock(outputs_.folder());

@@ -28,6 +28,7 @@ class ClassFolder {
   Observer observer_;
   std::string ids_checksum_;
   io::LabelTable labels_;
+  std::optional<Codes> other_codes_;
   Illustrations illustrations_;
   io::Outputs outputs_;
 };

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "io/results/json.hpp"
+#include "pipeline/drift.hpp"
+#include "pipeline/trait_columns.hpp"
 #include "pipeline/tree_file.hpp"
 
 namespace vqmorph {
@@ -21,6 +23,7 @@ void require_whole(const Codes& codes) {
   if (size <= 0 || std::ssize(codes.codes.values) != size || !rotated_fit ||
       std::ranges::any_of(codes.measurements, misfits) ||
       std::ranges::any_of(codes.positions, misfits) ||
+      (!codes.rotated_late.empty() && std::ssize(codes.rotated_late) != rows) ||
       (!codes.image_crcs.empty() && std::ssize(codes.image_crcs) != rows)) {
     fail("{}: needs one or more galaxies, and for each of them one row in every column",
          name_of(codes).string());
@@ -70,8 +73,17 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
     announce(device, observer);
   }
   observer.note("clustering {} galaxies by the {} method", codes.ids.size(), method.name);
-  Partition partition =
-      partition_galaxies(*device.backend, codes.ids, codes.codes, codes.rotated, how, observer);
+  std::vector<Traits> traits = traits_in(codes.measurements);
+  if (const auto untrusted = std::ranges::count(traits, false, &Traits::trusted); untrusted > 0) {
+    observer.note("{} of them have flag {}: their types and classes cannot be trusted", untrusted,
+                  kUntrusted);
+  }
+  Partition partition = partition_galaxies(*device.backend, codes.ids, codes.codes, codes.rotated,
+                                           how, observer, traits);
+  io::Integers sizes(partition.count);
+  for (const Index cluster : partition.cluster) {
+    ++sizes[cluster - 1];
+  }
   const io::Json record{{"method", method.name},
                         {"clusters", how.clusters > 0 ? io::Json(how.clusters) : io::Json()},
                         {"threshold", how.threshold ? io::Json(*how.threshold) : io::Json()},
@@ -79,9 +91,10 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
   Classes classes;
   classes.classifier_ = {Centres::of(codes.codes, partition.cluster, partition.count),
                          partition.hierarchy,
-                         {io::as_ascii(record), options.seed, codes.provenance.model_checksum}};
+                         {io::as_ascii(record), options.seed, codes.provenance.model_checksum},
+                         std::move(sizes)};
   classes.fit_ = std::make_shared<const Fit>(
-      Fit{std::move(codes), options, std::move(partition), std::move(device)});
+      Fit{std::move(codes), options, std::move(partition), std::move(device), std::move(traits)});
   return classes;
 }
 
@@ -114,7 +127,11 @@ io::Table Classes::members() const {
 io::Table Classes::assign(const Codes& codes, const Observer& observer) const {
   require_whole(codes);
   classifier_.require_same_model(codes, name_of(codes), observer);
-  return classifier_.assign(codes);
+  io::Table table = classifier_.assign(codes);
+  DriftCheck drift(classifier_);
+  drift.add(table);
+  drift.warn(observer);
+  return table;
 }
 
 void Classes::save(const io::Destination& to) const {

@@ -32,6 +32,7 @@ class Classes {
     ClassOptions options;
     Partition partition;
     DeviceChoice device;
+    std::vector<Traits> traits;  ///< If the codes have any.
   };
 
   static Classes fit(Codes codes, const ClassOptions& options = {}, const Observer& observer = {});
@@ -42,7 +43,8 @@ class Classes {
   /// confidence.
   [[nodiscard]] io::Table members() const;
 
-  /// A row for each of these galaxies. Throws if their codes are from another model.
+  /// A row for each of these galaxies. Throws if their codes are from another model, and notes
+  /// it if they are unlike the galaxies that made the classes.
   [[nodiscard]] io::Table assign(const Codes& codes, const Observer& observer = {}) const;
 
   /// As a tree.h5. ClassFolder writes that with the tables and the report.

@@ -1,5 +1,7 @@
 #include "pipeline/classifier.hpp"
 
+#include "pipeline/trait_columns.hpp"
+
 namespace vqmorph {
 
 const Centres& Classifier::required_centres() const {
@@ -23,6 +25,10 @@ void Classifier::require_same_model(const io::CodesFile& codes, const io::Path& 
     fail("{}: these codes are from another model than the classes: they have {} positions, not {}",
          name.string(), codes.codes.positions, required_centres().positions);
   }
+  if (hierarchy && hierarchy->anchored && traits_in(codes.measurements).empty()) {
+    fail("{}: these classes need p_late and the other columns of types, as encoding wrote them",
+         name.string());
+  }
   if (codes.provenance.model_checksum.empty()) {
     observer.note(
         "neither the codes nor the classes name their model, so they are taken to share one");
@@ -32,7 +38,8 @@ void Classifier::require_same_model(const io::CodesFile& codes, const io::Path& 
 io::Table Classifier::assign(const io::CodesFile& codes) const {
   const Centres& known = required_centres();
   const std::vector<Assignment> found = known.assign(
-      codes.codes, hierarchy ? hierarchy->place(codes.codes) : std::vector<Placement>());
+      codes.codes, hierarchy ? hierarchy->place(codes.codes, traits_in(codes.measurements))
+                             : std::vector<Placement>());
   io::Table table{io::id_column(codes.ids),
                   io::column_of<io::Integers>("cluster", found, &Assignment::cluster),
                   io::column_of<io::Reals>("confidence", found, &Assignment::confidence),
@@ -40,9 +47,8 @@ io::Table Classifier::assign(const io::CodesFile& codes) const {
                   io::column_of<io::Reals>("margin", found, &Assignment::margin),
                   io::column_of<io::Reals>("outlier", found, &Assignment::outlier),
                   io::column_of<io::Integers>("next_cluster", found, &Assignment::next_cluster)};
-  std::ranges::copy_if(codes.measurements, std::back_inserter(table),
-                       [](const io::Column& column) { return column.name == "flags"; });
-  return io::side_by_side(std::move(table), codes.positions);
+  return io::side_by_side(io::side_by_side(std::move(table), types_and_flags(codes.measurements)),
+                          codes.positions);
 }
 
 }  // namespace vqmorph

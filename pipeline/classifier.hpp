@@ -13,6 +13,7 @@ struct Classifier {
   std::optional<Centres> centres;      ///< None if the classes are too many to have them.
   std::optional<Hierarchy> hierarchy;  ///< If the method has splits to follow.
   io::Provenance provenance;
+  io::Integers sizes{};  ///< Of each class. Trees of the first release have none.
 
   /// Throws unless it can assign these codes, which `name` stands for in the message.
   void require_same_model(const io::CodesFile& codes, const io::Path& name,

@@ -1,25 +1,21 @@
 #include "pipeline/codes_builder.hpp"
 
 #include "base/random.hpp"
+#include "pipeline/trait_columns.hpp"
 
 namespace vqmorph {
 namespace {
 
-io::Table columns_of(const Galaxies& galaxies, std::span<const float> outputs,
-                     const ModelFamily& model, Measuring measuring) {
-  io::Table table{{"flags", galaxies.flags}};
+io::Table columns_of(const Galaxies& galaxies, std::span<const Prediction> predictions,
+                     const NetworkConfig& network, Measuring measuring) {
+  std::vector<Flags> flags = galaxies.flags;
+  const io::Table traits = network.taught() ? trait_columns(predictions, flags) : io::Table();
+  io::Table table{{"flags", std::move(flags)}};
   for (const Quantity& quantity :
        std::span(kQuantities).first(measuring.off ? 0 : kQuantities.size())) {
     table.push_back(io::column_of<io::Reals>(quantity.name, galaxies.structures, quantity.value));
   }
-  for (std::size_t column = 0; column < model.outputs.size(); ++column) {
-    io::Reals values;
-    for (std::size_t i = column; i < outputs.size(); i += model.outputs.size()) {
-      values.push_back(outputs[i]);
-    }
-    table.push_back({std::string(model.outputs[column]), std::move(values)});
-  }
-  return table;
+  return io::side_by_side(std::move(table), traits);
 }
 
 }  // namespace
@@ -50,7 +46,7 @@ CodesBuilder::CodesBuilder(Backend& backend, const Model& model, const ImageSour
   empty_.provenance = provenance_of_codes(backend, model, images, options);
   empty_.sources = images.sources();
   empty_.sources.model = model.path();
-  empty_.measurements = columns_of({}, {}, *model.recipe().network.model, measuring_);
+  empty_.measurements = columns_of({}, {}, model.recipe().network, measuring_);
   empty_.positions = position_columns({});
 }
 
@@ -71,18 +67,23 @@ Codes CodesBuilder::build(const Galaxies& galaxies, const Observer& observer) {
 void CodesBuilder::append(const Galaxies& galaxies, Codes& codes, const Observer& observer) {
   const NetworkConfig& network = model_->recipe().network;
   const Index part = 8 * Encoder::kBatch * network.stamp.count();
-  std::vector<float> outputs;
+  std::vector<Prediction> predictions;
+  std::vector<Prediction> rotated;
   for (Index first = 0; first < std::ssize(galaxies.stamps); first += part) {
     const Index size = std::min(part, std::ssize(galaxies.stamps) - first);
-    encoder_.encode(std::span(galaxies.stamps).subspan(first, size), codes.codes, nullptr,
-                    &outputs);
-    encoder_.encode(std::span(galaxies.rotated).subspan(first, size), codes.rotated);
+    encoder_.encode(std::span(galaxies.stamps).subspan(first, size), codes.codes,
+                    {nullptr, nullptr, &predictions});
+    encoder_.encode(std::span(galaxies.rotated).subspan(first, size), codes.rotated,
+                    {nullptr, nullptr, &rotated});
     observer.report({"encoding", codes.codes.rows()});
+  }
+  for (const Prediction& copy : rotated) {
+    codes.rotated_late.push_back(copy.traits[Trait::kLate]);
   }
   codes.ids.insert(codes.ids.end(), galaxies.ids.begin(), galaxies.ids.end());
   codes.skipped.insert(codes.skipped.end(), galaxies.skipped.begin(), galaxies.skipped.end());
   for (std::size_t i = 0;
-       const io::Column& column : columns_of(galaxies, outputs, *network.model, measuring_)) {
+       const io::Column& column : columns_of(galaxies, predictions, network, measuring_)) {
     codes.measurements[i++].append(column);
   }
   for (std::size_t i = 0; const io::Column& column : position_columns(galaxies.origins)) {

@@ -12,8 +12,8 @@ Extras extras_for_codes(std::uint64_t seed, Measuring measuring);
 io::Provenance provenance_of_codes(const Backend& backend, const Model& model,
                                    const ImageSource& images, const EncodeOptions& options);
 
-/// Makes the rows of a codes file: each galaxy's code, flags, structure and any other outputs of
-/// the model, and a rotated copy's code. The model and the images must outlive it.
+/// Makes the rows of a codes file: each galaxy's code, flags, structure and, from a taught
+/// model, its type, and a rotated copy's code. The model and the images must outlive it.
 class CodesBuilder {
  public:
   CodesBuilder(Backend& backend, const Model& model, const ImageSource& images,

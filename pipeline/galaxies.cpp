@@ -2,6 +2,7 @@
 
 #include "base/random.hpp"
 #include "base/read_ahead.hpp"
+#include "io/formats/hdf5_file.hpp"
 #include "io/results/checksum.hpp"
 #include "pipeline/model_settings.hpp"
 #include "pipeline/skipping.hpp"
@@ -145,6 +146,21 @@ io::Table position_columns(std::span<const Origin> origins) {
                                    [](const Origin& origin) { return origin.position.ra; }),
           io::column_of<io::Reals>("dec", origins,
                                    [](const Origin& origin) { return origin.position.dec; })};
+}
+
+const Recipe& usual_recipe_for(const io::Sources& sources) {
+  std::optional<std::string> name;
+  // If the file is bad, reading its images will say so.
+  failure_of([&] {
+    if (!sources.inputs.empty() && std::filesystem::is_regular_file(sources.inputs.front())) {
+      name = io::Hdf5File::open(sources.inputs.front()).attribute(io::kPreparedAttribute);
+    }
+  });
+  const auto found = std::ranges::find_if(recipes(), [&](const Recipe& recipe) {
+    const StampMethod* method = recipe.preprocessing.method;
+    return is_standardised(method) && name == method->name;
+  });
+  return found == recipes().end() ? default_recipe() : *found;
 }
 
 Recipe with_bands_of(const ImageSource& images, Recipe recipe) {

@@ -41,6 +41,9 @@ std::int64_t image_crc(const io::Stamp& stamp);
 /// The columns ra and dec.
 io::Table position_columns(std::span<const Origin> origins);
 
+/// The default, unless the first input holds stamps that only another recipe can use.
+const Recipe& usual_recipe_for(const io::Sources& sources);
+
 /// The recipe with room for the images' bands, if they are several. Throws unless it is valid.
 Recipe with_bands_of(const ImageSource& images, Recipe recipe);
 

@@ -4,6 +4,7 @@
 
 #include "io/formats/csv.hpp"
 #include "io/text.hpp"
+#include "pipeline/builtin.hpp"
 #include "pipeline/codes_builder.hpp"
 #include "pipeline/skipping.hpp"
 #include "pipeline/training.hpp"
@@ -66,7 +67,9 @@ std::pair<Model, Codes> Model::fit_and_encode(const ImageSource& images, const R
 
 Model Model::load(const io::Path& place) {
   const io::Path path = io::file_in(place, "model.h5");
-  const io::ModelFile file = io::read_model(path);
+  const bool builtin = place == kBuiltin && !std::filesystem::is_regular_file(path);
+  const io::ModelFile file =
+      builtin ? io::parse_model(builtin_model_bytes(), place) : io::read_model(path);
   ModelSettings settings = settings_from(io::Json::parse(file.settings, nullptr, false), path);
   Weights weights = initial_weights(settings.recipe.network, 0);
   for (NamedArray& array : weights) {
@@ -80,7 +83,7 @@ Model Model::load(const io::Path& place) {
   // The checksum covers the settings as they were written, and must outlast any new key.
   model.file_.settings = file.settings;
   model.checksum_ = file.checksum();
-  model.path_ = path;
+  model.path_ = builtin ? "" : path;
   return model;
 }
 
@@ -153,7 +156,7 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
   Features features;
   stream_galaxies(source, recipe(), {[&](const Galaxies& chunk) {
                     CodeMatrix unused;
-                    encoder.encode(chunk.stamps, unused, &features.values);
+                    encoder.encode(chunk.stamps, unused, {&features.values, nullptr, nullptr});
                     features.ids.insert(features.ids.end(), chunk.ids.begin(), chunk.ids.end());
                     features.skipped.insert(features.skipped.end(), chunk.skipped.begin(),
                                             chunk.skipped.end());

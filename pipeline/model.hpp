@@ -12,10 +12,15 @@
 
 namespace vqmorph {
 
+/// The name of the model that comes with the library, and has seen only simulations.
+inline constexpr const char* kBuiltin = "builtin";
+
 struct FitOptions {
   Compute compute{};
   Index sample = 0;       ///< The most galaxies to train on; 0 for what fits in half the memory.
   Measuring measuring{};  ///< If the galaxies are encoded too.
+  /// For a recipe that is taught, the model whose backbone to use. By default it is the builtin.
+  io::Path start{};
 };
 
 struct EncodeOptions {
@@ -44,8 +49,8 @@ class Model {
                                                 const Recipe& recipe = default_recipe(),
                                                 const FitOptions& options = {},
                                                 const Observer& observer = {});
-  /// From a file, or from a run's folder. Throws unless the file's arrays are those of the network
-  /// that its settings describe.
+  /// From a file, from a run's folder, or "builtin". Throws unless the file's arrays are those of
+  /// the network that its settings describe.
   static Model load(const io::Path& place);
 
   Model(ModelSettings settings, Weights weights, io::Table history = {});

@@ -62,6 +62,11 @@ void for_each_key(auto& recipe, auto visit) {
   visit("/training/validation", recipe.selection.validation);
   visit("/training/keep_last", recipe.selection.keep_last);
   visit("/training/seed", recipe.seed);
+  if (network.taught()) {
+    visit("/network/backbone_width", network.backbone_width);
+    visit("/network/taught_by", recipe.taught_by);
+    visit("/training/augmentation/tilt", losses.augmentation.tilt);
+  }
   visit("/precision", recipe.precision);
 }
 

@@ -148,6 +148,13 @@ void Recipe::validate() const {
   if (bands < 1 || bands > kMaxStampBands) {
     fail<InvalidOption>("a stamp has {} bands, and may have from 1 to {}", bands, kMaxStampBands);
   }
+  if (network.backbone_width < 1 || network.backbone_width > kMaxBackboneWidth) {
+    fail<InvalidOption>("a backbone's width is {}, and must be from 1 to {}",
+                        network.backbone_width, kMaxBackboneWidth);
+  }
+  if (network.local_contrast.with_brightness != network.taught()) {
+    fail<InvalidOption>("only a taught network, and every one, sees brightness beside contrast");
+  }
   if (const Index most = network.model->sees_views ? kMaxViews : 1;
       network.views < 1 || network.views > most) {
     fail<InvalidOption>("a code is of {} views, and this recipe takes from 1 to {}", network.views,

@@ -24,6 +24,9 @@ struct Recipe : TrainConfig {
   NetworkConfig network;
   std::string precision = "auto";  ///< Or fp32: of the activations in training.
 
+  /// Set by training: the checksum of the model whose taught parts this one has.
+  std::string taught_by;
+
   /// Beyond the settings of every recipe, those that mean something to this one.
   std::set<std::string> own_settings;
   /// Its ingredients, and how to leave each out.

@@ -3,41 +3,43 @@
 #include <algorithm>
 
 #include "pipeline/sample.hpp"
-#include "sim/observe.hpp"
+#include "sim/lesson.hpp"
 
 namespace vqmorph {
 namespace {
 
-struct Truth {
-  Galaxy galaxy;
-  Conditions conditions;
-
-  /// The component that sets the galaxy's size and shape.
-  [[nodiscard]] const Sersic& body() const {
-    return galaxy.disc.flux > 0 ? galaxy.disc : galaxy.bulge;
-  }
-};
-
-io::Table truth_table(const io::Ids& ids, const std::vector<Truth>& truths) {
+io::Table truth_table(const io::Ids& ids, const std::vector<Mock>& mocks) {
   const auto integers = [&](const char* name, auto property) {
-    return io::column_of<io::Integers>(name, truths, property);
+    return io::column_of<io::Integers>(name, mocks,
+                                       [=](const Mock& m) { return property(m.scene.galaxy); });
   };
   const auto reals = [&](const char* name, auto property) {
-    return io::column_of<io::Reals>(name, truths, property);
+    return io::column_of<io::Reals>(name, mocks,
+                                    [=](const Mock& m) { return property(m.scene.galaxy); });
   };
-  return {io::id_column(ids),
-          io::column_of<io::Texts>("type", truths, [](const Truth& t) { return t.galaxy.type; }),
-          integers("late", [](const Truth& t) { return t.galaxy.ttype > 0; }),
-          integers("ttype", [](const Truth& t) { return t.galaxy.ttype; }),
-          integers("bar", [](const Truth& t) { return t.galaxy.bar.flux > 0; }),
-          integers("arms", [](const Truth& t) { return t.galaxy.arms.count; }),
-          integers("companions", [](const Truth& t) { return t.galaxy.companions.size(); }),
-          reals("bulge_to_total", [](const Truth& t) { return t.galaxy.bulge.flux; }),
-          reals("sersic_index", [](const Truth& t) { return t.body().index; }),
-          reals("radius", [](const Truth& t) { return t.body().radius; }),
-          reals("axis_ratio", [](const Truth& t) { return t.body().axis_ratio; }),
-          reals("angle", [](const Truth& t) { return t.body().angle * 180 / std::numbers::pi; }),
-          reals("seeing", [](const Truth& t) { return t.conditions.seeing; })};
+  const auto whether = [&](const char* name, Trait trait) {
+    return io::column_of<io::Integers>(name, mocks,
+                                       [=](const Mock& m) { return true_traits(m).has(trait); });
+  };
+  return {
+      io::id_column(ids),
+      io::column_of<io::Texts>("type", mocks, [](const Mock& m) { return m.scene.galaxy.type; }),
+      integers("late", [](const Galaxy& g) { return g.ttype > 0; }),
+      integers("ttype", [](const Galaxy& g) { return g.ttype; }),
+      whether("bar", Trait::kBar),
+      integers("arms", [](const Galaxy& g) { return g.disc.main_arms; }),
+      io::column_of<io::Integers>("companions", mocks,
+                                  [](const Mock& m) { return m.scene.field.size(); }),
+      reals("bulge_to_total", [](const Galaxy& g) { return g.disc.flux > 0 ? g.bulge.flux : 1; }),
+      reals("sersic_index", [](const Galaxy& g) { return g.body().index; }),
+      reals("radius", [](const Galaxy& g) { return g.body().radius; }),
+      reals("axis_ratio", [](const Galaxy& g) { return g.axis_ratio(); }),
+      reals("angle", [](const Galaxy& g) { return g.body().angle * 180 / std::numbers::pi; }),
+      io::column_of<io::Reals>("seeing", mocks, [](const Mock& m) { return m.conditions.seeing; }),
+      whether("edge_on", Trait::kEdgeOn),
+      whether("ring", Trait::kRing),
+      whether("merger", Trait::kMerger),
+      whether("disturbed", Trait::kDisturbed)};
 }
 
 }  // namespace
@@ -54,21 +56,21 @@ Simulation simulate(Index count, std::uint64_t seed, const Observer& observer) {
   }
   require_room_for_stamps(count, kShape);
   Simulation result{io::Ids(count), std::vector<float>(count * kShape.count()), {}};
-  std::vector<Truth> truths(count);
+  std::vector<Mock> mocks(count);
   for (Index first = 0; first < count; first += kChunk) {
     observer.report({"simulating", first, count});
     const Index last = std::min(first + kChunk, count);
 #pragma omp parallel for schedule(dynamic)
     for (Index i = first; i < last; ++i) {
       Random random(hash_combine(hash_combine(seed, "simulate"), i));
-      truths[i] = {draw_galaxy(random), draw_conditions(random)};
+      mocks[i] = bright_mock(random);
       // With the seed in the id, stacks of different seeds can be used together.
       result.ids[i] = fmt::format("sim{}_{:06}", seed, i);
-      std::ranges::copy(observe(truths[i].galaxy, truths[i].conditions, random).pixels,
+      std::ranges::copy(std::exchange(mocks[i].image, {}).pixels,
                         &result.pixels[i * kShape.count()]);
     }
   }
-  result.truth = truth_table(result.ids, truths);
+  result.truth = truth_table(result.ids, mocks);
   return result;
 }
 

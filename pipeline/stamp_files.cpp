@@ -8,7 +8,7 @@
 #include "pipeline/sample.hpp"
 #include "pipeline/simulate.hpp"
 #include "pipeline/skipping.hpp"
-#include "sim/observe.hpp"
+#include "sim/mock.hpp"
 
 namespace vqmorph {
 namespace {

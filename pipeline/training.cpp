@@ -10,6 +10,7 @@
 #include "pipeline/codes_builder.hpp"
 #include "pipeline/skipping.hpp"
 #include "vq/self_check.hpp"
+#include "vq/whitening.hpp"
 
 namespace vqmorph {
 namespace {
@@ -64,6 +65,7 @@ Training::Training(const ImageSource& images, Recipe recipe, const FitOptions& o
   if (options.sample < 0) {
     fail<InvalidOption>("`sample` is {}, and cannot be under 1", options.sample);
   }
+  take_taught_parts(recipe, earlier);
   const Extras extras = extras_for_codes(recipe.seed, options.measuring);
   choose_device(recipe);
   const StampShape shape = recipe.network.stamp;
@@ -91,6 +93,30 @@ Training::Training(const ImageSource& images, Recipe recipe, const FitOptions& o
   run_.stamps_checksum = checksum_of(sample_);
   run_.hardware = fmt::format("{}, in {}", device_.backend->description(), name_of(type()));
   run_.threads = omp_get_max_threads();
+}
+
+void Training::take_taught_parts(Recipe& recipe, const RunIdentity* earlier) {
+  if (!recipe.network.taught()) {
+    if (!options_.start.empty()) {
+      fail<InvalidOption>("`start` does not apply to the {} recipe, which is not taught",
+                          recipe.name);
+    }
+    return;
+  }
+  if (earlier != nullptr && options_.start.empty()) {  // The checkpoint has the weights.
+    recipe.network.backbone_width = earlier->settings.recipe.network.backbone_width;
+    recipe.taught_by = earlier->settings.recipe.taught_by;
+    return;
+  }
+  const Model start = Model::load(options_.start.empty() ? kBuiltin : options_.start);
+  const Recipe& theirs = start.recipe();
+  if (theirs.network.model != recipe.network.model) {
+    fail("{}: a model of the {} recipe has not been taught, and so cannot be a `start`",
+         options_.start.string(), theirs.name);
+  }
+  recipe.network.backbone_width = theirs.network.backbone_width;
+  recipe.taught_by = theirs.taught_by.empty() ? start.checksum() : theirs.taught_by;
+  taught_ = start.weights();
 }
 
 void Training::choose_device(const Recipe& recipe) {
@@ -121,7 +147,10 @@ Model Training::train(std::optional<Snapshot> earlier, const Checkpointing& chec
   const Split split = split_galaxies(sample_.size(), recipe);
   observer_.note("training in {} on {} galaxies, with {} more for validation", name_of(type()),
                  split.training.size(), split.validation.size());
-  Trainer trainer(*device_.backend, sample_.stamps, recipe.network, recipe, type());
+  Trainer trainer(*device_.backend, sample_.stamps, recipe.network, recipe, type(),
+                  taught_.empty()
+                      ? Weights()
+                      : starting_weights(recipe.network, recipe.seed, taught_, sample_.stamps));
   Index saved = earlier ? earlier->state.step : 0;
   if (earlier) {
     trainer.restore(std::move(*earlier));

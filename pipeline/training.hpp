@@ -41,6 +41,7 @@ class Training {
   std::optional<Codes> encode_from_memory(const Model& model);
 
  private:
+  void take_taught_parts(Recipe& recipe, const RunIdentity* earlier);
   void choose_device(const Recipe& recipe);
 
   const ImageSource* images_;
@@ -48,6 +49,7 @@ class Training {
   Observer observer_;
   ScopedThreads threads_;
   DeviceChoice device_;
+  Weights taught_;
   Sample sample_;
   RunIdentity run_;
   TrainResult result_;

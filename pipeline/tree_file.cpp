@@ -9,11 +9,16 @@ namespace vqmorph {
 namespace {
 
 constexpr const char* kKind = "tree";
-constexpr int kFormat = 1;
+/// Version 2 adds the splits' ceilings and the anchor, which a reader of version 1 would ignore. A
+/// tree with neither is still written as version 1.
+constexpr int kFormat = 2;
 constexpr const char* kShares = "centres/shares";
 constexpr const char* kQuantiles = "centres/quantiles";
 constexpr const char* kDivided = "splits/node";
 constexpr const char* kWeights = "splits/votes";
+constexpr const char* kCeilings = "splits/ceiling";
+constexpr const char* kSizes = "centres/sizes";
+constexpr const char* kAnchor = "anchor";
 
 bool has(const io::Hdf5File& file, const char* dataset) {
   return std::ranges::count(file.datasets(), dataset) > 0;
@@ -22,11 +27,11 @@ bool has(const io::Hdf5File& file, const char* dataset) {
 /// Of all that decides where `assign` puts a galaxy.
 std::string checksum_of(const Centres& centres, const Hierarchy& hierarchy) {
   io::Checksum sum;
-  return sum.add(centres.shares)
-      .add(centres.quantiles)
-      .add(hierarchy.divided)
-      .add(hierarchy.weights)
-      .text();
+  sum.add(centres.shares).add(centres.quantiles).add(hierarchy.divided).add(hierarchy.weights);
+  if (!hierarchy.ceilings.empty()) {
+    sum.add(hierarchy.ceilings).add(std::string(hierarchy.anchored ? kAnchor : ""));
+  }
+  return sum.text();
 }
 
 void write_hierarchy(io::Hdf5File& file, const Hierarchy& hierarchy) {
@@ -36,6 +41,12 @@ void write_hierarchy(io::Hdf5File& file, const Hierarchy& hierarchy) {
   if (splits > 0) {
     file.write({kDivided, hierarchy.divided});
     file.write({"splits/gain", hierarchy.gains});
+    if (!hierarchy.ceilings.empty()) {
+      file.write(kCeilings, {splits}, hierarchy.ceilings);
+    }
+    if (hierarchy.anchored) {
+      file.set_attribute(kAnchor, std::string("p_late"));
+    }
     if (const Index size = std::ssize(hierarchy.weights); size > 0) {
       file.write(kWeights, {splits, size / splits / hierarchy.alphabet, hierarchy.alphabet},
                  hierarchy.weights);
@@ -56,6 +67,10 @@ Hierarchy read_hierarchy(const io::Hdf5File& file, const Centres& centres) {
         io::as_integers(file.read_ids(kDivided, {0, splits})).value_or(io::Integers());
     hierarchy.weights = file.read_floats(kWeights, {0, 0, 0}, shape);
   }
+  if (has(file, kCeilings) && file.shape(kCeilings) == io::Shape{splits}) {
+    hierarchy.ceilings = file.read_floats(kCeilings, {0}, {splits});
+    hierarchy.anchored = file.attribute(kAnchor).has_value();
+  }
   if (hierarchy.divided.empty() || !hierarchy.is_tree()) {
     fail("{}: the tree is damaged: its splits do not lead to its classes", file.name());
   }
@@ -69,7 +84,8 @@ io::Path tree_in(const io::Path& path) { return io::file_in(path, "tree.h5"); }
 void write_tree(const io::Path& path, std::string_view method, const Partition& partition,
                 const io::Table& members, const Classifier& classifier) {
   io::Hdf5File file = io::Hdf5File::create(path);
-  file.set_format(kKind, kFormat);
+  file.set_format(kKind,
+                  classifier.hierarchy && !classifier.hierarchy->ceilings.empty() ? kFormat : 1);
   file.set_attribute("method", std::string(method));
   file.record(classifier.provenance);
   if (const auto& centres = classifier.centres) {
@@ -77,6 +93,7 @@ void write_tree(const io::Path& path, std::string_view method, const Partition& 
                        checksum_of(*centres, classifier.hierarchy.value_or(Hierarchy())));
     file.write(kShares, {centres->positions, centres->alphabet, centres->classes}, centres->shares);
     file.write(kQuantiles, {centres->classes, Centres::kQuantiles}, centres->quantiles);
+    file.write({kSizes, classifier.sizes});
   }
   for (const io::Column& column : members) {
     file.write(column);
@@ -119,6 +136,10 @@ Classifier read_classifier(const io::Path& path) {
   const Centres& centres = saved.centres.emplace(
       Centres{shape[2], shape[0], shape[1], file.read_floats(kShares, {0, 0, 0}, shape),
               file.read_floats(kQuantiles, {0, 0}, {shape[2], Centres::kQuantiles})});
+  if (has(file, kSizes) && file.shape(kSizes) == io::Shape{centres.classes}) {
+    const io::Reals sizes = file.read_reals(kSizes);
+    saved.sizes.assign(sizes.begin(), sizes.end());
+  }
   if (has(file, "nodes/size")) {
     saved.hierarchy = read_hierarchy(file, centres);
   }

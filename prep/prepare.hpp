@@ -20,6 +20,8 @@ struct StampMethod;
 extern const StampMethod kPaperStamps;
 /// The galaxy without its neighbours, stretched, and brought to one size and orientation.
 extern const StampMethod kContrastStamps;
+/// The same, but with the neighbours and half of the flattening kept, through a fisheye lens.
+extern const StampMethod kFisheyeStamps;
 
 /// How an image becomes what the network sees. A model keeps the settings that it was trained with.
 struct Preprocessing {
@@ -63,6 +65,7 @@ struct StampMethod {
   /// prepared again, and a rotated copy must start from the view, by this function.
   Findings (*standardise)(const Image& view, bool sky_removed, const Preprocessing&, StampSpan,
                           std::span<const Image> other_bands) = nullptr;
+  bool fisheye = false;
 };
 
 /// Whether the pixels are a finished stamp, and no longer an image of the sky.

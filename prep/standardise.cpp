@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "prep/background.hpp"
 #include "prep/filters.hpp"
+#include "prep/fisheye.hpp"
 #include "prep/neighbours.hpp"
 #include "prep/nucleus.hpp"
 
@@ -90,8 +91,8 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
         "it is blank: within the largest circle about its centre, nothing stands out from the sky");
   }
 
-  const auto cleaned = [&](Image band) {
-    if (settings.deblend) {
+  const auto cleaned = [&](Image band, bool deblend) {
+    if (deblend) {
       remove_neighbours(band, smooth, nucleus.y * band.width + nucleus.x,
                         std::max(sky.sigma, 1e-3 * peak), kNeighbourRatio);
     }
@@ -101,7 +102,7 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
                              : 100 * peak);
     return band;
   };
-  const Image light = cleaned(std::move(first.light));
+  const Image light = cleaned(first.light, settings.deblend);
   const AdaptiveMoments moments =
       fit_adaptive_moments(light, nucleus.off_centre ? static_cast<double>(nucleus.x) : field.x,
                            nucleus.off_centre ? static_cast<double>(nucleus.y) : field.y,
@@ -110,10 +111,15 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
                        static_cast<double>(stamp.shape.side);
   const double squeeze = settings.round ? std::max(moments.axis_ratio, kMinAxisRatio) : 1;
   std::ranges::fill(stamp.values, 0.F);
-  resample(light, moments, along, along * squeeze, stamp, 0);
-  for (Index band = 0; const Image& other : other_bands) {
-    resample(cleaned(subtract_background(other, sky_removed).light), moments, along,
-             along * squeeze, stamp, ++band);
+  for (Index band = 0; band <= std::ssize(other_bands); ++band) {
+    Image plane = band == 0 ? std::move(first.light)
+                            : subtract_background(other_bands[band - 1], sky_removed).light;
+    if (settings.method->fisheye) {
+      resample_fisheye(cleaned(std::move(plane), false), moments, stamp, band);
+    } else {
+      resample(band == 0 ? light : cleaned(std::move(plane), settings.deblend), moments, along,
+               along * squeeze, stamp, band);
+    }
   }
   return {moments, outshone(smooth, nucleus, surroundings(moments)) ? kBrighterNeighbour : 0, sky,
           peak};

@@ -14,8 +14,8 @@ inline double surroundings(const AdaptiveMoments& moments) {
   return std::max(kExtent * moments.radius, kMinPixels);
 }
 
-/// The contrast recipe's stamp: the galaxy at the centre of `image`, without its sky and its
-/// neighbours, stretched, laid along the x axis, made rounder and brought to a standard size.
+/// The galaxy at the centre of `image`, without its sky, stretched, laid along the x axis, made
+/// rounder and brought to a standard size. Only a fisheye stamp keeps its neighbours.
 /// Nothing outside the largest circle about the centre is looked at, so a rotated image gives the
 /// same stamp. Throws if nothing in that circle is brighter than the sky. Other bands lose their
 /// own sky, and take all else from the first, which keeps the colours.

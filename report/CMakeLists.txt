@@ -23,6 +23,6 @@ add_custom_command(OUTPUT page.cpp
 set_source_files_properties(page.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 add_library(vqmorph_report checks.cpp class_table.cpp members.cpp montage.cpp page.cpp report.cpp
-  sections.cpp statistics.cpp thumbnail.cpp)
+  sections.cpp statistics.cpp thumbnail.cpp types.cpp)
 target_link_libraries(vqmorph_report PUBLIC vqmorph_cluster vqmorph_io vqmorph_prep
   PRIVATE $<BUILD_INTERFACE:deps::boost>)

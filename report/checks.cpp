@@ -85,7 +85,7 @@ void add_dependence(Report& report, const Clustering& clustering) {
                  {"cluster", io::Integers()},
                  {"bin", io::Integers()},
                  {"share", io::Reals()}};
-  for (const io::Column& column : io::select_rows(clustering.codes->measurements, rows)) {
+  for (const io::Column& column : io::select_rows(structure_of(*clustering.codes), rows)) {
     const auto* values = std::get_if<io::Reals>(&column.values);
     if (values == nullptr) {
       continue;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "report/statistics.hpp"
+
 namespace vqmorph {
 namespace {
 
@@ -21,6 +23,9 @@ io::Table class_table(const std::vector<ClusterProfile>& profiles, bool labelled
   }
   table.push_back(io::column_of<io::Reals>("fraction", profiles, [&](const Profile& profile) {
     return static_cast<double>(profile.size) / galaxies;
+  }));
+  table.push_back(io::column_of<io::Reals>("fraction_error", profiles, [&](const Profile& profile) {
+    return fraction_error(profile.size, static_cast<Index>(galaxies));
   }));
   if (!labelled) {
     return table;

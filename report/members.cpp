@@ -25,7 +25,8 @@ std::vector<Members> members_of(const Partition& classes) {
 
 std::vector<Exemplars> choose_exemplars(const std::vector<std::string>& ids,
                                         const CodeMatrix& codes, const Partition& classes,
-                                        const Centres* centres, Index random, std::uint64_t seed) {
+                                        const Centres* centres, Index random, std::uint64_t seed,
+                                        std::span<const Traits> traits) {
   std::vector<std::uint64_t> hashes;
   std::vector<float> agreement;  // With the members of its own class.
   for (Index row = 0; row < codes.rows(); ++row) {
@@ -36,7 +37,9 @@ std::vector<Exemplars> choose_exemplars(const std::vector<std::string>& ids,
   std::vector<Exemplars> all;
   for (const Members& members : members_of(classes)) {
     Exemplars& chosen = all.emplace_back();
-    chosen.random = least(members, random, [&](Index row) { return hashes[row]; });
+    chosen.random = least(members, random, [&](Index row) {
+      return std::pair(!traits.empty() && !traits[row].trusted, hashes[row]);
+    });
     if (centres != nullptr) {
       chosen.medoid =
           least(members, 1, [&](Index row) { return std::pair(-agreement[row], hashes[row]); })[0];

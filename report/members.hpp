@@ -21,7 +21,8 @@ struct Exemplars {
 /// For each class, with up to `random` random members. `centres` may be null.
 std::vector<Exemplars> choose_exemplars(const std::vector<std::string>& ids,
                                         const CodeMatrix& codes, const Partition& classes,
-                                        const Centres* centres, Index random, std::uint64_t seed);
+                                        const Centres* centres, Index random, std::uint64_t seed,
+                                        std::span<const Traits> traits = {});
 
 /// The rows of each class.
 std::vector<Members> members_of(const Partition& classes);

@@ -20,7 +20,7 @@ struct Report {
   static constexpr std::array kTables{"checks",   "codebook",      "dependence", "dominance",
                                       "galaxies", "label_columns", "members",    "reconstructions",
                                       "nuisance", "stability",     "structure",  "training",
-                                      "tree",     "ttypes"};
+                                      "tree",     "ttypes",        "types",      "features"};
 
   std::string summary = "{}";  ///< JSON.
   io::Table classes{};         ///< The rows of classes.csv that are shown.

@@ -72,9 +72,7 @@ io::Table sample_table(const Clustering& clustering, const Report& report) {
 }
 
 void note_flags(Report& report, const io::CodesFile& codes) {
-  const auto column = std::ranges::find(codes.measurements, "flags", &io::Column::name);
-  const auto* flags =
-      column == codes.measurements.end() ? nullptr : std::get_if<io::Integers>(&column->values);
+  const auto* flags = io::find_cells<io::Integers>(codes.measurements, "flags");
   for (const auto& [flag, what] :
        {std::pair(kNotLinear,
                   "are not in linear flux, so their measurements may misrank them, and cannot be "
@@ -144,6 +142,13 @@ bool add_unless_empty(Report& report, const std::string& name, io::Table table) 
 }
 
 }  // namespace
+
+io::Table structure_of(const io::CodesFile& codes) {
+  io::Table columns;
+  std::ranges::copy_if(codes.measurements, std::back_inserter(columns),
+                       [](const io::Column& column) { return !is_taught_column(column.name); });
+  return columns;
+}
 
 std::vector<Index> shown_classes(const Partition& classes) {
   std::vector<Index> sizes(classes.count + 1);
@@ -260,7 +265,7 @@ std::vector<std::array<std::string, 3>> find_planes(const io::Table& numbers,
 }
 
 void add_structure(Report& report, const Clustering& clustering) {
-  io::Table table = spreads_table(clustering.codes->measurements, *clustering.classes);
+  io::Table table = spreads_table(structure_of(*clustering.codes), *clustering.classes);
   const bool any =
       std::ranges::any_of(std::get<io::Integers>(table[2].values), [](Index n) { return n > 0; });
   if (any) {

@@ -20,7 +20,11 @@ struct Clustering {
   std::uint64_t seed = 0;
   /// Where the splits send each rotated copy, if there are both.
   std::span<const Placement> rotated_places{};
+  std::span<const Traits> traits{};  ///< If the codes have any.
 };
+
+/// The columns that were measured from the images, and not given by a network.
+io::Table structure_of(const io::CodesFile& codes);
 
 /// The classes that the report shows, from 1 and in order: all, or the largest.
 std::vector<Index> shown_classes(const Partition& classes);

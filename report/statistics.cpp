@@ -27,6 +27,12 @@ Percentiles percentiles_of(std::span<const double> values, const Members& rows) 
   return spread;
 }
 
+double fraction_error(Index count, Index total) {
+  const auto k = static_cast<double>(count);
+  const auto n = static_cast<double>(total);
+  return std::sqrt(k * (n - k) / n + 0.25) / (n + 1);
+}
+
 std::vector<double> ranks_of(std::span<const double> values) {
   std::vector<double> sorted;
   std::ranges::copy_if(values, std::back_inserter(sorted), [](double x) { return !std::isnan(x); });

@@ -20,6 +20,10 @@ struct Percentiles {
 
 Percentiles percentiles_of(std::span<const double> values, const Members& rows);
 
+/// The sampling error of count / total: half the width of Wilson's 68% interval, which is not zero
+/// even for a count of none or all.
+double fraction_error(Index count, Index total);
+
 /// Each value's place among them all, from 0 to 1. Equal values share one.
 std::vector<double> ranks_of(std::span<const double> values);
 

@@ -1,2 +1,3 @@
-add_library(vqmorph_sim galaxy.cpp observe.cpp render.cpp)
+add_library(vqmorph_sim artefacts.cpp disc.cpp galaxy.cpp lesson.cpp mock.cpp observe.cpp render.cpp
+  scene.cpp tides.cpp)
 target_link_libraries(vqmorph_sim PUBLIC vqmorph_base)

@@ -1,32 +1,35 @@
 #include "sim/observe.hpp"
 
+#include <algorithm>
 #include <cmath>
-
-#include "sim/render.hpp"
+#include <numeric>
 
 namespace vqmorph {
 namespace {
 
-/// Light from this far outside the stamp is blurred into it.
-constexpr Index kMargin = 5;
-
-/// Blurs along the rows, drops their margins and transposes, so two calls make the whole blur.
-Image blur_and_turn(const Image& image, double fwhm) {
-  const double sigma = fwhm / 2.354820045;
-  std::vector<double> weights;
-  double total = 0;
-  for (Index offset = -kMargin; offset <= kMargin; ++offset) {
-    weights.push_back(std::exp(-0.5 * std::pow(static_cast<double>(offset) / sigma, 2)));
-    total += weights.back();
+/// Blurs down the columns and transposes, so two calls make the whole blur.
+Image blur_and_transpose(const Image& image, double sigma) {
+  const auto reach = static_cast<Index>(3.5 * sigma) + 1;
+  std::vector<float> taps;
+  for (Index offset = -reach; offset <= reach; ++offset) {
+    const double away = static_cast<double>(offset) / sigma;
+    taps.push_back(static_cast<float>(std::exp(-std::min(away * away / 2, 20.0))));
   }
-  Image result(image.width - 2 * kMargin, image.height);
-  for (Index row = 0; row < image.height; ++row) {
-    for (Index column = 0; column < result.height; ++column) {
-      double sum = 0;
-      for (Index i = 0; i < std::ssize(weights); ++i) {
-        sum += weights[i] * image.at(row, column + i);
+  const float total = std::reduce(taps.begin(), taps.end());
+  Image result(image.width, image.height);
+  std::vector<float> sums(image.width);
+  for (Index y = 0; y < image.height; ++y) {
+    std::ranges::fill(sums, 0.F);
+    for (Index offset = -reach; offset <= reach; ++offset) {
+      const float* row =
+          &image.pixels[std::clamp<Index>(y + offset, 0, image.height - 1) * image.width];
+      const float tap = taps[offset + reach] / total;
+      for (Index x = 0; x < image.width; ++x) {
+        sums[x] += tap * row[x];
       }
-      result.pixels[column * result.width + row] = static_cast<float>(sum / total);
+    }
+    for (Index x = 0; x < image.width; ++x) {
+      result.at(x, y) = sums[x];
     }
   }
   return result;
@@ -34,16 +37,21 @@ Image blur_and_turn(const Image& image, double fwhm) {
 
 }  // namespace
 
-Conditions draw_conditions(Random& random) {
-  return {random.uniform(2, 3), 1e5 * std::pow(4, random.uniform()), random.uniform(80, 160)};
+Image blurred(const Image& image, double sigma) {
+  return sigma > 0 ? blur_and_transpose(blur_and_transpose(image, sigma), sigma) : image;
 }
 
-Image observe(const Galaxy& galaxy, const Conditions& conditions, Random& random) {
-  const Image sharp = render(galaxy, kSimulatedSide + 2 * kMargin);
-  Image image = blur_and_turn(blur_and_turn(sharp, conditions.seeing), conditions.seeing);
-  for (float& pixel : image.pixels) {
-    const double expected = conditions.sky + conditions.counts * pixel;
-    pixel = static_cast<float>(expected + std::sqrt(expected) * random.normal());
+Image observe(const Image& light, const Conditions& conditions, Random& random) {
+  const double sigma = conditions.seeing / 2.354820045;
+  Image image = blurred(light, sigma);
+  const Image wings = conditions.wings > 0 ? blurred(light, 2.5 * sigma) : image;
+  Image noise(image.height, image.width);
+  std::ranges::generate(noise.pixels, [&] { return static_cast<float>(random.normal()); });
+  noise = blurred(noise, conditions.correlation);
+  for (std::size_t i = 0; i < image.pixels.size(); ++i) {
+    const double share = image.pixels[i] + conditions.wings * (wings.pixels[i] - image.pixels[i]);
+    const double expected = conditions.sky + conditions.counts * std::max(share, 0.0);
+    image.pixels[i] = static_cast<float>(expected + std::sqrt(expected) * noise.pixels[i]);
   }
   return image;
 }

@@ -1,23 +1,23 @@
 #pragma once
 
 #include "base/image.hpp"
-#include "sim/galaxy.hpp"
+#include "base/random.hpp"
 
 namespace vqmorph {
 
-/// Of a simulated image, in pixels.
-inline constexpr Index kSimulatedSide = 64;
-
 struct Conditions {
-  double seeing = 0;  ///< Full width at half maximum, in pixels.
-  double counts = 0;  ///< From the whole galaxy.
-  double sky = 0;     ///< Counts in a pixel.
+  double seeing = 0;       ///< The full width at half maximum of a star's core, in pixels.
+  double counts = 0;       ///< From a unit of flux.
+  double sky = 0;          ///< Counts in a pixel.
+  double wings = 0;        ///< The share of a star's light in a Gaussian 2.5 times as wide.
+  double correlation = 0;  ///< The sigma of a blur of the noise, as resampling leaves, in pixels.
 };
 
-/// Those of a bright galaxy in a ground-based survey.
-Conditions draw_conditions(Random& random);
+/// An image in counts: the light blurred by the seeing, on the sky, with photon noise. What lies
+/// outside `light` is taken to be like its edge.
+Image observe(const Image& light, const Conditions& conditions, Random& random);
 
-/// A stamp in counts: the galaxy blurred by Gaussian seeing, on the sky, with photon noise.
-Image observe(const Galaxy& galaxy, const Conditions& conditions, Random& random);
+/// By a Gaussian of this sigma. The image's edge continues outwards.
+Image blurred(const Image& image, double sigma);
 
 }  // namespace vqmorph

@@ -57,6 +57,8 @@ add_executable(unit_tests
   pipeline/model_test.cpp
   pipeline/recipe_test.cpp
   pipeline/released_test.cpp
+  pipeline/types_test.cpp
+  unit/anchor_test.cpp
   unit/bad_pixels_test.cpp
   unit/bands_test.cpp
   unit/centres_test.cpp
@@ -69,6 +71,7 @@ add_executable(unit_tests
   unit/linkage_test.cpp
   unit/measure_test.cpp
   unit/missing_test.cpp
+  unit/names_test.cpp
   unit/outputs_test.cpp
   unit/pictures_test.cpp
   unit/prep_test.cpp

@@ -50,6 +50,9 @@ void cluster(int count, const char* const* arguments) {
   line.app
       .add_option("--images", report.image_files.inputs, "For the pictures; by default, as encoded")
       ->type_name("INPUT");
+  line.app
+      .add_option("--compare", report.compare, "Another run's codes, to see how far classes change")
+      ->type_name("CODES");
   CLI::Option* no_report =
       line.app.add_flag("--no-report", without_page, "Leave out report.html and its checks");
   line.app.add_option("--model", model, "For the report; by default, beside the codes")
@@ -77,7 +80,7 @@ void cluster(int count, const char* const* arguments) {
   const Observer observer = line.console.observer();
   ClassFolder folder(line.destination, codes, report, observer);
   const auto [classes, score] = folder.write(Classes::fit(std::move(codes), options, observer));
-  line.console.print(io::format_table(classes, 2) + (score ? format_score(*score) : ""));
+  line.console.print(io::format_table(classes, 3) + (score ? format_score(*score) : ""));
   observer.note("{} clusters; the results are in {}{}", classes.front().size(),
                 line.destination.path.string(),
                 report.page ? ", and report.html there shows them" : "");

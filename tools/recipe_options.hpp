@@ -39,9 +39,8 @@ class RecipeOptions {
     }
   }
 
-  /// The recipe that is named, or else that of the run to be resumed, with the user's changes.
-  [[nodiscard]] Recipe recipe(const std::optional<Recipe>& earlier = {}) const {
-    Recipe recipe = earlier.value_or(default_recipe());
+  /// The recipe that is named, or else the one given, with the user's changes.
+  [[nodiscard]] Recipe recipe(Recipe recipe) const {
     if (const std::string name = chosen(recipe.name); name != recipe.name) {
       recipe = recipe_named(name);
     }

@@ -4,6 +4,7 @@
 #include "pipeline/distributed/jobs.hpp"
 #include "pipeline/run_folder.hpp"
 #include "pipeline/stamp_files.hpp"
+#include "pipeline/teaching.hpp"
 #include "tools/recipe_options.hpp"
 
 namespace vqmorph {
@@ -37,7 +38,8 @@ void train(int count, const char* const* arguments) {
       "Other commands, each with its own --help:\n"
       "  vqtrain encode MODEL INPUT... -o CODES.fits\n"
       "  vqtrain prepare INPUT... -o STAMPS.h5\n"
-      "  vqtrain simulate -n N -o STAMPS.h5");
+      "  vqtrain simulate -n N -o STAMPS.h5\n"
+      "  vqtrain teach -o MODEL.h5");
   io::Sources sources;
   RunOptions options;
   bool profile = false;
@@ -50,6 +52,9 @@ void train(int count, const char* const* arguments) {
   line.number("--sample", options.fit.sample, 1, INT32_MAX,
               "Train on a random sample of at most this many")
       ->default_str("what fits");
+  line.app.add_option("--start", options.fit.start, "A taught model to start from")
+      ->type_name("MODEL")
+      ->default_str(kBuiltin);
   add_measuring(line, options.fit.measuring);
   RecipeOptions recipe_options(line, true);  // NOLINT(misc-const-correctness): parsing fills it.
   line.add_read_options(sources);
@@ -62,7 +67,8 @@ void train(int count, const char* const* arguments) {
     };
   }
   RunFolder folder(line.destination, resume);
-  const Recipe recipe = recipe_options.recipe(folder.earlier_recipe());
+  const Recipe recipe =
+      recipe_options.recipe(folder.earlier_recipe().value_or(usual_recipe_for(sources)));
   folder.run(ImageSource(sources), recipe, options, line.console.observer());
 }
 
@@ -73,8 +79,8 @@ void encode(int count, const char* const* arguments) {
   io::Sources sources;
   EncodeOptions options;
   std::string precision = "auto";
-  line.require(
-      line.app.add_option("MODEL", path, "A model.h5, or its run's folder")->type_name(""));
+  line.require(line.app.add_option("MODEL", path, "builtin, a model.h5, or its run's folder")
+                   ->type_name(""));
   add_inputs(line, sources);
   line.choice("--precision", precision, {"auto", "fp32"}, "Either encodes in fp32");
   line.app.get_option("--seed")->default_str("the model's");
@@ -98,7 +104,7 @@ void prepare(int count, const char* const* arguments) {
   RecipeOptions recipe_options(line, false);  // NOLINT(misc-const-correctness): parsing fills it.
   line.add_read_options(sources);
   line.parse(count, arguments);
-  const Recipe recipe = recipe_options.recipe();
+  const Recipe recipe = recipe_options.recipe(usual_recipe_for(sources));
   write_prepared(ImageSource(sources), recipe, line.destination, line.console.observer());
 }
 
@@ -109,6 +115,27 @@ void simulate(int count, const char* const* arguments) {
   line.number("-n", galaxies, 1, 100'000'000, "How many");
   line.parse(count, arguments);
   write_simulated(galaxies, line.seed.value_or(0), line.destination, line.console.observer());
+}
+
+void teach_model(int count, const char* const* arguments) {
+  CommandLine line("vqtrain teach", "Makes a model from simulations alone, as builtin was made.",
+                   "The model's file");
+  TeachOptions options;
+  line.number("-n", options.galaxies, 100, INT32_MAX, "Galaxies to simulate");
+  line.number("--steps", options.steps, 1, 1'000'000, "Batches to teach");
+  line.number("--width", options.backbone_width, 1, kMaxBackboneWidth,
+              "Channels of the backbone's first layer");
+  line.parse(count, arguments);
+  options.seed = line.seed.value_or(0);
+  options.compute = line.compute;
+  const Observer observer = line.console.observer();
+  const io::Path& path = line.destination.path;
+  const io::Outputs output = io::Outputs::one_file(path, {}, line.destination.force);
+  const Model model = teach(options, observer);
+  output.write(
+      [&](const io::Path& folder) { io::write_model(folder / path.filename(), model.file()); },
+      observer);
+  observer.note("wrote the model to {}", path.string());
 }
 
 }  // namespace
@@ -123,6 +150,8 @@ int main(int argc, char** argv) {
       vqmorph::prepare(argc - 1, argv + 1);
     } else if (command == "simulate") {
       vqmorph::simulate(argc - 1, argv + 1);
+    } else if (command == "teach") {
+      vqmorph::teach_model(argc - 1, argv + 1);
     } else {
       vqmorph::train(argc, argv);
     }

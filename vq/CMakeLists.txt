@@ -3,15 +3,19 @@ add_library(vqmorph_vq
   autoencoder.cpp
   decoder.cpp
   encoder.cpp
+  encoding_networks.cpp
   lockstep.cpp
   model_selection.cpp
   models/cae.cpp
   models/contrastive.cpp
   models/paper.cpp
+  models/taught.cpp
   profile.cpp
   quantiser.cpp
   self_check.cpp
   split.cpp
+  teacher.cpp
   trainer.cpp
-  validation.cpp)
-target_link_libraries(vqmorph_vq PUBLIC vqmorph_nn)
+  validation.cpp
+  whitening.cpp)
+target_link_libraries(vqmorph_vq PUBLIC vqmorph_nn PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)

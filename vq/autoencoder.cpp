@@ -4,6 +4,8 @@
 
 #include "base/random.hpp"
 #include "vq/architecture.hpp"
+#include "vq/descent.hpp"
+#include "vq/encoding_networks.hpp"
 #include "vq/quantiser.hpp"
 
 namespace vqmorph {
@@ -48,11 +50,9 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   const bool scale_loss = type == Dtype::kF16;
   state = arena.copy_of<TrainState>({{.loss_scale = scale_loss ? 256.F : 1.F}});
 
-  const FeatureMap input = plan_input(arena, encode, network, images, type,
-                                      {.augmentation = training.losses.augmentation,
-                                       .seed = hash_combine(training.seed, "views"),
-                                       .state = state});
-  const Network encoder(arena, network.model->encoder(network), parameters, input, true);
+  const Network encoder =
+      EncodingNetworks(arena, encode, network, parameters, images, random_views(training, state))
+          .encoder;
   std::optional<Quantiser> quantiser;
   if (network.quantised()) {
     codes = quantiser.emplace(arena, parameters, encoder.output()).codes();
@@ -62,8 +62,6 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   latents = encoder.output().value;
   reconstruction = decoder.output().value;
   EndStep end;
-
-  encoder.add_forward(encode);
 
   if (quantiser) {
     quantiser->add_forward(decode);
@@ -98,9 +96,7 @@ Autoencoder::Autoencoder(Backend& backend, const NetworkConfig& network,
   encoder.add_backward(backward);
   backward.join("sums/weight_gradient");
 
-  Adam adam = parameters.make_adam(static_cast<float>(training.schedule.learning_rate), state);
-  adam.anneal_steps =
-      training.schedule.cosine ? static_cast<std::int32_t>(training.schedule.steps) : 0;
+  const Adam adam = scheduled_adam(parameters, training.schedule, state);
   update.add("adam/update", adam);
   running.insert(running.end(), {adam.mean, adam.variance});
   end.entropies = entropies;

@@ -12,6 +12,7 @@ namespace vqmorph {
 inline constexpr Index kMinBatch = 4;
 inline constexpr Index kMaxWidth = 1024;
 inline constexpr Index kMaxResidualBlocks = 16;
+inline constexpr Index kMaxBackboneWidth = 64;
 inline constexpr Index kMaxViews = 8;
 
 struct NetworkConfig {
@@ -25,7 +26,10 @@ struct NetworkConfig {
   LocalContrast local_contrast{};  ///< From here on, of a model that sees views.
   Index views = 1;                 ///< Averaged for a galaxy's code.
   bool learn_projection = false;
+  Index backbone_width = 16;  ///< The channels of its first layer. The others follow.
 
+  [[nodiscard]] bool taught() const { return model->backbone != nullptr; }
+  [[nodiscard]] bool has_colour() const { return model->colour != nullptr && stamp.bands > 1; }
   [[nodiscard]] bool quantised() const { return model->codebook != nullptr; }
   /// Rows of a training batch for each of its galaxies. A head compares two views of each.
   [[nodiscard]] Index copies() const { return model->head != nullptr ? 2 : 1; }

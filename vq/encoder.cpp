@@ -1,36 +1,53 @@
 #include "vq/encoder.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "kernels/shared_math.hpp"
 #include "vq/architecture.hpp"
+#include "vq/encoding_networks.hpp"
 #include "vq/quantiser.hpp"
 
 namespace vqmorph {
+namespace {
+
+Prediction predict(std::span<const float> logits, std::span<const float> whitened) {
+  Prediction said;
+  std::ranges::transform(logits, said.traits.values.begin(), sigmoid);
+  said.novelty =
+      std::sqrt(std::inner_product(whitened.begin(), whitened.end(), whitened.begin(), 0.F) /
+                static_cast<float>(whitened.size()));
+  return said;
+}
+
+}  // namespace
 
 Encoder::Encoder(Backend& backend, const NetworkConfig& config, const Weights& weights)
     : arena_(backend),
       parameters_(arena_, weights, Dtype::kF32),
       images_(arena_.zeros<float>(kBatch * config.stamp.count())),
       program_(backend) {
-  const FeatureMap input =
-      plan_input(arena_, program_, config, images_, Dtype::kF32, {.copies = config.views});
-  const Network network(arena_, trained_encoder(config), parameters_, input, false);
-  const Quantiser quantiser(arena_, parameters_, network.output());
-  network.add_forward(program_);
+  const EncodingNetworks networks(arena_, program_, config, parameters_, images_,
+                                  {.copies = config.views});
+  const Quantiser quantiser(arena_, parameters_, networks.encoder.output());
   quantiser.add_forward(program_);
   codes_ = quantiser.codes();
-  latents_ = network.output().value;
-  centred_ = network.output_of(centred_layer(config));
-  if (const ModelFamily::Part part = config.model->predictor; part != nullptr) {
-    const Network predictor(arena_, part(config), parameters_, network.output(), false);
-    predictor.add_forward(program_);
-    outputs_ = predictor.output().value;
+  latents_ = networks.encoder.output().value;
+  centred_ = networks.encoder.output_of(centred_layer(config));
+  if (const auto& backbone = networks.backbone) {
+    const auto output_of = [&](ModelFamily::Part part) {
+      const Network network(arena_, part(config), parameters_, backbone->output(), false);
+      network.add_forward(program_);
+      return network.output().value;
+    };
+    features_ = backbone->output().value;
+    logits_ = output_of(config.model->predictor);
+    whitened_ = output_of(config.model->novelty);
   }
   forward_ = backend.record(program_);
 }
 
-void Encoder::encode(std::span<const float> stamps, CodeMatrix& codes, std::vector<float>* features,
-                     std::vector<float>* outputs) {
+void Encoder::encode(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted) {
   Backend& backend = arena_.backend();
   codes.positions = codes_.size / kBatch;
   for (Index first = 0; first < std::ssize(stamps); first += images_.size) {
@@ -45,8 +62,20 @@ void Encoder::encode(std::span<const float> stamps, CodeMatrix& codes, std::vect
       }
     };
     append(codes_.data, codes_.size, &codes.values);
-    append(latents_.data, latents_.size, features);
-    append(outputs_.data, outputs_.size, outputs);
+    append(latents_.data, latents_.size, wanted.latents);
+    append(features_.data, features_.size, wanted.features);
+    if (wanted.predictions != nullptr) {
+      std::vector<float> logits;
+      std::vector<float> whitened;
+      append(logits_.data, logits_.size, &logits);
+      append(whitened_.data, whitened_.size, &whitened);
+      const Index each = whitened_.size / kBatch;
+      for (Index i = 0; i < std::ssize(logits) / kTraitCount; ++i) {
+        wanted.predictions->push_back(
+            predict(std::span(logits).subspan(i * kTraitCount, kTraitCount),
+                    std::span(whitened).subspan(i * each, each)));
+      }
+    }
   }
 }
 

@@ -3,10 +3,17 @@
 #include <span>
 
 #include "base/code_matrix.hpp"
+#include "base/traits.hpp"
 #include "nn/network.hpp"
 #include "vq/config.hpp"
 
 namespace vqmorph {
+
+/// What a taught model says of a galaxy, beside its code.
+struct Prediction {
+  Traits traits;
+  float novelty = 0;  ///< Its distance from the simulations, over that of a typical one.
+};
 
 /// Turns prepared stamps into index maps. It always works in fp32, however the model was trained:
 /// 16-bit rounding would change about half the codes from one kind of machine to another.
@@ -20,10 +27,15 @@ class Encoder {
   Encoder& operator=(const Encoder&) = delete;
   ~Encoder() = default;
 
-  /// Appends a row for each stamp: to `codes`, and to those of the others that are given. A row of
-  /// `features` is the latents before the quantiser, and one of `outputs` is the predictor's.
-  void encode(std::span<const float> stamps, CodeMatrix& codes,
-              std::vector<float>* features = nullptr, std::vector<float>* outputs = nullptr);
+  /// Where to append what else is wanted of each stamp.
+  struct Wanted {
+    std::vector<float>* latents;   ///< Before the quantiser.
+    std::vector<float>* features;  ///< These two only if the model is taught.
+    std::vector<Prediction>* predictions;
+  };
+
+  /// Appends a row for each stamp.
+  void encode(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted = {});
 
   /// Changes the bias of the model's centred layer so that these stamps' latents have a mean of
   /// zero, as each batch's had in training.
@@ -42,7 +54,9 @@ class Encoder {
   View<float> images_;
   View<Code> codes_;
   Tensor latents_;
-  Tensor outputs_;
+  Tensor features_;
+  Tensor logits_;
+  Tensor whitened_;
   Tensor centred_;
   Program program_;
   Operation forward_;

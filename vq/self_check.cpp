@@ -10,6 +10,7 @@
 #include "vq/architecture.hpp"
 #include "vq/encoder.hpp"
 #include "vq/lockstep.hpp"
+#include "vq/teacher.hpp"
 #include "vq/trainer.hpp"
 
 namespace vqmorph {
@@ -137,7 +138,8 @@ void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, D
   losses.silhouette_start = 0;
   training = {
       {2, training.schedule.batch, 0.02, training.schedule.cosine}, losses, {.validation = 0}};
-  network.learn_projection = false;  // The gradient of its bias is nothing but rounding.
+  // The gradient of a centred layer's bias is nothing but rounding.
+  network.learn_projection = network.learn_projection && centred_layer(network).empty();
   const Lockstep lockstep(gpu, type);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   check_shuffle(lockstep, gpu, *cpu);
@@ -173,6 +175,19 @@ void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, D
     lockstep.compare("the recorded step's gradient of " + array.name, array.values,
                      gradients[i++].values);
   }
+}
+
+void check_teaching(Backend& gpu, const NetworkConfig& network, TrainConfig teaching, Dtype type) {
+  teaching.schedule.steps = 1;
+  const std::unique_ptr<Backend> cpu = make_cpu_backend();
+  Random random(1);
+  const std::vector<float> stamps = test_images(teaching.schedule.batch, network.stamp, random);
+  std::vector<float> traits(teaching.schedule.batch * kTraitCount);
+  std::ranges::generate(traits, [&] { return static_cast<float>(random.uniform()); });
+  const Weights weights = test_weights(network, random);
+  const Teacher found(gpu, stamps, traits, network, teaching, type, weights);
+  const Teacher expected(*cpu, stamps, traits, network, teaching, Dtype::kF32, weights);
+  Lockstep(gpu, type).run(found.step(), expected.step());
 }
 
 void check_encoding(Backend& gpu, const NetworkConfig& network) {

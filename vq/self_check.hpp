@@ -13,4 +13,7 @@ void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, D
 /// A batch of stamps to their codes, in the same two ways.
 void check_encoding(Backend& gpu, const NetworkConfig& network);
 
+/// The same for a step of a Teacher.
+void check_teaching(Backend& gpu, const NetworkConfig& network, TrainConfig teaching, Dtype type);
+
 }  // namespace vqmorph

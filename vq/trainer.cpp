@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "vq/architecture.hpp"
+#include "vq/descent.hpp"
 #include "vq/encoder.hpp"
 
 namespace vqmorph {
@@ -37,23 +38,17 @@ double smoothed_silhouette(std::span<const HistoryRow> history) {
   return sum / count;
 }
 
-void require_finite(double loss, Index step) {
-  if (!std::isfinite(loss)) {
-    fail("the loss became {} at step {}; try a lower `learning_rate`",
-         std::isnan(loss) ? "NaN" : "infinite", step);
-  }
-}
-
 }  // namespace
 
 Trainer::Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
-                 const TrainConfig& config, Dtype type)
+                 const TrainConfig& config, Dtype type, const Weights& start)
     : stamps_(stamps),
       network_(network),
       config_(config),
       split_(split_galaxies(std::ssize(stamps) / network.stamp.count(), config)),
       variance_(pixel_variance(stamps, network.stamp, split_.training)),
-      model_(backend, network, config, initial_weights(network, config.seed), type, variance_),
+      model_(backend, network, config,
+             start.empty() ? initial_weights(network, config.seed) : start, type, variance_),
       step_(backend) {
   Arena& arena = model_.arena;
   const View<std::int32_t> order = arena.zeros<std::int32_t>(

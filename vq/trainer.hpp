@@ -41,8 +41,9 @@ class Trainer {
   /// snapshot, and throw to stop the run.
   using Callback = std::function<void(std::span<const HistoryRow>)>;
 
+  /// With no weights to `start` from, they are random.
   Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
-          const TrainConfig& config, Dtype type);
+          const TrainConfig& config, Dtype type, const Weights& start = {});
 
   [[nodiscard]] const Autoencoder& model() const { return model_; }
   /// Of the training pixels.

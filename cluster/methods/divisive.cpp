@@ -10,7 +10,8 @@ ClassTree from_hierarchy(const Hierarchy& hierarchy, bool count_given) {
   return list_binary_tree(0, [&](Index node) -> BinaryNode {
     const Index size = hierarchy.sizes[node];
     if (const Index split = splits[node]; split >= 0) {
-      return {{.size = size, .value = hierarchy.gains[split], .threshold = threshold},
+      const char* by = hierarchy.anchored && split == 0 ? "early against late" : "";
+      return {{.size = size, .value = hierarchy.gains[split], .threshold = threshold, .reason = by},
               2 * split + 1,
               2 * split + 2};
     }
@@ -19,6 +20,8 @@ ClassTree from_hierarchy(const Hierarchy& hierarchy, bool count_given) {
         count_given ? "as many classes as were asked for" : "the most classes reached";
     if (!(next.gain > 0)) {
       reason = "nothing to divide";
+    } else if (!count_given && next.noise) {
+      reason = "no clearer than noise";
     } else if (!count_given && next.gain <= kMinGain) {
       reason = "gain under the threshold";
     } else if (!count_given && next.lopsided) {
@@ -29,7 +32,7 @@ ClassTree from_hierarchy(const Hierarchy& hierarchy, bool count_given) {
 }
 
 Division divide(const ClusterJob& job) {
-  DivisiveClusters found = cluster_divisively(job.codes, job.clusters, *job.observer);
+  DivisiveClusters found = cluster_divisively(job.codes, job.clusters, *job.observer, job.traits);
   ClassTree tree = from_hierarchy(found.hierarchy, job.clusters > 0);
   return {std::move(found.clusters), std::move(tree), std::move(found.confidences),
           std::move(found.hierarchy)};

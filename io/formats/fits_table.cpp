@@ -18,7 +18,9 @@ void write_cells(const FitsFile& file, int column, Index first_row, int type,
 }
 
 std::string form_of(const Column& column, std::size_t width) {
+  constexpr std::size_t kRoomForWords = 24;
   if (const auto* texts = std::get_if<Texts>(&column.values)) {
+    width = column.name == "id" ? width : kRoomForWords;
     for (const std::string& text : *texts) {
       width = std::max(width, text.size());
     }
@@ -88,6 +90,11 @@ bool TableReader::has_numbers(const std::string& name) const {
   }
   const Format format = format_of(std::ranges::find(names_, name, lower) - names_.begin());
   return (format.type == TDOUBLE || format.type == TLONGLONG) && format.repeat == 1;
+}
+
+bool TableReader::has_texts(const std::string& name) const {
+  return has(name) &&
+         format_of(std::ranges::find(names_, name, lower) - names_.begin()).type == TSTRING;
 }
 
 Index TableReader::block() const {
@@ -226,9 +233,12 @@ CodeMatrix TableReader::codes(const std::string& name, Range rows) const {
   return result;
 }
 
-Column TableReader::numbers(const std::string& name, Range rows) const {
+Column TableReader::column(const std::string& name, Range rows) const {
   rows = rows.within(rows_);
   const Format format = format_of(name);
+  if (format.type == TSTRING) {
+    return {name, characters(format, rows)};
+  }
   if (format.type == TDOUBLE) {
     return {name, read<double>(format, TDOUBLE, rows)};
   }

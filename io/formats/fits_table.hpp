@@ -18,7 +18,7 @@ struct CodeColumn {
 };
 
 /// Appends an empty binary table with these columns, which becomes the current HDU. Its text cells
-/// hold the longest of those given, or `width` bytes if that is more.
+/// hold the longest of those given, and at least `width` bytes of an id or 24 of other words.
 void create_table(const FitsFile& file, const std::string& name, const Table& table,
                   const std::vector<CodeColumn>& code_columns = {}, std::size_t width = 1);
 void append_rows(const FitsFile& file, const Table& table,
@@ -40,6 +40,7 @@ class TableReader {
 
   /// Whether this is a column of single doubles or 64-bit integers.
   [[nodiscard]] bool has_numbers(const std::string& name) const;
+  [[nodiscard]] bool has_texts(const std::string& name) const;
   /// Rows that fit the library's buffers. Several columns are read fastest in such blocks.
   [[nodiscard]] Index block() const;
 
@@ -49,8 +50,8 @@ class TableReader {
   /// Any column's cells as they would be written in a text table; empty if they are arrays.
   [[nodiscard]] Texts texts(std::size_t column, Range rows) const;
   [[nodiscard]] CodeMatrix codes(const std::string& name, Range rows = {}) const;
-  /// A column of single integers or reals.
-  [[nodiscard]] Column numbers(const std::string& name, Range rows = {}) const;
+  /// A column of single integers, reals or texts.
+  [[nodiscard]] Column column(const std::string& name, Range rows = {}) const;
 
  private:
   struct Format {

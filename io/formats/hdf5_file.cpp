@@ -115,6 +115,15 @@ Hdf5File Hdf5File::open(const Path& path) {
   return {path, false, H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlocked_access())};
 }
 
+Hdf5File Hdf5File::open_bytes(std::string_view bytes, const Path& name) {
+  start_library();
+  const Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_fapl_core(access, bytes.size(), false);
+  H5Pset_file_image(access, const_cast<char*>(bytes.data()), bytes.size());
+  // The library refuses a name that a real file has, and none can have this.
+  return {name, false, H5Fopen("/dev/null/image", H5F_ACC_RDONLY, access)};
+}
+
 Hdf5File Hdf5File::create(const Path& path) {
   start_library();
   // From this version on, the file's own structure has checksums, so damage to it is an error and

@@ -41,6 +41,8 @@ class Hdf5File {
  public:
   static bool recognises(const Path& path);
   static Hdf5File open(const Path& path);
+  /// From the bytes of a file, which `name` stands for in messages.
+  static Hdf5File open_bytes(std::string_view bytes, const Path& name);
   /// Call `close` to learn whether it was written.
   static Hdf5File create(const Path& path);
 

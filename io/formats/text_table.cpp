@@ -28,7 +28,9 @@ std::string format_table(const Table& table, int decimals) {
     }
     const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      lines[i] += fmt::format("{:>{}}", cells[i], width + (lines[i].empty() ? 0 : 2));
+      // Names are long, and come last. They read best from the left.
+      const std::size_t room = column.name == "name" ? cells[i].size() : width;
+      lines[i] += fmt::format("{:>{}}", cells[i], room + (lines[i].empty() ? 0 : 2));
     }
   }
   if (rows > kMaxRows) {

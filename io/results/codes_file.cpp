@@ -41,10 +41,14 @@ std::vector<CodeColumn> code_columns(const CodesFile& contents) {
 }
 
 constexpr const char* kCrc = "image_crc";
+constexpr const char* kRotatedLate = "p_late_rotated";
 
 Table plain_columns(const CodesFile& contents, Column ids) {
   Table table =
       side_by_side(side_by_side({std::move(ids)}, contents.measurements), contents.positions);
+  if (!contents.rotated_late.empty()) {
+    table.push_back({kRotatedLate, contents.rotated_late});
+  }
   if (!contents.image_crcs.empty()) {
     table.push_back({kCrc, contents.image_crcs});
   }
@@ -115,13 +119,13 @@ CodesReader::CodesReader(const Path& path) : file_(open_at_table(codes_in(path))
   // In the authors' table, the other columns are not ours to pass on.
   for (const std::string& name : table_.has("code") ? table_.names() : Texts()) {
     if (name == lower(name) && !is_one_of(name, kIdNames) && !name.starts_with("code") &&
-        !is_one_of(name, std::array{"cluster", "confidence", "ra", "dec", kCrc}) &&
-        table_.has_numbers(name)) {
-      header_.measurements.push_back(table_.numbers(name, {0, 0}));
+        !is_one_of(name, std::array{"cluster", "confidence", "ra", "dec", kCrc, kRotatedLate}) &&
+        (table_.has_numbers(name) || (name == "type" && table_.has_texts(name)))) {
+      header_.measurements.push_back(table_.column(name, {0, 0}));
     }
   }
   if (table_.has_numbers("ra") && table_.has_numbers("dec")) {
-    header_.positions = {table_.numbers("ra", {0, 0}), table_.numbers("dec", {0, 0})};
+    header_.positions = {table_.column("ra", {0, 0}), table_.column("dec", {0, 0})};
   }
   header_.sources = read_sources(file_);
   std::ignore = file_.move_to(1);
@@ -162,15 +166,17 @@ CodesFile CodesReader::read(Range rows) const {
     }
     for (Table* part : {&result.measurements, &result.positions}) {
       for (Column& column : *part) {
-        column.append(table_.numbers(column.name, block));
+        column.append(table_.column(column.name, block));
       }
     }
-    if (table_.has_numbers(kCrc)) {
-      if (const Column crcs = table_.numbers(kCrc, block);
-          const auto* values = std::get_if<Integers>(&crcs.values)) {
-        result.image_crcs.insert(result.image_crcs.end(), values->begin(), values->end());
+    const auto append_if_there = [&]<class Cells>(const char* name, Cells& all) {
+      const Table found = table_.has_numbers(name) ? Table{table_.column(name, block)} : Table();
+      if (const auto* cells = find_cells<Cells>(found, name)) {
+        all.insert(all.end(), cells->begin(), cells->end());
       }
-    }
+    };
+    append_if_there(kCrc, result.image_crcs);
+    append_if_there(kRotatedLate, result.rotated_late);
     std::optional<Ids> ids = table_.ids(block);
     std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),
                       std::back_inserter(result.ids));

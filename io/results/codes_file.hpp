@@ -19,11 +19,12 @@ struct CodesFile {
   Index codebook = 0;  ///< 0 if unknown.
   Provenance provenance;
   Sources sources;
-  Table measurements{};  ///< The flags, and any other columns of single numbers.
+  Table measurements{};  ///< The flags, the type, and any other columns of single numbers.
   Table positions{};     ///< ra and dec; or empty if no galaxy's are known.
   /// Of each galaxy's central pixels, to tell whether an image is the one that was encoded. Files
   /// of the first release have none.
   Integers image_crcs{};
+  Reals rotated_late{};  ///< The p_late of each rotated copy, if the model gives one.
 
   /// Empties `positions` if they are all unknown.
   void drop_unknown_positions();

@@ -12,6 +12,27 @@ namespace {
 
 constexpr std::string_view kGroup = "weights/";
 
+ModelFile read_from(const Hdf5File& file, const std::string& kind) {
+  file.require_format(kind, kModelFormat);
+  ModelFile model{file.attribute("settings").value_or(""), {}};
+  for (const std::string& dataset : file.datasets()) {
+    if (dataset.starts_with(kGroup)) {
+      const Shape shape = file.shape(dataset);
+      double bytes = sizeof(float);
+      for (const Index length : shape) {
+        bytes *= static_cast<double>(length);
+      }
+      require_memory(bytes, fmt::format("{}: {}", file.name(), dataset));
+      model.weights.push_back({dataset.substr(kGroup.size()), shape,
+                               file.read_floats(dataset, Shape(shape.size()), shape)});
+    }
+  }
+  if (file.attribute("checksum") != model.checksum()) {
+    fail("{}: the {} is damaged: its checksum does not match", file.name(), kind);
+  }
+  return model;
+}
+
 }  // namespace
 
 std::string ModelFile::checksum() const {
@@ -39,25 +60,11 @@ void write_model(const Path& path, const ModelFile& model, const std::string& ki
 }
 
 ModelFile read_model(const Path& path, const std::string& kind) {
-  const Hdf5File file = Hdf5File::open(path);
-  file.require_format(kind, kModelFormat);
-  ModelFile model{file.attribute("settings").value_or(""), {}};
-  for (const std::string& dataset : file.datasets()) {
-    if (dataset.starts_with(kGroup)) {
-      const Shape shape = file.shape(dataset);
-      double bytes = sizeof(float);
-      for (const Index length : shape) {
-        bytes *= static_cast<double>(length);
-      }
-      require_memory(bytes, fmt::format("{}: {}", file.name(), dataset));
-      model.weights.push_back({dataset.substr(kGroup.size()), shape,
-                               file.read_floats(dataset, Shape(shape.size()), shape)});
-    }
-  }
-  if (file.attribute("checksum") != model.checksum()) {
-    fail("{}: the {} is damaged: its checksum does not match", file.name(), kind);
-  }
-  return model;
+  return read_from(Hdf5File::open(path), kind);
+}
+
+ModelFile parse_model(std::string_view bytes, const Path& name) {
+  return read_from(Hdf5File::open_bytes(bytes, name), "model");
 }
 
 }  // namespace vqmorph::io

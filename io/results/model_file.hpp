@@ -22,5 +22,7 @@ void write_model(const Path& path, const ModelFile& model, const std::string& ki
 
 /// Throws if the file is of another kind, is damaged, or has a newer format.
 ModelFile read_model(const Path& path, const std::string& kind = "model");
+/// The same, from a file's bytes.
+ModelFile parse_model(std::string_view bytes, const Path& name);
 
 }  // namespace vqmorph::io

@@ -50,6 +50,13 @@ struct Column {
 /// Columns of one length.
 using Table = std::vector<Column>;
 
+/// Null unless the table has a column of this name and type.
+template <class Cells>
+const Cells* find_cells(const Table& table, std::string_view name) {
+  const auto found = std::ranges::find(table, name, &Column::name);
+  return found == table.end() ? nullptr : std::get_if<Cells>(&found->values);
+}
+
 inline Table side_by_side(Table left, const Table& right) {
   left.insert(left.end(), right.begin(), right.end());
   return left;

@@ -45,7 +45,7 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
   const ViewPlan plan = plan_view(op, view);
   const LocalContrast local_contrast = op.local_contrast;
   const float* stamp = op.stamps.data + view / op.copies * op.stamp_side * op.stamp_side * op.bands;
-  float* fine = thread_scratch((3 + op.bands) * kMaxPixels + 2 * kMaxViewSide * kBlurReach);
+  float* fine = thread_scratch((3 + op.channels()) * kMaxPixels + 2 * kMaxViewSide * kBlurReach);
   float* broad = fine + kMaxPixels;
   float* light = broad + kMaxPixels + kMaxViewSide * kBlurReach;
   float at[kMaxViewSide]{};
@@ -74,12 +74,20 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
       light[i] = view_pixel(local_contrast, fine[i], broad[i], at[x], at[y]);
     }
   }
-  const Index count = op.side * op.side * op.bands;
-  if (op.bands == 1) {
+  const Index count = op.side * op.side * op.channels();
+  if (op.channels() == 1) {
     store(light, count, op.views, view * count);
     return;
   }
   float* channels = light + kMaxPixels + kMaxViewSide * kBlurReach;
+  if (local_contrast.with_brightness) {
+    for (Index i = 0; i < op.side * op.side; ++i) {
+      channels[2 * i] = brightness_pixel(fine[i]);
+      channels[2 * i + 1] = light[i];
+    }
+    store(channels, count, op.views, view * count);
+    return;
+  }
   for (int i = 0; i < side * side; ++i) {
     channels[i * op.bands] = light[i];
   }
@@ -100,7 +108,7 @@ VQ_VECTORISED void draw_view(const Views& op, Index view) {
 Operation plan(const Views& op) {
   return [op] {
 #pragma omp parallel for
-    for (Index view = 0; view < op.views.size / (op.side * op.side * op.bands); ++view) {
+    for (Index view = 0; view < op.views.size / (op.side * op.side * op.channels()); ++view) {
       draw_view(op, view);
     }
   };

@@ -27,8 +27,7 @@ __global__ void views_kernel(Views op) {
   __shared__ Blur fine_blur;
   __shared__ Blur broad_blur;
   __shared__ float light[kMaxPixels];
-  __shared__ float fine[kMaxPixels];
-  __shared__ float broad[kMaxPixels];
+  __shared__ float down[kMaxPixels];  // A third array would pass the 48 KiB of a block.
   const Index view = block_in_grid();
   const int side = static_cast<int>(op.side);
   const int pixels = side * side;
@@ -45,43 +44,48 @@ __global__ void views_kernel(Views op) {
     const float sample = sample_stamp(stamp, plan, x, y);
     light[i] = op.state.data != nullptr ? augment(sample, plan, x, y, i) : sample;
   }
-  __syncthreads();
-  for (int i = thread_in_block(); i < pixels; i += kThreads) {
-    fine[i] = blurred(fine_blur, light + i % side, side, i / side, side);
-    broad[i] = blurred(broad_blur, light + i % side, side, i / side, side);
-  }
-  __syncthreads();
-  for (int i = thread_in_block(); i < pixels; i += kThreads) {
-    const int x = i % side;
-    store(op.views, (view * pixels + i) * op.bands,
-          view_pixel(op.local_contrast, blurred(fine_blur, fine + i - x, 1, x, side),
-                     blurred(broad_blur, broad + i - x, 1, x, side), view_coordinate(x, side),
-                     view_coordinate(i / side, side)));
-  }
-  for (Index band = 1; band < op.bands; ++band) {
+  // Calls use(pixel, its blurred light).
+  const auto blur_light = [&](const Blur& blur, auto use) {
+    __syncthreads();
+    for (int i = thread_in_block(); i < pixels; i += kThreads) {
+      down[i] = blurred(blur, light + i % side, side, i / side, side);
+    }
+    __syncthreads();
+    for (int i = thread_in_block(); i < pixels; i += kThreads) {
+      use(i, blurred(blur, down + i - i % side, 1, i % side, side));
+    }
+  };
+  const auto put = [&](int i, Index channel, float value) {
+    store(op.views, (view * pixels + i) * op.channels() + channel, value);
+  };
+  const bool with_brightness = op.local_contrast.with_brightness;
+  float fine[kMaxPixels / kThreads]{};
+  blur_light(fine_blur, [&](int i, float value) { fine[i / kThreads] = value; });
+  blur_light(broad_blur, [&](int i, float broad) {
+    if (with_brightness) {
+      put(i, 0, brightness_pixel(fine[i / kThreads]));
+    }
+    put(i, with_brightness ? 1 : 0,
+        view_pixel(op.local_contrast, fine[i / kThreads], broad, view_coordinate(i % side, side),
+                   view_coordinate(i / side, side)));
+  });
+  for (Index band = 1; band < op.bands && !with_brightness; ++band) {
     for (int i = thread_in_block(); i < pixels; i += kThreads) {
       light[i] = sample_colour(stamp, band, plan, view_coordinate(i % side, side),
                                view_coordinate(i / side, side));
     }
-    __syncthreads();
-    for (int i = thread_in_block(); i < pixels; i += kThreads) {
-      broad[i] = blurred(broad_blur, light + i % side, side, i / side, side);
-    }
-    __syncthreads();
-    for (int i = thread_in_block(); i < pixels; i += kThreads) {
-      const int x = i % side;
-      store(op.views, (view * pixels + i) * op.bands + band,
-            colour_pixel(blurred(broad_blur, broad + i - x, 1, x, side), view_coordinate(x, side),
-                         view_coordinate(i / side, side)));
-    }
+    blur_light(broad_blur, [&](int i, float broad) {
+      put(i, band,
+          colour_pixel(broad, view_coordinate(i % side, side), view_coordinate(i / side, side)));
+    });
   }
 }
 
 }  // namespace
 
 Operation plan(Context& context, const Views& op) {
-  return launcher(context, views_kernel, blocks_for(op.views.size, op.side * op.side * op.bands),
-                  op);
+  return launcher(context, views_kernel,
+                  blocks_for(op.views.size, op.side * op.side * op.channels()), op);
 }
 
 }  // namespace vqmorph::cuda

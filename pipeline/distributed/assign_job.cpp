@@ -2,6 +2,7 @@
 #include "io/formats/csv.hpp"
 #include "io/text.hpp"
 #include "pipeline/distributed/jobs.hpp"
+#include "pipeline/drift.hpp"
 #include "pipeline/tree_file.hpp"
 
 namespace vqmorph {
@@ -15,7 +16,7 @@ io::Table read_shard(const io::Path& path, io::IdKind ids) {
   io::Table table;
   for (const std::string& name : reader.names()) {
     table.push_back(name == "id" ? ids.column(reader.ids().value_or(io::Ids()))
-                                 : reader.numbers(name));
+                                 : reader.column(name));
   }
   return table;
 }
@@ -26,10 +27,15 @@ bool is_csv(const io::Path& path) { return io::lower(path.extension()) == ".csv"
 io::Path record_of(const io::Path& csv) { return csv.string() + ".json"; }
 
 void join(const std::vector<io::Path>& shards, io::IdKind ids, const io::Provenance& provenance,
-          const io::Path& path) {
+          const io::Path& path, DriftCheck& drift) {
+  const auto take = [&](const io::Path& shard) {
+    io::Table table = read_shard(shard, ids);
+    drift.add(table);
+    return table;
+  };
   if (is_csv(path)) {
     for (const io::Path& shard : shards) {
-      io::append_to_file(path, io::format_csv(read_shard(shard, ids), &shard == shards.data()));
+      io::append_to_file(path, io::format_csv(take(shard), &shard == shards.data()));
     }
     io::write_json(record_of(path), io::as_json(provenance));
     return;
@@ -38,7 +44,7 @@ void join(const std::vector<io::Path>& shards, io::IdKind ids, const io::Provena
   io::create_table(file, "CLUSTERS", read_shard(shards.front(), ids), {}, ids.longest);
   file.record(provenance);
   for (const io::Path& shard : shards) {
-    io::append_rows(file, read_shard(shard, ids));
+    io::append_rows(file, take(shard));
   }
   file.close();
 }
@@ -51,6 +57,7 @@ void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
     fail<InvalidOption>("`output` must end in .csv or .fits");
   }
   const io::Path codes = io::codes_in(run);
+  std::optional<DriftCheck> drift;
   const auto result = ShardedJob(to, ranks, threads, observer).run([&] {
     const io::Path tree = tree_in(classes);
     const auto saved = std::make_shared<Classifier>(read_classifier(tree));
@@ -71,8 +78,8 @@ void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
     const auto refuse = [&](const std::string& id) {
       fail("{}: the id {} occurs twice", codes.string(), id);
     };
-    const auto join_all = [=](const auto& shards, io::IdKind ids, const io::Path& path) {
-      join(shards, ids, saved->provenance, path);
+    const auto join_all = [=, &drift](const auto& shards, io::IdKind ids, const io::Path& path) {
+      join(shards, ids, saved->provenance, path, drift.emplace(*saved));
     };
     ShardedJob::Plan plan{"assigning",
                           {tree, codes},
@@ -87,7 +94,8 @@ void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
     }
     return plan;
   });
-  if (result) {
+  if (result && drift) {
+    drift->warn(observer);
     observer.note("wrote the classes of {} galaxies to {}", result->rows, to.path.string());
   }
 }

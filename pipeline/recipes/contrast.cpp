@@ -1,4 +1,4 @@
-// Our own recipe. docs/recipe.md gives the reasons.
+// Our recipe that learns from the user's galaxies alone. docs/contrast.md gives the reasons.
 #include "pipeline/recipes/list.hpp"
 
 namespace vqmorph {

@@ -7,6 +7,7 @@
 
 // clang-format off
 #define VQ_EACH_RECIPE(ENTRY) \
+  ENTRY(types_recipe) \
   ENTRY(contrast_recipe) \
   ENTRY(paper_recipe) \
   ENTRY(cae_recipe)

@@ -7,6 +7,7 @@
 #include "io/formats/png.hpp"
 #include "pipeline/report/model_section.hpp"
 #include "report/montage.hpp"
+#include "report/types.hpp"
 
 namespace vqmorph {
 namespace {
@@ -84,7 +85,7 @@ Illustrations::Illustrations(ReportOptions options, Observer observer, const Cod
 std::vector<io::Path> Illustrations::inputs() const {
   std::vector<io::Path> files =
       options_.images ? options_.images->all_files() : std::vector<io::Path>();
-  files.push_back(options_.labels);
+  files.insert(files.end(), {options_.labels, io::codes_in(options_.compare)});
   return files;
 }
 
@@ -148,7 +149,7 @@ void Illustrations::make(const Classes::Fit& fit, const Clustering& clustering,
   const Codes& codes = fit.codes;
   const std::vector<Exemplars> exemplars =
       choose_exemplars(codes.ids, codes.codes, *clustering.classes, clustering.centres,
-                       kMontageTiles, clustering.seed);
+                       kMontageTiles, clustering.seed, fit.traits);
   io::Ids in_report;
   std::vector<Index> shown = shown_classes(*clustering.classes);
   if (options_.page) {
@@ -186,12 +187,13 @@ void Illustrations::make(const Classes::Fit& fit, const Clustering& clustering,
   std::ranges::for_each(shown, [](Index& cluster) { --cluster; });
   report_.classes = io::select_rows(classes, shown);
   report_.tables["codebook"] = codebook_table(codes);
+  add_types(report_, clustering);
   add_structure(report_, clustering);
   add_labels(report_, clustering);
   add_checks(report_, clustering,
              test_stability(*fit.device.backend, codes.ids, codes.codes, codes.rotated,
                             *clustering.classes, fit.options.resolved(),
-                            hash_combine(clustering.seed, "stability"), observer_));
+                            hash_combine(clustering.seed, "stability"), observer_, fit.traits));
   if (options_.model) {
     add_model(report_, *options_.model, codes, reconstructed, gallery_);
   } else {

@@ -78,7 +78,8 @@ void add_reconstructions(Report& report, const Model& model, const Codes& codes,
 
 std::optional<Model> find_model(const Codes& codes) {
   std::optional<Model> found;
-  for (const io::Path& path : {codes.path.parent_path() / "model.h5", codes.sources.model}) {
+  for (const io::Path& path :
+       {codes.path.parent_path() / "model.h5", codes.sources.model, io::Path(kBuiltin)}) {
     if (failure_of([&] { found = Model::load(path); }).empty() && found &&
         found->checksum() == codes.provenance.model_checksum) {
       return found;

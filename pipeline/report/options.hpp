@@ -24,6 +24,7 @@ struct ReportOptions {
   std::function<std::string(const std::string&)> spell_options = [](const std::string& text) {
     return text;
   };
+  io::Path compare{};  ///< Codes of the same galaxies from another run, to cluster too.
 };
 
 }  // namespace vqmorph

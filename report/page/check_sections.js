@@ -83,7 +83,29 @@ function drawDependence(section) {
   }
 }
 
+function drawSeeds(section) {
+  add(section, 'h3', 'What changes with the training seed?');
+  add(section, 'p',
+      rowsOf('types').length ?
+          'The types, the probabilities and flag 32 do not change, because training leaves the taught network alone. Nor does a first split by p_late. ' +
+              'The codes change a little, and finer classes are cuts through a continuum, so their boundaries can move.' :
+          'All of it can, even the first split. The subsamples below share one model, so they do not test that.');
+  const other = summary.other_run;
+  if (other) {
+    add(section, 'p',
+        'Another run\'s codes of the same galaxies were clustered in the same way. The adjusted Rand index (ARI) is 1 for the same classes and 0 for chance.');
+    addTable(
+        section, ['Galaxies', 'ARI, first split', 'ARI, all classes'],
+        [[other.galaxies, other.top_split, other.all_classes]]);
+  } else {
+    add(section, 'p',
+        'It was not measured for these galaxies. To do so, train again with another seed, and give those codes to hcluster with --compare.',
+        'note');
+  }
+}
+
 function drawChecks(section) {
+  drawSeeds(section);
   drawRepeats(section);
   drawDependence(section);
 }

@@ -1,6 +1,11 @@
-// The report's heading, its tree and its classes.
+// The report's heading, its types, its tree and its classes.
 const classes = rowsOf('classes');
 const countOf = (count, one, many) => `${count} ${count === 1 ? one : many}`;
+
+function headingOf(cluster) {
+  const name = classes.find((row) => row.cluster === cluster)?.name;
+  return name ? `Class ${cluster}, ${name}` : `Class ${cluster}`;
+}
 
 function drawTop(section) {
   const model = summary.options.codes?.model;
@@ -8,7 +13,7 @@ function drawTop(section) {
     ['Galaxies', summary.galaxies],
     ['Classes', summary.clusters],
     ['Method', summary.method],
-    ['Recipe', model?.preprocessing?.recipe],
+    ['Recipe', model?.recipe ?? model?.preprocessing?.recipe],
     ['Codes', summary.codes],
     ['Model', summary.model_checksum],
     ['Seed', summary.seed],
@@ -22,6 +27,27 @@ function drawTop(section) {
   }
 }
 
+function drawTypes(section) {
+  const withError = (row) =>
+      `${percent(row.fraction)} ± ${(100 * row.fraction_error).toPrecision(2)}%`;
+  const addShares = (name, key, title, text) => {
+    const rows = rowsOf(name);
+    if (rows.length) {
+      addLink(add(section, 'p', text + ' The table is on disk as '), `tables/${name}.csv`);
+      addTable(
+          section, [title, 'Galaxies', 'Share'],
+          rows.map((row) => [titleOf(row[key]), row.galaxies, withError(row)]));
+    }
+  };
+  addShares(
+      'types', 'type', 'Type',
+      'A network that was taught on simulations gives each galaxy its likeliest type. The errors are those of sampling alone. ' +
+          'Poorer seeing or depth hides bars, rings and arms, which can move these shares by much more.');
+  addShares(
+      'features', 'feature', 'Feature',
+      'A galaxy can have several features. Each is counted where its probability is over 0.5, among the galaxies without flag 32.');
+}
+
 function drawTree(section) {
   const nodes = rowsOf('tree');
   const threshold = nodes[0].threshold;
@@ -31,7 +57,10 @@ function drawTree(section) {
           'Each fork has in blue its gain: the share of the codes\' whole scatter that the split removes. ' +
           (threshold === null ?
                'The splits of greatest gain were made, until there were as many classes as were asked for.' :
-               `A split was made only if its gain was over the threshold, ${percent(threshold)}.`),
+               `A split was made only if its gain was over the threshold, ${percent(threshold)}.`) +
+          (nodes.length > 1 && nodes[0].reason ?
+               ' The first split is the exception: it parts early types from late, at a p_late of 0.5.' :
+               ''),
       fork: (node) => percent(node.value),
       tip: (node) => node.value > 0 ? `next gain ${percent(node.value)}` : '',
     },
@@ -62,7 +91,7 @@ function drawTree(section) {
              }
              const one = node.classes === 1;
              const name = one ?
-                 `Class ${node.first_cluster}` :
+                 headingOf(node.first_cluster) :
                  `Classes ${node.first_cluster} to ${node.first_cluster + node.classes - 1}`;
              return {
                ...place,
@@ -77,7 +106,7 @@ function drawTree(section) {
 
 function drawCard(section, row, members) {
   const card = add(section, 'div', '', 'card');
-  add(card, 'h3', `Class ${row.cluster}`).id = `class-${row.cluster}`;
+  add(card, 'h3', headingOf(row.cluster)).id = `class-${row.cluster}`;
   const groups = add(card, 'div', '', 'groups');
   for (const [role, title] of [
            ['medoid', 'Medoid'], ['random', 'Random members'], ['outlier', 'Outliers']]) {
@@ -99,7 +128,7 @@ function drawCard(section, row, members) {
       card,
       Object.entries(row)
           .slice(1)
-          .filter(([name]) => !isRepeat(name))
+          .filter(([name]) => name !== 'name' && !isRepeat(name))
           .map(([name, cell]) => [titleOf(name), cell]));
 }
 
@@ -119,6 +148,8 @@ function drawClasses(section) {
   const columns =
       Object.keys(classes[0])
           .filter((name) => !isRepeat(name) && classes.some((row) => (row[name] ?? '') !== ''));
+  const place = (name) => ({cluster: 0, name: 1}[name] ?? 2);
+  columns.sort((a, b) => place(a) - place(b));
   addTable(section, columns.map(titleOf), classes.map((row) => columns.map((name) => row[name])));
   const more = add(
       section, 'p',

@@ -1,5 +1,6 @@
 for (const [name, draw] of Object.entries({
        top: drawTop,
+       types: drawTypes,
        tree: drawTree,
        classes: drawClasses,
        structure: drawStructure,

@@ -72,7 +72,7 @@ class Report(unittest.TestCase):
         for old, new in ("arms", "abs_mag"), ("seeing", "g-r"), ("bulge_to_total", "log_mass"):
             text = text.replace(old, new, 1)
         Path("labels.csv").write_text(text)
-        run("hcluster run/codes.fits -o full --clusters 12 --labels labels.csv")
+        run("hcluster run/codes.fits -o full --clusters 12 --labels labels.csv --compare run")
 
     def open(self, folder):
         """Checks the page, and gives its text."""
@@ -113,6 +113,14 @@ class Report(unittest.TestCase):
         self.assertEqual(len(self.texts(".save a:first-of-type")), len(titles))
         self.assertEqual([link for link in links if not Path("full", link).exists()], [])
 
+    def test_types_and_classes_are_named_and_have_errors(self):
+        text = self.open("full")
+        with Path("full/classes.csv").open() as file:
+            names = [f"Class {row['cluster']}, {row['name']}" for row in csv.DictReader(file)]
+        self.assertEqual(self.texts(".card h3"), names)
+        self.assertRegex(text, r"barred spiral\s+\d+\s+[\d.]+% ± [\d.]+%")
+        self.assertRegex(text, r"ARI, all classes\s+300\s+1\s+1\s")
+
     def test_every_chart_saves_as_svg_and_png(self):
         self.open("full")
         saved = self.browser.execute_async_script("""
@@ -148,8 +156,12 @@ class Report(unittest.TestCase):
         for folder, options, words in (
             ("ward", "--method ward --clusters 120", ("merged below the cut", "100 largest")),
             ("uneven", "--method uneven", ("d_rot suggests only",)),
-            ("auto", "", ("over the threshold, 0.3%", "one side too small")),
-            ("one", "--clusters 1", ("Class 1: 300 galaxies",)),
+            (
+                "auto",
+                "",
+                ("over the threshold, 0.3%", "no clearer than noise", "at a p_late of 0.5"),
+            ),
+            ("one", "--clusters 1", (": 300 galaxies",)),
         ):
             with self.subTest(options):
                 run(f"hcluster run/codes.fits -o {folder} {options}")

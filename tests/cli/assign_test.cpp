@@ -31,7 +31,7 @@ TEST_F(Assign, GivesClassDistanceMarginAndOutlierScoreInInputOrder) {
   const io::FitsFile fits = io::FitsFile::open("table.fits");
   ASSERT_EQ(fits.move_to(1), BINARY_TBL);
   EXPECT_EQ(io::TableReader(fits).ids(), (io::Ids{"18446744073709551615", "+x"}));
-  EXPECT_EQ(std::get<io::Reals>(io::TableReader(fits).numbers("margin").values),
+  EXPECT_EQ(std::get<io::Reals>(io::TableReader(fits).column("margin").values),
             (io::Reals{0.6875, 0.9375}));
 }
 

@@ -50,9 +50,10 @@ TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
   EXPECT_TRUE(contains(outcome.err, "list 3 of the 5"));
   EXPECT_TRUE(contains(outcome.out, "balanced accuracy"));
   EXPECT_EQ(io::read_file("out/classes.csv"),
-            "cluster,size,fraction,labelled,late,ttype,D_E,D_S0,D_eSp,D_lSp,D_Irr,barred,D_bar,D_"
+            "cluster,size,fraction,fraction_error,labelled,late,ttype,D_E,D_S0,D_eSp,D_lSp,D_Irr,"
+            "barred,D_bar,D_"
             "nobar,bar,types,label_ttype\n"
-            "1,3,0.6,2,0,-5,1.5,,,0,,,,,,E,-5\n2,2,0.4,1,1,7,0,,,3,,,,,,lSp,7\n");
+            "1,3,0.6,0.200693,2,0,-5,1.5,,,0,,,,,,E,-5\n2,2,0.4,0.200693,1,1,7,0,,,3,,,,,,lSp,7\n");
   EXPECT_EQ(summary("out")["method"], "uneven");
   EXPECT_EQ(summary("out")["early_late"]["in_sample"]["balanced"], 1);
   ASSERT_TRUE(succeeds("hcluster codes.fits -o blind --method uneven"));
@@ -61,7 +62,8 @@ TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
 
 TEST_F(Hcluster, TheDivisiveTreeServesAssignAndIsRefusedIfDamaged) {
   ASSERT_TRUE(succeeds("hcluster codes.fits -o out --clusters 2 && hcluster codes.fits -o one"));
-  EXPECT_EQ(io::read_file("out/classes.csv"), "cluster,size,path,fraction\n1,3,A,0.6\n2,2,B,0.4\n");
+  EXPECT_EQ(io::read_file("out/classes.csv"),
+            "cluster,size,path,fraction,fraction_error\n1,3,A,0.6,0.200693\n2,2,B,0.4,0.200693\n");
   EXPECT_EQ(summary("out")["kept_when_rotated"], 1);
   EXPECT_EQ(io::Hdf5File::open("out/tree.h5").read_ids("nodes/size", {0, 3}),
             (io::Ids{"5", "3", "2"}));

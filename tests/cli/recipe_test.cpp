@@ -24,8 +24,8 @@ class DefaultRecipe : public Programs {
 TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
   ASSERT_TRUE(succeeds("vqtrain sim.h5 -o run --steps 50 && hcluster run/codes.fits -o out"));
   const nlohmann::json found = summary("run");
-  EXPECT_EQ(found["settings"]["preprocessing"]["recipe"], "contrast");
-  EXPECT_EQ(found["settings"]["training"]["batch"], 58);
+  EXPECT_EQ(found["settings"]["preprocessing"]["recipe"], "types");
+  EXPECT_EQ(found["settings"]["training"]["batch"], 48);
   EXPECT_EQ(found["codes_used"], 16);
   EXPECT_EQ(found["selected_step"], 50);
   for (const char* key : {"mse", "perplexity", "silhouette", "ms_per_step"}) {
@@ -33,17 +33,22 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
   }
   EXPECT_TRUE(first_line("run/history.csv").ends_with("contrastive_loss"));
   EXPECT_EQ(io::read_codes("run/codes.fits").codes.positions, 64);
-  EXPECT_EQ(first_line("out/clusters.csv"),
-            "id,cluster,confidence,flags,concentration,asymmetry,smoothness,gini,m20,"
-            "half_light_radius,axis_ratio,position_angle,sersic_index,petrosian_radius,flux");
+  EXPECT_EQ(
+      first_line("out/clusters.csv"),
+      "id,cluster,confidence,flags,concentration,asymmetry,smoothness,gini,m20,"
+      "half_light_radius,axis_ratio,position_angle,sersic_index,petrosian_radius,flux,type,p_late,"
+      "p_edge_on,p_bar,p_ring,p_merger,p_disturbed,p_spiral,p_irregular,p_dust_lane,stage,"
+      "bulge,flattening,open_arms,p_artefact,p_unclear,novelty");
   EXPECT_TRUE(
-      first_line("out/classes.csv").starts_with("cluster,size,path,fraction,concentration"));
+      first_line("out/classes.csv")
+          .starts_with("cluster,size,path,fraction,fraction_error,flagged,name,concentration"));
   EXPECT_EQ(summary("out")["method"], "divisive");
 }
 
 TEST_F(DefaultRecipe, EncodeAndPreparedStampsRepeatTrainingsCodes) {
-  ASSERT_TRUE(succeeds(std::string("vqtrain sim.h5 -o run --without rounding,averaging") + kShort +
-                       " && vqtrain encode run/model.h5 sim.h5 -o again.fits"));
+  ASSERT_TRUE(
+      succeeds(std::string("vqtrain sim.h5 -o run --recipe contrast --without rounding,averaging") +
+               kShort + " && vqtrain encode run/model.h5 sim.h5 -o again.fits"));
   const io::CodesFile first = io::read_codes("run/codes.fits");
   const io::CodesFile again = io::read_codes("again.fits");
   EXPECT_EQ(again.codes, first.codes);
@@ -59,6 +64,53 @@ TEST_F(DefaultRecipe, EncodeAndPreparedStampsRepeatTrainingsCodes) {
   EXPECT_EQ(std::get<io::Integers>(bare.measurements[0].values)[0] & kNotLinear, kNotLinear);
   EXPECT_EQ(std::get<io::Integers>(first.measurements[0].values)[0] & kNotLinear, 0);
   EXPECT_EQ(io::read_codes("a/codes.fits").codes, io::read_codes("b/codes.fits").codes);
+}
+
+TEST_F(DefaultRecipe, StampsThatTheContrastRecipePreparedStillNeedNoOption) {
+  ASSERT_TRUE(succeeds(
+      std::string(
+          "vqtrain prepare sim.h5 -o ready.h5 --recipe contrast && vqtrain ready.h5 -o run") +
+      kShort));
+  EXPECT_EQ(summary("run")["settings"]["recipe"], "contrast");
+  EXPECT_TRUE(refuses("vqtrain encode builtin ready.h5 -o codes.fits --quiet", 1,
+                      "give the original images"));
+}
+
+TEST_F(DefaultRecipe, BuiltinNeedsNoTrainingAndItsTypesReachEveryTable) {
+  ASSERT_TRUE(
+      succeeds("vqtrain encode builtin sim.h5 -o codes.fits --no-measure && hcluster codes.fits -o "
+               "builtin --clusters 2 && "
+               "vqtrain encode builtin sim.h5 -o again.fits && hcluster assign builtin again.fits "
+               "-o new.fits"));
+  const io::CodesFile codes = io::read_codes("codes.fits");
+  const auto& late = *io::find_cells<io::Reals>(codes.measurements, "p_late");
+  for (const char* path : {"builtin/clusters.fits", "new.fits"}) {
+    const io::FitsFile file = io::FitsFile::open(path);
+    std::ignore = file.move_to(1);
+    const io::TableReader table(file);
+    EXPECT_EQ(std::get<io::Texts>(table.column("type").values),
+              *io::find_cells<io::Texts>(codes.measurements, "type"));
+    const io::Column classes = table.column("cluster");
+    for (std::size_t i = 0; i < late.size(); ++i) {
+      EXPECT_EQ(std::get<io::Integers>(classes.values)[i], late[i] > 0.5 ? 2 : 1);
+    }
+  }
+  EXPECT_TRUE(std::filesystem::exists("builtin/tables/reconstructions.csv"));
+}
+
+TEST_F(DefaultRecipe, CompareMeasuresHowFarAnotherRunsClassesDiffer) {
+  ASSERT_TRUE(
+      succeeds(std::string("vqtrain encode builtin sim.h5 -o codes.fits && vqtrain sim.h5 -o other "
+                           "--recipe contrast") +
+               kShort +
+               " && hcluster codes.fits -o same --clusters 4 --no-report --compare codes.fits"
+               " && hcluster codes.fits -o out --clusters 4 --compare other"));
+  EXPECT_EQ(summary("same")["other_run"]["all_classes"], 1);
+  EXPECT_LT(summary("out")["other_run"]["all_classes"], 0.8);
+  ASSERT_TRUE(
+      succeeds("vqtrain simulate -n 9 -o few.h5 && vqtrain encode builtin few.h5 -o few.fits"));
+  EXPECT_TRUE(
+      refuses("hcluster codes.fits -o no --compare few.fits", 1, "has no galaxy sim0_000009"));
 }
 
 TEST_F(DefaultRecipe, AnInputThatGoesAfterASampleWasTakenDoesNotLoseTheModel) {

@@ -164,7 +164,7 @@ TEST_F(Resume, AnotherRunIsNeverContinuedOrOverwritten) {
   ASSERT_TRUE(succeeds("vqtrain simulate -n 40 -o other.h5 --seed 1"));
   EXPECT_TRUE(refuses(command, 1, "holds an unfinished run"));
   EXPECT_TRUE(refuses(command + " --resume --force --seed 2", 1, "it has seed 0, not 2"));
-  EXPECT_TRUE(refuses(command + " --resume --without noise", 1, "it has noise"));
+  EXPECT_TRUE(refuses(command + " --resume --without pairs", 1, "it has pair_weight"));
   EXPECT_TRUE(refuses("vqtrain other.h5 -o run --resume", 1, "trained on other images"));
   EXPECT_TRUE(io::read_file("run/checkpoint.h5") == saved);
   io::write_file("run/checkpoint.h5", saved.substr(0, saved.size() - 9) + "123456789");

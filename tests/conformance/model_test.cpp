@@ -196,7 +196,7 @@ TEST_P(Conformance, AMirroredStampHasTheSameContrastiveCode) {
 
 TEST_P(Conformance, TrainingLearnsAndRepeatsBitForBit) {
   // Negatives, whose bright sky a network starts to draw within a few steps.
-  std::vector<float> stamps = simulated_stamps(12);
+  std::vector<float> stamps = simulated_stamps(12, &kContrastStamps);
   std::ranges::for_each(stamps, [](float& pixel) { pixel = 1 - pixel; });
   const auto train = [&](std::uint64_t seed, double rate = 1e-2) {
     const TrainConfig config{

@@ -1,5 +1,6 @@
 #include <array>
 #include <numbers>
+#include <set>
 
 #include "kernels/view_math.hpp"
 #include "tests/conformance/fixture.hpp"
@@ -155,6 +156,42 @@ TEST_P(Conformance, OtherBandsAreViewedAsColoursAgainstTheFirst) {
   op.bands = 3;
   backend().run(op);
   EXPECT_TRUE(close(read(op.views), expected, rounding() + 1e-3));
+}
+
+TEST_P(Conformance, ViewsWithBrightnessHaveTwoChannelsOfTheFirstBandAndNoVignette) {
+  constexpr Index kSide = kMaxViewSide;
+  const auto light = [](double x, double y) { return 0.4 + 0.2 * y + x * y; };
+  Numbers stamp;
+  for (const double pixel : picture(kStampSize, light)) {
+    stamp.insert(stamp.end(), {pixel, 9});
+  }
+  LocalContrast style = kLocalContrast;
+  style.with_brightness = true;
+  const Numbers seen = picture(kSide, [&](double x, double y) { return light(0.8 * x, 0.8 * y); });
+  const Numbers fine = blurred(seen, kSide, style.fine_sigma);
+  const Numbers broad = blurred(seen, kSide, style.broad_sigma);
+  Numbers expected;
+  for (std::size_t i = 0; i < fine.size(); ++i) {
+    const double ratio =
+        (fine[i] - broad[i]) / (style.unit * std::max(broad[i], 0.0) + style.floor);
+    expected.insert(expected.end(), {2 * fine[i], ratio / std::pow(1 + ratio * ratio, 0.25)});
+  }
+  Views op{floats(stamp), kStampSize, 1, kSide, style, tensor(2 * kSide * kSide)};
+  op.bands = 2;
+  backend().run(op);
+  EXPECT_TRUE(close(read(op.views), expected, rounding() + 1e-3));
+}
+
+TEST(ViewPlans, WithATiltKeepTheAxesAndUseAllFourMirrorImages) {
+  const TrainState now;
+  const Views op{.stamp_side = kStampSize, .augmentation = {.tilt = 0.15F}, .state = {&now, 1}};
+  std::set<std::pair<bool, bool>> images;
+  for (Index view = 0; view < 100; ++view) {
+    const ViewPlan plan = plan_view(op, view);
+    EXPECT_LE(std::abs(plan.xy / plan.xx), std::tan(0.1501));
+    images.emplace(plan.xx > 0, plan.yy > 0);
+  }
+  EXPECT_EQ(images.size(), 4U);
 }
 
 TEST_P(Conformance, ViewsOfPlainBrightnessKeepARoundGalaxyRoundAtAnyAngle) {

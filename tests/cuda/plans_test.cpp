@@ -15,6 +15,8 @@
 #include "tests/support/wrapped_backend.hpp"
 #include "vq/architecture.hpp"
 #include "vq/autoencoder.hpp"
+#include "vq/encoder.hpp"
+#include "vq/teacher.hpp"
 
 namespace vqmorph::cuda {
 namespace {
@@ -88,8 +90,15 @@ std::set<ConvProblem> problems_of(const NetworkConfig& network, Index batch, Dty
     }
     return [] {};
   });
-  const Autoencoder model(backend, network, {.schedule = {.batch = batch}},
-                          initial_weights(network, 0), type, 1);
+  const TrainConfig config{.schedule = {.batch = batch}};
+  const Weights weights = initial_weights(network, 0);
+  const Autoencoder model(backend, network, config, weights, type, 1);
+  if (network.taught()) {
+    const std::vector<float> stamps(batch * network.stamp.count());
+    const Teacher teacher(backend, stamps, std::span(stamps).first(batch * kTraitCount), network,
+                          config, type, weights);
+    const Encoder encoder(backend, network, weights);
+  }
   std::erase_if(problems, [](const ConvProblem& problem) { return !is_for_cudnn(problem.shape); });
   return problems;
 }
@@ -115,6 +124,13 @@ TEST_P(CudnnPlans, FinaliseForTheContrastRecipe) {
   const PlanTarget card = describe_card(GetParam().architecture);
   for (const ConvProblem& problem :
        problems_of(test::contrast().network, test::contrast().schedule.batch, GetParam().type)) {
+    EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
+  }
+}
+
+TEST_P(CudnnPlans, FinaliseForTeachingTrainingAndEncodingInTheDefaultRecipe) {
+  const PlanTarget card = describe_card(GetParam().architecture);
+  for (const ConvProblem& problem : problems_of(default_recipe().network, 96, GetParam().type)) {
     EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
   }
 }

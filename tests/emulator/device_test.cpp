@@ -84,6 +84,17 @@ TEST(EmulatedDevice, AStepIsAtMostSeventyLaunches) {
   };
   EXPECT_EQ(count({}, {}), std::pair(Index{70}, 55));
   EXPECT_EQ(count(test::contrast().network, test::contrast()), std::pair(Index{55}, 48));
+  EXPECT_EQ(count(default_recipe().network, default_recipe()), std::pair(Index{44}, 40));
+}
+
+TEST(EmulatedDevice, TeachesTrainsAndEncodesATaughtModelAsTheCpuDoes) {
+  const std::unique_ptr<Backend> gpu = make_cuda_backend();
+  const TrainConfig config{{.batch = 4}, default_recipe().losses};
+  EXPECT_NO_THROW(check_teaching(*gpu, test::kSmallTaught, config, Dtype::kBf16));
+  EXPECT_NO_THROW(check_training(*gpu, test::kSmallTaught, config, Dtype::kF16));
+  NetworkConfig one_view = test::kSmallTaught;  // The emulator is slow.
+  one_view.views = 1;
+  EXPECT_NO_THROW(check_encoding(*gpu, one_view));
 }
 
 void start_up(Backend& gpu) {

@@ -31,7 +31,7 @@ class Downloads : public Pipeline {
   }
 
   static void train(const io::Path& input, const io::Path& run, const std::string& band = "") {
-    RunFolder({run}, true).run(ImageSource({{input}, {.band = band}}), small("contrast"));
+    RunFolder({run}, true).run(ImageSource({{input}, {.band = band}}), small("types"));
   }
 
   /// Returns what it said.
@@ -124,8 +124,7 @@ TEST_F(Downloads, APicturesAngleIsThatOfTheImageThatLooksTheSame) {
   }
   io::write_png("a.png", picture);
   write_hdus("b.fits", {{upright}});
-  const Codes codes =
-      Model::fit(images, small("contrast")).encode(ImageSource({{"a.png", "b.fits"}}));
+  const Codes codes = Model::fit(images, small("types")).encode(ImageSource({{"a.png", "b.fits"}}));
   for (const double angle : column<io::Reals>(codes.measurements, "position_angle")) {
     EXPECT_NEAR(angle, 26.6, 2);
   }

@@ -14,7 +14,7 @@ TEST(Recipes, RefuseWhatTheyCannotTakeAsAnInvalidOption) {
     EXPECT_TRUE(fails_with(cause, attempt));
     EXPECT_THROW(attempt(), InvalidOption);
   };
-  refused("`lambda` does not apply to the contrast recipe; it needs `recipe` paper",
+  refused("`lambda` does not apply to the types recipe; it needs `recipe` paper",
           [](Recipe& r) { r.set("lambda", 1); });
   refused("no setting called stpes", [](Recipe& r) { r.set("stpes", 1); });
   refused("whole number", [](Recipe& r) { r.set("steps", 1.5); });
@@ -55,11 +55,14 @@ TEST(Recipes, KeepEverySettingThroughAFileAndSupplyAnyThatItLacks) {
 }
 
 TEST_F(Pipeline, EachAblationChangesTheWeights) {
-  const Weights whole = Model::fit(images, small("contrast")).weights();
-  for (const auto& [name, leave_out] : default_recipe().ingredients) {
-    Recipe recipe = small("contrast");
-    recipe.leave_out(name);
-    EXPECT_FALSE(Model::fit(images, recipe).weights() == whole) << name;
+  for (const Recipe& each : recipes()) {
+    const Weights whole =
+        each.ingredients.empty() ? Weights() : Model::fit(images, small(each.name)).weights();
+    for (const auto& [name, leave_out] : each.ingredients) {
+      Recipe recipe = small(each.name);
+      recipe.leave_out(name);
+      EXPECT_FALSE(Model::fit(images, recipe).weights() == whole) << each.name << " " << name;
+    }
   }
 }
 
@@ -81,30 +84,6 @@ TEST_F(Pipeline, OnlyAnUnusableGalaxyIsSkippedAndABugEndsTheRun) {
             (std::vector<io::Skipped>{{galaxies.ids[3], "the array", "it is odd"}}));
   fault = [] { throw std::range_error("a bug"); };
   EXPECT_THROW(Model::fit(images, recipe), std::range_error);
-}
-
-TEST_F(Pipeline, AModelsOtherOutputsBecomeColumns) {
-  static constexpr std::array<std::string_view, 2> kOutputs{"first", "second"};
-  ModelFamily family = kContrastive;
-  family.outputs = kOutputs;
-  family.predictor = [](const NetworkConfig& config) {
-    return Architecture{config.model->encoder(config).output(),
-                        {{"types", LayerKind::kDense, 1, 1, 2}}};
-  };
-  Recipe recipe = small("contrast");
-  recipe.network.model = &family;
-  const auto [model, codes] = Model::fit_and_encode(images, recipe);
-  const Features features = model.embed(images);
-  const std::vector<float>& weights =
-      std::ranges::find(model.weights(), "types.weight", &NamedArray::name)->values;
-  const auto& second = column<io::Reals>(codes.measurements, "second");
-  ASSERT_EQ(second.size(), 40U);
-  for (Index i = 0; i < 40; ++i) {
-    EXPECT_NEAR(
-        second[i],
-        std::inner_product(weights.begin() + 256, weights.end(), &features.values[i * 256], 0.0),
-        1e-4);
-  }
 }
 
 }  // namespace

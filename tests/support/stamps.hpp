@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "pipeline/recipe.hpp"
-#include "sim/observe.hpp"
+#include "sim/mock.hpp"
 
 namespace vqmorph::test {
 
@@ -22,10 +22,18 @@ inline const NetworkConfig kSmallContrastive = [] {
   return network;
 }();
 
+/// With two bands, so that it has every part.
+inline const NetworkConfig kSmallTaught = [] {
+  NetworkConfig network = default_recipe().network;
+  network.width = 8;
+  network.backbone_width = 1;
+  network.stamp.bands = 2;
+  return network;
+}();
+
 inline Image simulated_image(std::uint64_t seed) {
   Random random(seed);
-  const Galaxy galaxy = draw_galaxy(random);
-  return observe(galaxy, draw_conditions(random), random);
+  return bright_mock(random).image;
 }
 
 inline std::vector<float> simulated_stamps(Index count, const StampMethod* method = &kPaperStamps) {

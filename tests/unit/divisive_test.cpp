@@ -40,13 +40,13 @@ TEST(OneHot, ScatterIsTheSumOfHammingDistancesOverTwiceTheCount) {
   for (Index i = 0; i < 81; ++i) {
     sum += mismatches(codes, i / 9, i % 9);
   }
-  EXPECT_NEAR(OneHot(codes).scatter(all_of(codes)), sum / 18, 1e-9);
+  EXPECT_NEAR(OneHot(codes, all_of(codes)).scatter(all_of(codes)), sum / 18, 1e-9);
 }
 
 TEST(OneHot, ItsMetricComparesTwoGalaxiesByTheirDistancesToAll) {
   Random random(8);
   const CodeMatrix codes = random_codes(40, 4, 3, random);  // Few enough directions to know all.
-  const OneHot space(codes);
+  const OneHot space(codes, all_of(codes));
   Numbers ratios;
   for (const Index other : {1, 2, 3, 4}) {
     Point apart = space.centre({0});
@@ -68,7 +68,7 @@ TEST(Bisect, PutsTheTighterFamilyFirstEvenPastTheGalaxiesThatItFits) {
   CodeMatrix codes = families({18'000}, 0.5, random);
   const CodeMatrix tight = families({6'000}, 0.2, random);
   codes.values.insert(codes.values.end(), tight.values.begin(), tight.values.end());
-  const Bisection split = bisect(OneHot(codes), all_of(codes));
+  const Bisection split = bisect(OneHot(codes, all_of(codes)), all_of(codes));
   EXPECT_EQ(split.first.size(), 6'000U);
   EXPECT_EQ(split.first.front(), 18'000);
 }

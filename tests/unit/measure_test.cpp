@@ -14,13 +14,13 @@ namespace {
 
 Galaxy one_profile(const Sersic& shape) {
   Galaxy galaxy;
-  galaxy.disc = shape;
+  galaxy.bulge = shape;
   return galaxy;
 }
 
 Image observed(const Galaxy& galaxy, double counts = 4e5) {
   Random random(3);
-  return observe(galaxy, {2.2, counts, 100}, random);
+  return observe(render(galaxy, 64), {2.2, counts, 100}, random);
 }
 
 TEST(Structure, OfAnExponentialDiscIsTheTextbooks) {
@@ -56,7 +56,7 @@ TEST(Structure, CountsKnotsButNotAStar) {
   knotty.clumps = {
       {0.02, 1, 0.5, 1, 0, 6, 1}, {0.02, 1, 0.5, 1, 0, 2, -6}, {0.015, 1, 0.5, 1, 0, 1, 7}};
   Galaxy starred = smooth;
-  starred.companions = {{0.5, 0.3, 0.5, 1, 0, 16, 9}};
+  starred.clumps = {{0.5, 0.3, 0.5, 1, 0, 16, 9}};
   const Structure plain = measure_structure(observed(smooth));
   const Structure clumpy = measure_structure(observed(knotty));
   const Structure with_star = measure_structure(observed(starred));

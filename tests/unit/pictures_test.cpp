@@ -35,8 +35,8 @@ TEST(Overview, NumbersEachRow) {
 TEST(Portrait, FramesAGalaxyToItsSizeTheWayUpThatItsViewersDo) {
   const auto thumbnail = [](double size, bool top_down) {
     Galaxy galaxy;
-    galaxy.disc = {1, size};
-    galaxy.companions = {{0.3, size / 6, 0.5, 1, 0, 0, 2.5 * size}};
+    galaxy.bulge = {1, size};
+    galaxy.clumps = {{0.3, size / 6, 0.5, 1, 0, 0, 2.5 * size}};
     return draw_thumbnail({render(galaxy, 256)}, true, top_down);
   };
   const auto lit = [](const Picture& picture, Index first_row, Index rows) {

@@ -51,6 +51,22 @@ TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
   }
 }
 
+TEST(StartUpCheck, CoversTeachingAndATaughtModel) {
+  TrainConfig config = default_recipe();
+  config.schedule.batch = 4;
+  WrappedBackend healthy([](Backend& cpu, const OperationSpec& spec) { return cpu.plan(spec); });
+  EXPECT_NO_THROW(check_teaching(healthy, kSmallTaught, config, Dtype::kBf16));
+  WrappedBackend faulty([](Backend& cpu, OperationSpec spec) {
+    if (auto* op = std::get_if<Convolve>(&spec)) {
+      op->epilogue.add = op->epilogue.gate = {};
+    }
+    return cpu.plan(spec);
+  });
+  EXPECT_TRUE(fails_with("input_gradient",
+                         [&] { check_teaching(faulty, kSmallTaught, config, Dtype::kBf16); }));
+  EXPECT_TRUE(fails_with("encoder.projection", [&] { check_encoding(faulty, kSmallTaught); }));
+}
+
 TEST(StartUpCheck, NamesTheOneOperationThatIsSlightlyWrong) {
   const auto without_last_bias = [](Backend& cpu, OperationSpec spec) {
     if (auto* op = std::get_if<Convolve>(&spec); op != nullptr && op->epilogue.bias.size == 1) {

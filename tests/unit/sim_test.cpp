@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 
 #include "prep/sky.hpp"
-#include "sim/observe.hpp"
+#include "sim/lesson.hpp"
 #include "sim/render.hpp"
 
 namespace vqmorph {
@@ -24,6 +25,16 @@ double weighted(const Image& image, auto weight) {
   return sum;
 }
 
+double total(const Image& image) {
+  return weighted(image, [](double, double) { return 1; });
+}
+
+Galaxy plain_disc(double cosine = 1) {
+  Galaxy galaxy;
+  galaxy.disc = {{.flux = 1, .radius = 12, .axis_ratio = cosine}};
+  return galaxy;
+}
+
 TEST(Render, HalfOfASersicProfilesLightIsInsideItsRadius) {
   for (const double index : {0.5, 1., 2.5, 4.}) {
     Galaxy galaxy;
@@ -34,19 +45,62 @@ TEST(Render, HalfOfASersicProfilesLightIsInsideItsRadius) {
   }
 }
 
-TEST(Render, ArmsMoveLightRoundTheDiscWithoutAddingAny) {
-  Galaxy galaxy;
-  galaxy.disc = {.flux = 1, .radius = 8};
-  galaxy.arms = {.count = 2, .strength = 0.8, .winding = 0, .inner_radius = 0.5};
-  const Image image = render(galaxy, 120);
-  EXPECT_NEAR(weighted(image, [](double, double) { return 1; }), 1, 0.01);
-  EXPECT_NEAR(weighted(image, [](double x, double y) { return std::cos(2 * std::atan2(y, x)); }),
-              0.4, 0.02);
+TEST(Render, ADiscKeepsItsLightAtAnyInclinationAndSizeAndIsAsThickAsItsScaleHeight) {
+  for (const double cosine : {1.0, 0.4, 0.02}) {
+    for (const double radius : {2.0, 12.0}) {
+      Galaxy galaxy = plain_disc(cosine);
+      galaxy.disc.radius = radius;
+      galaxy.disc.thickness = 0.2;
+      galaxy.disc.angle = 0.7;
+      EXPECT_NEAR(total(render(galaxy, 120)), 1, 0.02) << cosine << " " << radius;
+    }
+  }
+  Galaxy edge_on = plain_disc(0.02);
+  edge_on.disc.thickness = 0.25;
+  // Of an exponential's light, the mean height is its scale. Young stars, 40% of it, lie lower.
+  EXPECT_NEAR(weighted(render(edge_on, 121), [](double, double y) { return std::abs(y); }),
+              0.25 * 12 * (0.6 + 0.4 * 0.6), 0.1);
+}
+
+TEST(Render, ABarLiesAlongItsPhaseARingAtItsRadiusAndDustTakesLight) {
+  const Image plain = render(plain_disc(), 121);
+  Galaxy barred = plain_disc();
+  barred.disc.bar = {.strength = 2, .length = 0.8, .phase = std::numbers::pi / 2};
+  const Image bar = render(barred, 121);
+  EXPECT_GT(bar.at(67, 60), 2.5 * plain.at(67, 60));
+  EXPECT_NEAR(bar.at(60, 68) / plain.at(60, 68), 1, 0.1);
+
+  Galaxy ringed = plain_disc();
+  ringed.disc.rings = {{.strength = 1, .radius = 1.5}};
+  const Image ring = render(ringed, 121);
+  EXPECT_NEAR(ring.at(60, 78) / plain.at(60, 78), 2, 0.05);
+  EXPECT_NEAR(ring.at(60, 66) / plain.at(60, 66), 1, 0.02);
+
+  Galaxy dusty = plain_disc(0.1);
+  dusty.disc.dust = 1;
+  EXPECT_LT(total(render(dusty, 121)), 0.7);
+}
+
+TEST(Render, AnArmWindsAsItsPitchSays) {
+  Galaxy galaxy = plain_disc();
+  galaxy.disc.arms = {{.strength = 2, .phase = 0.3, .inner_radius = 0.5, .winding = 2}};
+  const Image plain = render(plain_disc(), 121);
+  const Image image = render(galaxy, 121);
+  for (const double radius : {0.8, 1.2, 2.0}) {
+    const auto excess = [&](double offset) {
+      const double azimuth = 0.3 + 2 * std::log(radius / 0.5) + offset;
+      const double y = 60 + 12 * radius * std::sin(azimuth);
+      const double x = 60 + 12 * radius * std::cos(azimuth);
+      return bilinear(image, y, x) / bilinear(plain, y, x);
+    };
+    EXPECT_GT(excess(0), 2) << radius;
+    EXPECT_LT(excess(std::numbers::pi), 1.05) << radius;
+  }
 }
 
 TEST(Observe, AddsTheSeeingTheSkyAndPhotonNoise) {
-  Galaxy point;
-  point.bulge = {.flux = 1, .radius = 0.2, .index = 0.5, .x = 0.5, .y = 0.5};
+  Image point(64, 64);
+  point.at(32, 32) = 1;
   Random random(1);
   const Image image = observe(point, {.seeing = 3, .counts = 1e7, .sky = 100}, random);
   const Sky sky = measure_sky(image);
@@ -59,20 +113,51 @@ TEST(Observe, AddsTheSeeingTheSkyAndPhotonNoise) {
 TEST(DrawGalaxy, GivesEveryTypeItsOwnFeatures) {
   Random random(2);
   std::map<std::string_view, int> counts;
-  int barred = 0;
-  int accompanied = 0;
   for (int i = 0; i < 1000; ++i) {
-    const Galaxy galaxy = draw_galaxy(random);
+    const Galaxy galaxy = draw_galaxy(random, 10);
     ++counts[galaxy.type];
-    barred += static_cast<int>(galaxy.bar.flux > 0);
-    accompanied += static_cast<int>(!galaxy.companions.empty());
-    ASSERT_EQ(galaxy.arms.count > 0, galaxy.ttype >= 1 && galaxy.ttype <= 9);
+    ASSERT_EQ(galaxy.disc.main_arms > 0, galaxy.ttype >= 0 && galaxy.ttype <= 9);
+    ASSERT_EQ(galaxy.disc.knots > 0, galaxy.ttype > 0);
     ASSERT_EQ(galaxy.disc.flux > 0, galaxy.type != "E");
     ASSERT_EQ(galaxy.bulge.flux > 0, galaxy.type != "Irr");
   }
   EXPECT_EQ(counts.size(), 5U);
-  EXPECT_NEAR(barred, 220, 50);
-  EXPECT_NEAR(accompanied, 250, 50);
+}
+
+TEST(VariedMocks, AreFiniteAndShowEveryTraitSometimes) {
+  std::array<int, kTraitCount> shown{};
+  for (int i = 0; i < 400; ++i) {
+    Random random(i);
+    const Mock mock = varied_mock(random);
+    ASSERT_TRUE(std::ranges::all_of(mock.image.pixels, [](float x) { return std::isfinite(x); }))
+        << i;
+    for (std::size_t trait = 0; const float value : true_traits(mock).values) {
+      ASSERT_TRUE(value >= 0 && value <= 1) << i << " " << trait;
+      shown.at(trait++) += value > 0.5 ? 1 : 0;
+    }
+  }
+  EXPECT_GE(std::ranges::min(shown), 5);
+}
+
+TEST(TrueTraits, CountOnlyWhatCanBeSeenButBlurNeverMakesASureEarlyType) {
+  using enum Trait;
+  Mock mock{{plain_disc()}, {.seeing = 2, .counts = 1e6, .sky = 100}, {}};
+  Galaxy& galaxy = mock.scene.galaxy;
+  galaxy.ttype = 5;
+  galaxy.disc.bar = {.strength = 2, .length = 0.8};
+  galaxy.disc.arms.assign(2, {.strength = 1});
+  const auto some = [&] {
+    const Traits traits = true_traits(mock);
+    return std::array{traits[kLate], traits[kBar], traits[kSpiral], traits[kEdgeOn],
+                      traits[kUnclear]};
+  };
+  EXPECT_EQ(some(), (std::array{1.F, 1.F, 1.F, 0.F, 0.F}));
+  galaxy.disc.axis_ratio = 0.15;
+  EXPECT_EQ(some()[1] + some()[2], 0);
+  EXPECT_EQ(some()[3], 1);
+  galaxy.disc.axis_ratio = 1;
+  mock.conditions.seeing = 30;
+  EXPECT_EQ(some(), (std::array{0.3F, 0.F, 0.F, 0.F, 1.F}));
 }
 
 }  // namespace

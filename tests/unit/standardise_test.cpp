@@ -1,4 +1,4 @@
-// The contrast recipe's stamps.
+// The stamps of our own recipes.
 #include <gtest/gtest.h>
 
 #include <numbers>
@@ -66,6 +66,29 @@ TEST(AdaptiveMoments, OfAGaussianIsItsOwnSizeShapeAndAngle) {
     EXPECT_NEAR(found.x, 32.8, 0.03);
     EXPECT_NEAR(found.y, 29.5, 0.03);
   }
+}
+
+TEST(Fisheye, KeepsAPartnerAndHalfTheFlatteningButNotSizeOrAngle) {
+  const auto stamp_of = [](const std::vector<Blob>& blobs) {
+    std::vector<float> stamp(kStampPixels);
+    prepare_stamp({scene(blobs, 0, 128)}, {.method = &kFisheyeStamps, .stretch = false}, {stamp});
+    return stamp;
+  };
+  const auto radii = [](double pixel) {
+    const double u = (pixel - 31.5) / 32;
+    return 1.65 * u + 1.95 * std::pow(u, 5);
+  };
+  for (const Blob& blob :
+       {Blob{.axis_ratio = 0.5}, Blob{.radius = 11, .axis_ratio = 0.5, .angle = 2}}) {
+    const std::vector<float> stamp = stamp_of({blob});
+    const float peak = stamp[32 * kStampSize + 32];
+    EXPECT_NEAR(stamp[32 * kStampSize + 52] / peak, std::exp(-std::pow(radii(52), 2) / 2), 0.02);
+    EXPECT_NEAR(stamp[48 * kStampSize + 32] / peak, std::exp(-std::pow(radii(48), 2)), 0.02);
+  }
+  const Blob own{.angle = 0};
+  const Blob partner{.peak = 70, .radius = 2, .axis_ratio = 1, .x = 6 * radii(61)};
+  const std::vector<float> pair = stamp_of({own, partner});
+  EXPECT_GT(std::max(pair[32 * kStampSize + 61], pair[32 * kStampSize + 2]), 0.5);
 }
 
 TEST(Standardise, RemovesSizeAngleInclinationPlaceAndTheImagesSize) {

@@ -1,4 +1,4 @@
-// The contrast recipe's network. docs/recipe.md gives the reasons.
+// The contrast recipe's network. docs/contrast.md gives the reasons.
 #include <bit>
 
 #include "vq/architecture.hpp"
@@ -24,14 +24,6 @@ Architecture contrastive_encoder(const NetworkConfig& config) {
            {"encoder.normalise", kNormalise}}};
 }
 
-Architecture contrastive_decoder(const NetworkConfig& config) {
-  return {contrastive_encoder(config).output(),
-          {{"decoder.map", kDense, 4, 1, 16 * (config.width / 2), true},
-           {"decoder.up1", kTransposedConv, 4, 2, config.width / 2, true},
-           {"decoder.up2", kTransposedConv, config.stamp.side / 8, config.stamp.side / 8,
-            config.stamp.bands, false}}};
-}
-
 Architecture contrastive_head(const NetworkConfig& config) {
   return {contrastive_encoder(config).output(),
           {{"head.hidden", kDense, 1, 1, 256, true},
@@ -39,8 +31,16 @@ Architecture contrastive_head(const NetworkConfig& config) {
            {"head.normalise", kNormalise}}};
 }
 
-/// The corners of a cube, so that at first a code is the signs of its latent's numbers. If
-/// the cube has too few corners, all the vectors are random.
+}  // namespace
+
+Architecture global_decoder(const NetworkConfig& config) {
+  return {config.model->encoder(config).output(),
+          {{"decoder.map", kDense, 4, 1, 16 * (config.width / 2), true},
+           {"decoder.up1", kTransposedConv, 4, 2, config.width / 2, true},
+           {"decoder.up2", kTransposedConv, config.stamp.side / 8, config.stamp.side / 8,
+            config.stamp.bands, false}}};
+}
+
 NamedArray corner_codebook(const NetworkConfig& config, Random random) {
   constexpr double kMeanMagnitude = 0.8;  // Of a unit normal.
   NamedArray codebook{kCodebook, {config.codebook, config.code_dim}, {}};
@@ -57,11 +57,9 @@ NamedArray corner_codebook(const NetworkConfig& config, Random random) {
   return codebook;
 }
 
-}  // namespace
-
 const ModelFamily kContrastive{.name = "contrastive",
                                .encoder = contrastive_encoder,
-                               .decoder = contrastive_decoder,
+                               .decoder = global_decoder,
                                .codebook = corner_codebook,
                                .head = contrastive_head,
                                .encoder_start = Initialiser::kHe,

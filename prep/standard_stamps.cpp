@@ -1,4 +1,4 @@
-// The contrast recipe's stamps: how much of an image to look at, before `standardise`.
+// Stamps of a standard size and orientation: how much of an image to look at, before `standardise`.
 #include <algorithm>
 #include <cmath>
 
@@ -74,5 +74,7 @@ Prepared prepare(Observation galaxy, const Preprocessing& settings, StampSpan st
 
 const StampMethod kContrastStamps{
     .name = "contrast", .prepare = prepare, .standardise = standardise};
+const StampMethod kFisheyeStamps{
+    .name = "types", .prepare = prepare, .standardise = standardise, .fisheye = true};
 
 }  // namespace vqmorph

@@ -1,0 +1,22 @@
+// Traits as the columns of a table of galaxies.
+#pragma once
+
+#include <span>
+
+#include "base/flags.hpp"
+#include "base/traits.hpp"
+#include "io/tables/table.hpp"
+#include "vq/encoder.hpp"
+
+namespace vqmorph {
+
+/// `type`, each trait, and `novelty`. It adds kUntrusted to the flags of those that earn it.
+io::Table trait_columns(std::span<const Prediction> predictions, std::span<Flags> flags);
+
+/// Of each row. Empty unless the table has the column of every trait.
+std::vector<Traits> traits_in(const io::Table& table);
+
+/// The columns of such a table that say what a galaxy is, or how far to trust that.
+io::Table types_and_flags(const io::Table& table);
+
+}  // namespace vqmorph
