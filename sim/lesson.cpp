@@ -27,17 +27,23 @@ double arm_strength(const Disc& disc) {
   return disc.arms.empty() ? 0 : (disc.arms[0].strength + disc.arms[1].strength) / 2;
 }
 
-/// People disagree about S0/a and Sa, and call a disc smooth when the seeing hides its structure.
-/// Such a disc still keeps some chance, so that blur alone never makes a confident early type.
-double lateness(const Mock& mock) {
+/// People disagree about S0/a and Sa, and cannot tell an edge-on lenticular from an early spiral.
+/// They call a disc smooth when the seeing hides its structure. Such a disc still keeps some
+/// chance, so that blur alone never makes a confident early type. `seen` has the other traits.
+double lateness(const Mock& mock, const Traits& seen) {
   constexpr std::array kFromLenticular{0.0, 0.03, 0.15, 0.45, 0.7, 0.87, 0.95, 1.0};
   constexpr double kIfHidden = 0.3;
   const Galaxy& galaxy = mock.scene.galaxy;
-  const double arms =
-      std::min(arm_strength(galaxy.disc), 1.5) * ramp(galaxy.disc.axis_ratio, 0.2, 0.4);
-  const double detail = mock.resolution() * std::pow(galaxy.axis_ratio(), 0.3) * (0.8 + 0.4 * arms);
-  return kFromLenticular.at(std::clamp(galaxy.ttype + 2, 0, 7)) *
-         std::lerp(kIfHidden, 1.0, log_ramp(detail, 1.35, 2.9));
+  const double cosine = galaxy.disc.axis_ratio;
+  const double features = std::max(seen[Trait::kBar], seen[Trait::kRing]);
+  const double by_type = std::lerp(kFromLenticular.at(std::clamp(galaxy.ttype + 2, 0, 7)), 1.0,
+                                   std::max(0.48 * seen[Trait::kEdgeOn], 0.08 * features));
+  const double arms = std::min(arm_strength(galaxy.disc), 1.5) * ramp(cosine, 0.2, 0.4);
+  const double detail =
+      mock.resolution() * std::pow(galaxy.axis_ratio(), 0.15) * (0.8 + 0.4 * arms);
+  const double structure = std::max({features, double{seen[Trait::kSpiral]},
+                                     ramp(cosine, 0.4, 0.25), ramp(mock.resolution(), 4, 7)});
+  return by_type * std::lerp(kIfHidden, 1.0, log_ramp(detail, 1.9, 3.5) * (0.6 + 0.4 * structure));
 }
 
 }  // namespace
@@ -56,7 +62,6 @@ Traits true_traits(const Mock& mock) {
   const double is_disc = disc.flux > 0 ? 1 : 0;
   const double resolution = mock.resolution();
   const double signal = mock.signal_to_noise();
-  set(kLate, lateness(mock));
   set(kEdgeOn, is_disc * ramp(disc.axis_ratio, 0.32, 0.16) * ramp(resolution, 0.5, 1.2));
   const double foreshortening =
       std::hypot(std::cos(bar.phase), disc.axis_ratio * std::sin(bar.phase));
@@ -83,6 +88,7 @@ Traits true_traits(const Mock& mock) {
     const double pitch = std::atan2(1, std::abs(disc.arms[0].winding)) * 180 / std::numbers::pi;
     set(kOpenness, traits[kSpiral] * ramp(pitch, 10, 28));
   }
+  set(kLate, lateness(mock, traits));
   set(kUnclear, 1 - log_ramp(resolution, 0.45, 0.9) * log_ramp(signal, 12, 35));
   return traits;
 }
