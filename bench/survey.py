@@ -105,12 +105,12 @@ class Survey:
         print_rates("assigned", found)
 
     def encode(self) -> None:
-        found = {}
+        found, recipe = {}, ("--recipe", self.options.recipe)
         for n in (5_000, 50_000):
             stamps, model = self.folder / f"{n}.h5", self.folder / "run" / "model.h5"
             run("vqtrain", "simulate", "-n", n, "-o", stamps)
             if not model.exists():
-                run("vqtrain", stamps, "-o", model.parent, "--steps", 1, "--sample", 64)
+                run("vqtrain", stamps, "-o", model.parent, "--steps", 1, "--sample", 64, *recipe)
             command = ("vqtrain", "encode", model, stamps, "--device", self.options.device)
             found[n] = self.measure(*command, "--no-measure", output="e.fits")
         print_rates("encoded", found)
@@ -164,6 +164,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=(10_000, 100_000, 1_000_000))
     parser.add_argument("--methods", nargs="+", default=("divisive", "ward"))
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--recipe", default="types", help="for the part encode")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -43,7 +43,7 @@ def score_types(codes: Table, classes: Integers, truth_file: Path) -> dict[str, 
     with truth_file.open(newline="", encoding="utf-8") as file:
         labelled = sorted(csv.DictReader(file), key=lambda row: row["id"])
     row_of = {str(name): row for row, name in enumerate(codes["id"])}
-    scores = {}
+    scores: dict[str, float] = {}
     for column in (*FEATURES, "type", "ttype"):
         known = {row["id"]: row[column] for row in labelled if row.get(column)}
         if not known:

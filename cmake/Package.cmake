@@ -11,6 +11,10 @@ install(TARGETS vqtrain hcluster)
 install(DIRECTORY ${VQMORPH_FOLDERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vqmorph
   FILES_MATCHING PATTERN *.hpp PATTERN cuda EXCLUDE PATTERN page EXCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
+set(VQMORPH_NOTICES "" CACHE FILEPATH "The notices of third-party parts, to install with the manual")
+if(VQMORPH_NOTICES)
+  install(FILES ${VQMORPH_NOTICES} TYPE DOC)
+endif()
 install(DIRECTORY docs examples TYPE DOC)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/vqmorph)

@@ -17,6 +17,12 @@ void require_valid(const ReadOptions& options) {
   if (options.box != 0 && (options.box < kMinBox || options.box > kMaxBox)) {
     fail<InvalidOption>("`box` is {}, and must be from {} to {}", options.box, kMinBox, kMaxBox);
   }
+  if (!(options.box_radii >= 0 && options.pixel_scale >= 0)) {
+    fail<InvalidOption>("`box_radii` and `pixel_scale` cannot be under 0");
+  }
+  if (options.box != 0 && !options.radius_column.empty()) {
+    fail<InvalidOption>("`box` and `radius_column` each set the size; give one");
+  }
   if (const auto twice = find_duplicate(named_bands(options))) {
     fail<InvalidOption>("`band` names {} twice", *twice);
   }
@@ -103,11 +109,15 @@ void StampReader::read_catalogue_of_files() {
 }
 
 StampReader StampReader::from_array(ImageArray array, const ReadOptions& options) {
-  require_consistent(array);
+  return from_arrays({std::move(array)}, options);
+}
+
+StampReader StampReader::from_arrays(std::vector<ImageArray> arrays, const ReadOptions& options) {
   require_valid(options);
+  require_consistent(arrays, options);
   StampReader reader;
   reader.sources_.options = options;
-  reader.array_ = std::make_shared<const ImageArray>(std::move(array));
+  reader.arrays_ = std::make_shared<const std::vector<ImageArray>>(std::move(arrays));
   return reader;
 }
 
@@ -128,7 +138,7 @@ std::vector<Path> StampReader::files_with(Index file) const {
 }
 
 Index StampReader::bands() const {
-  return array_ ? array_->bands : std::ssize(named_bands(sources_.options));
+  return arrays_ ? arrays_->front().bands : std::ssize(named_bands(sources_.options));
 }
 
 std::vector<Path> StampReader::all_files() const {
@@ -146,7 +156,7 @@ std::vector<Path> StampReader::all_files() const {
 bool StampReader::cuts_out() const { return catalogued_ && !catalogued_->frames.frames.empty(); }
 
 Index StampReader::expected() const {
-  if (array_) {
+  if (arrays_) {
     return 1;
   }
   if (!cuts_out()) {
@@ -193,8 +203,8 @@ void StampReader::read(StampSink sink, StampShard shard) const {
     }
     consume(std::move(stamp));
   };
-  if (array_) {
-    read_array_stamps(*array_, sources_.options, sink);
+  if (arrays_) {
+    read_array_stamps(*arrays_, sources_.options, sink);
     return;
   }
   if (cuts_out()) {
@@ -216,8 +226,8 @@ void StampReader::read(StampSink sink, StampShard shard) const {
 }
 
 std::vector<StampShard> StampReader::divide() const {
-  if (array_) {
-    return divide_rows(array_->count);
+  if (arrays_) {
+    return divide_rows(count_images(*arrays_));
   }
   return cuts_out() ? divide_rows(std::ssize(catalogued_->catalogue.entries))
                     : divide_files(files_, sources_.options);

@@ -16,8 +16,10 @@ namespace vqmorph::io {
 class StampReader {
  public:
   explicit StampReader(Sources sources);
-  /// Of the options, only `box` and `stretched` apply.
+  /// Of the options, only `band`, `box` and `stretched` apply.
   static StampReader from_array(ImageArray array, const ReadOptions& options = {});
+  /// The same for arrays whose images differ in size.
+  static StampReader from_arrays(std::vector<ImageArray> arrays, const ReadOptions& options = {});
 
   /// The same galaxies, read in another way.
   [[nodiscard]] StampReader with_options(const ReadOptions& options) const;
@@ -60,7 +62,7 @@ class StampReader {
   /// One for each of the files, or none if they all stand alone.
   std::shared_ptr<const std::vector<FileGroup>> groups_ =
       std::make_shared<std::vector<FileGroup>>();
-  std::shared_ptr<const ImageArray> array_;
+  std::shared_ptr<const std::vector<ImageArray>> arrays_;
   std::shared_ptr<const Catalogued> catalogued_;
 };
 

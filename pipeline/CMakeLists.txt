@@ -11,6 +11,8 @@ add_library(vqmorph_pipeline
   compute.cpp
   drift.cpp
   galaxies.cpp
+  linkage.cpp
+  measuring.cpp
   model.cpp
   model_settings.cpp
   recipe.cpp

@@ -56,6 +56,24 @@ void write_catalogue(const io::Path& folder, const io::Table& catalogue,
 
 }  // namespace
 
+io::Table describe_classes(const Classes& classes, const Labels& labels) {
+  const Classes::Fit& fit = classes.fitted();
+  const Partition& partition = fit.partition;
+  io::Table table =
+      class_table(profile_clusters(partition.cluster, partition.count, labels), !labels.empty());
+  if (partition.hierarchy) {
+    table.insert(table.begin() + 2, {"path", partition.hierarchy->paths()});
+  }
+  return io::side_by_side(std::move(table), named_classes(partition, fit.traits));
+}
+
+Clustering clustering_of(const Classes& classes, const io::LabelTable& labels) {
+  const Classes::Fit& fit = classes.fitted();
+  const auto& centres = classes.classifier().centres;
+  return {&fit.codes,       &labels, &fit.partition, centres ? &*centres : nullptr,
+          fit.options.seed, {},      fit.traits};
+}
+
 ClassFolder::ClassFolder(const io::Destination& folder, const Codes& codes,
                          const ReportOptions& options, Observer observer)
     : observer_(std::move(observer)),
@@ -79,13 +97,7 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
   const ClusterOptions how = options.resolved();
   const auto& [centres, hierarchy, provenance, sizes] = classes.classifier();
   const Labels& labels = labels_.labels;
-  Summary result{
-      class_table(profile_clusters(partition.cluster, partition.count, labels), !labels.empty()),
-      {}};
-  if (hierarchy) {
-    result.classes.insert(result.classes.begin() + 2, {"path", hierarchy->paths()});
-  }
-  result.classes = io::side_by_side(std::move(result.classes), named_classes(partition, traits));
+  Summary result{describe_classes(classes, labels), {}};
   io::Json summary{{"codes", codes.path.string()},
                    {"device", device.backend->name()},
                    {"method", how.method->name},
@@ -136,19 +148,15 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
   }
   summary.update(io::as_json(provenance));
 
-  const Clustering clustering{&codes,          &labels_, &partition, centres ? &*centres : nullptr,
-                              provenance.seed, rotated,  traits};
+  Clustering clustering = clustering_of(classes, labels_);
+  clustering.rotated_places = rotated;
   const io::Table table = io::side_by_side(result.classes, class_medians(clustering));
   illustrations_.make(fit, clustering, table);
   const io::FolderLock lock(outputs_.folder());
   outputs_.write(
       [&](const io::Path& folder) {
         classes.write(folder / "tree.h5");
-        write_catalogue(
-            folder,
-            io::side_by_side(io::side_by_side(classes.members(), fit.codes.measurements),
-                             fit.codes.positions),
-            classes.classifier().provenance);
+        write_catalogue(folder, classes.galaxies(), classes.classifier().provenance);
         io::write_csv(folder / "classes.csv", table);
         io::write_json(folder / "summary.json", summary);
         illustrations_.write(folder, summary);

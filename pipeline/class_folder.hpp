@@ -7,6 +7,12 @@
 
 namespace vqmorph {
 
+/// A row for each class: its size, its name and, with labels, its types. classes.csv adds medians.
+io::Table describe_classes(const Classes& classes, const Labels& labels = {});
+
+/// It refers to both.
+Clustering clustering_of(const Classes& classes, const io::LabelTable& labels);
+
 /// The results of a clustering as a folder: clusters.csv and .fits, classes.csv, tree.h5,
 /// summary.json, the montages and report.html.
 class ClassFolder {

@@ -60,6 +60,10 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
   const ClusterOptions how = options.resolved();
   const ClusterMethod& method = *how.method;
   require_whole(codes);
+  // Loading has checked a file's.
+  if (const auto twice = codes.path.empty() ? io::find_duplicate(codes.ids) : std::nullopt) {
+    fail("the table: the id {} occurs twice", *twice);
+  }
   if (method.needs_rotated && codes.rotated.rows() == 0) {
     fail(
         "{}: has no codes of rotated copies, which `method` {} needs; encode the images, or use "
@@ -122,6 +126,12 @@ io::Table Classes::members() const {
     table.push_back({"confidence", fit_->partition.confidence});
   }
   return table;
+}
+
+io::Table Classes::galaxies() const {
+  return fit_ ? io::side_by_side(io::side_by_side(members(), fit_->codes.measurements),
+                                 fit_->codes.positions)
+              : members();
 }
 
 io::Table Classes::assign(const Codes& codes, const Observer& observer) const {

@@ -42,6 +42,8 @@ class Classes {
   /// A row for each galaxy that was clustered: its id, its class from 1, and with some methods its
   /// confidence.
   [[nodiscard]] io::Table members() const;
+  /// The same with all else that their codes said of them, unless the classes were loaded.
+  [[nodiscard]] io::Table galaxies() const;
 
   /// A row for each of these galaxies. Throws if their codes are from another model, and notes
   /// it if they are unlike the galaxies that made the classes.

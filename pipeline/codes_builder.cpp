@@ -1,6 +1,7 @@
 #include "pipeline/codes_builder.hpp"
 
 #include "base/random.hpp"
+#include "pipeline/measuring.hpp"
 #include "pipeline/trait_columns.hpp"
 
 namespace vqmorph {
@@ -10,12 +11,8 @@ io::Table columns_of(const Galaxies& galaxies, std::span<const Prediction> predi
                      const NetworkConfig& network, Measuring measuring) {
   std::vector<Flags> flags = galaxies.flags;
   const io::Table traits = network.taught() ? trait_columns(predictions, flags) : io::Table();
-  io::Table table{{"flags", std::move(flags)}};
-  for (const Quantity& quantity :
-       std::span(kQuantities).first(measuring.off ? 0 : kQuantities.size())) {
-    table.push_back(io::column_of<io::Reals>(quantity.name, galaxies.structures, quantity.value));
-  }
-  return io::side_by_side(std::move(table), traits);
+  const io::Table structures = measuring.off ? io::Table() : structure_columns(galaxies.structures);
+  return io::side_by_side(io::side_by_side({{"flags", std::move(flags)}}, structures), traits);
 }
 
 }  // namespace

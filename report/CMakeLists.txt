@@ -13,7 +13,7 @@ endif()
 # In the order in which they run.
 set(scripts elements.js scales.js charts.js picture_charts.js class_sections.js property_sections.js
   check_sections.js main.js)
-set(page page.html style.css vega_modules.js ${scripts})
+set(page notices.txt page.html style.css vega_modules.js ${scripts})
 list(TRANSFORM page PREPEND page/)
 add_custom_command(OUTPUT page.cpp
   COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/page "-DVEGA=${vega}"

@@ -18,6 +18,8 @@ endif()
 
 file(READ ${PAGE}/style.css style)
 file(READ ${PAGE}/page.html page)
+file(READ ${PAGE}/notices.txt notices)
+string(REPLACE "%NOTICES%" "${notices}" page "${page}")
 string(REPLACE "%STYLE%" "${style}" page "${page}")
 string(REPLACE "%SCRIPTS%" "${scripts}" page "${page}")
 file(WRITE ${OUTPUT} "#include <string_view>

@@ -84,12 +84,15 @@ install_python_packages() {
   "$build/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
+install_build_packages() {
+  local packages
+  mapfile -t packages < <(awk '!/^#/ { print $1 }' "$root/cmake/debian_packages.txt")
+  install_packages "${packages[@]}"
+}
+
 # Configures build/ with the given CMake options.
 configure() {
-  install_packages g++ cmake ninja-build libdnnl-dev ocl-icd-opencl-dev libcfitsio-dev \
-    libhdf5-dev liblzf-dev libpng-dev zlib1g-dev libcsv-dev libfmt-dev libcli11-dev \
-    nlohmann-json3-dev wcslib-dev libturbojpeg0-dev libarchive-dev libyaml-cpp-dev \
-    libeigen3-dev libboost-dev libjs-vega
+  install_build_packages
   # A build that once found something in a conda environment would go on using it.
   if uses_debian_packages && [ -f "$build/CMakeCache.txt" ] &&
     grep -qFf <(conda_prefixes | sed 's|$|/|') "$build/CMakeCache.txt"; then
@@ -111,7 +114,15 @@ configure_all() {
   local launcher
   launcher=$(without_conda sh -c 'command -v ccache' || true)
   configure -DVQMORPH_DEVELOP=ON ${CI:+-DVQMORPH_WERROR=ON} \
-    -DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER="$launcher"
+    -DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER="$launcher" "$@"
+}
+
+# The same, with the Python package and what its tests need.
+configure_all_with_python() {
+  install_packages python3-dev
+  install_python_packages 'nanobind~=3.1' astropy h5py ipykernel matplotlib nbclient pandas pyarrow \
+    pytest scikit-learn
+  configure_all -DVQMORPH_PYTHON=ON -DPython_EXECUTABLE="$build/venv/bin/python"
 }
 
 # Builds the given targets.

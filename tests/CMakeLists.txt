@@ -101,6 +101,12 @@ if(VQMORPH_TEST_PYTHON)
   set_tests_properties(Report.InABrowser PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT GOMP_SPINCOUNT=2000 TIMEOUT 600)
 endif()
+if(VQMORPH_PYTHON)
+  add_test(NAME Python.Package COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
+    ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(Python.Package PROPERTIES TIMEOUT 600 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1;GOMP_SPINCOUNT=2000")
+endif()
 add_test(NAME Package.ServesTheExamples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/example_test
   ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
 add_test(NAME GpuCheck.RunsItsStages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/gpu_check_test

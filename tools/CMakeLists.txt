@@ -10,7 +10,11 @@ else()
   target_sources(vqmorph_tools PRIVATE mpi_absent.cpp)
 endif()
 
+add_library(vqmorph_commands hcluster.cpp vqtrain.cpp)
+target_link_libraries(vqmorph_commands PUBLIC vqmorph_tools PRIVATE CLI11::CLI11)
+
 foreach(program vqtrain hcluster)
-  add_executable(${program} ${program}.cpp)
-  target_link_libraries(${program} PRIVATE vqmorph_tools CLI11::CLI11)
+  add_executable(${program} main.cpp)
+  target_compile_definitions(${program} PRIVATE VQMORPH_MAIN=${program}_main)
+  target_link_libraries(${program} PRIVATE vqmorph_commands)
 endforeach()

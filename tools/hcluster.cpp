@@ -9,6 +9,7 @@
 #include "pipeline/similar.hpp"
 #include "report/class_table.hpp"
 #include "tools/command_line.hpp"
+#include "tools/commands.hpp"
 
 namespace vqmorph {
 namespace {
@@ -116,17 +117,18 @@ void similar(int count, const char* const* arguments) {
 }
 
 }  // namespace
-}  // namespace vqmorph
 
-int main(int argc, char** argv) {
-  return vqmorph::guarded_main("hcluster", [=] {
-    const std::string_view command = argc > 1 ? argv[1] : "";
+int hcluster_main(int count, const char* const* arguments) {
+  return guarded_main("hcluster", [=] {
+    const std::string_view command = count > 1 ? arguments[1] : "";
     if (command == "assign") {
-      vqmorph::assign(argc - 1, argv + 1);
+      assign(count - 1, arguments + 1);
     } else if (command == "similar") {
-      vqmorph::similar(argc - 1, argv + 1);
+      similar(count - 1, arguments + 1);
     } else {
-      vqmorph::cluster(argc, argv);
+      cluster(count, arguments);
     }
   });
 }
+
+}  // namespace vqmorph

@@ -5,6 +5,7 @@
 #include "pipeline/run_folder.hpp"
 #include "pipeline/stamp_files.hpp"
 #include "pipeline/teaching.hpp"
+#include "tools/commands.hpp"
 #include "tools/recipe_options.hpp"
 
 namespace vqmorph {
@@ -139,21 +140,22 @@ void teach_model(int count, const char* const* arguments) {
 }
 
 }  // namespace
-}  // namespace vqmorph
 
-int main(int argc, char** argv) {
-  return vqmorph::guarded_main("vqtrain", [=] {
-    const std::string_view command = argc > 1 ? argv[1] : "";
+int vqtrain_main(int count, const char* const* arguments) {
+  return guarded_main("vqtrain", [=] {
+    const std::string_view command = count > 1 ? arguments[1] : "";
     if (command == "encode") {
-      vqmorph::encode(argc - 1, argv + 1);
+      encode(count - 1, arguments + 1);
     } else if (command == "prepare") {
-      vqmorph::prepare(argc - 1, argv + 1);
+      prepare(count - 1, arguments + 1);
     } else if (command == "simulate") {
-      vqmorph::simulate(argc - 1, argv + 1);
+      simulate(count - 1, arguments + 1);
     } else if (command == "teach") {
-      vqmorph::teach_model(argc - 1, argv + 1);
+      teach_model(count - 1, arguments + 1);
     } else {
-      vqmorph::train(argc, argv);
+      train(count, arguments);
     }
   });
 }
+
+}  // namespace vqmorph

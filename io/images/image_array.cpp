@@ -1,52 +1,128 @@
 #include "io/images/image_array.hpp"
 
-namespace vqmorph::io {
+#include "io/images/bands.hpp"
 
-void require_consistent(const ImageArray& array) {
+namespace vqmorph::io {
+namespace {
+
+void require_whole(const ImageArray& array) {
   if (std::min({array.count, array.height, array.width, array.bands}) < 1) {
     fail("the array is empty: it is {} images of {} bands of {}x{} pixels", array.count,
          array.bands, array.height, array.width);
   }
+  const Index size = array.doubles.empty() ? std::ssize(array.pixels) : std::ssize(array.doubles);
   // By division, which no size can overflow.
-  Index left = std::ssize(array.pixels);
+  Index left = size;
   for (const Index length : {array.count, array.bands, array.height, array.width}) {
     left = left % length == 0 ? left / length : 0;
   }
   if (left != 1) {
-    fail("the array has {} numbers, which is not {} images of {} bands of {}x{} pixels",
-         array.pixels.size(), array.count, array.bands, array.height, array.width);
+    fail("the array has {} numbers, which is not {} images of {} bands of {}x{} pixels", size,
+         array.count, array.bands, array.height, array.width);
   }
-  if (!array.ids.empty() && std::ssize(array.ids) != array.count) {
-    fail("there are {} ids for {} images", array.ids.size(), array.count);
+  if (!array.mask.empty() && std::ssize(array.mask) != size) {
+    fail("the mask has {} pixels, and the array {}", array.mask.size(), size);
   }
-  if (const auto duplicate = find_duplicate(array.ids)) {
+  for (const auto& [name, count] :
+       {std::pair("ids", std::ssize(array.ids)), {"positions", std::ssize(array.positions)}}) {
+    if (count != 0 && count != array.count) {
+      fail("there are {} {} for {} images", count, name, array.count);
+    }
+  }
+}
+
+/// The planes of a galaxy, with the one that decides its shape first.
+std::vector<Index> order_of_bands(Index bands, const ReadOptions& options) {
+  const Texts named = named_bands(options);
+  const Texts wanted = wanted_bands(options);
+  std::vector<Index> order(bands);
+  for (Index i = 0; i < bands; ++i) {
+    order[i] = std::ssize(named) == bands ? std::ranges::find(named, wanted[i]) - named.begin() : i;
+  }
+  return order;
+}
+
+template <class T>
+void read_planes(const ImageArray& array, std::span<const T> all, Index galaxy,
+                 std::span<const Index> order, const ReadOptions& options, Stamp& stamp) {
+  const Range down = central_span(array.height, options);
+  const Range across = central_span(array.width, options);
+  const Index area = array.height * array.width;
+  for (const Index band : order) {
+    const Index plane = (galaxy * array.bands + band) * area;
+    if (band == order.front()) {
+      stamp.flux_unit = flux_unit_of(all.subspan(plane, area));
+    }
+    Image& image = band == order.front() ? stamp.image : stamp.other_bands.emplace_back();
+    image = Image(down.count(), across.count());
+    const double scale = 1 / stamp.flux_unit;
+    for (Index y = 0; y < image.height; ++y) {
+      const Index line = plane + (down.first + y) * array.width + across.first;
+      for (Index x = 0; x < image.width; ++x) {
+        const bool masked = !array.mask.empty() && array.mask[line + x];
+        image.at(y, x) = masked ? NAN : static_cast<float>(all[line + x] * scale);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void require_consistent(std::span<const ImageArray> arrays, const ReadOptions& options) {
+  if (arrays.empty()) {
+    fail("the list of arrays is empty");
+  }
+  Ids ids;
+  for (const ImageArray& array : arrays) {
+    require_whole(array);
+    if (array.bands != arrays.front().bands) {
+      fail("some images have {} bands, and others {}", arrays.front().bands, array.bands);
+    }
+    ids.insert(ids.end(), array.ids.begin(), array.ids.end());
+  }
+  if (const Index named = std::ssize(named_bands(options));
+      !options.band.empty() && named != arrays.front().bands) {
+    fail<InvalidOption>("`band` names {}, and the array has {}; name each of its bands", named,
+                        arrays.front().bands);
+  }
+  if (const auto duplicate = find_duplicate(ids)) {
     fail("the id {} occurs twice", *duplicate);
   }
 }
 
-void read_array_stamps(const ImageArray& array, const ReadOptions& options, const StampSink& sink) {
-  const Range down = central_span(array.height, options);
-  const Range across = central_span(array.width, options);
-  const auto band_of = [&](Index galaxy, Index band) {
-    Image image(down.count(), across.count());
-    for (Index y = 0; y < image.height; ++y) {
-      const Index line = (galaxy * array.bands + band) * array.height + down.first + y;
-      std::copy_n(&array.pixels[line * array.width + across.first], image.width, &image.at(y, 0));
-    }
-    return image;
-  };
-  const Range rows = sink.rows.within(array.count);
-  sink.expect(array.count);
-  for (Index row = rows.first; row < rows.last; ++row) {
-    Stamp stamp{array.ids.empty() ? std::to_string(row) : array.ids[row], "the array"};
-    if (sink.wanted(stamp.id)) {
-      stamp.image = band_of(row, 0);
-      for (Index band = 1; band < array.bands; ++band) {
-        stamp.other_bands.push_back(band_of(row, band));
+void read_array_stamps(std::span<const ImageArray> arrays, const ReadOptions& options,
+                       const StampSink& sink) {
+  const std::vector<Index> order = order_of_bands(arrays.front().bands, options);
+  sink.expect(count_images(arrays));
+  for (Index first = 0; const ImageArray& array : arrays) {
+    for (Index row = std::max(sink.rows.first, first);
+         row < std::min(sink.rows.last, first + array.count); ++row) {
+      const Index i = row - first;
+      Stamp stamp{.id = array.ids.empty() ? std::to_string(row) : array.ids[i],
+                  .file = "the array",
+                  .flags = array.picture ? kNotLinear : 0,
+                  .top_down = array.picture,
+                  .position = array.positions.empty() ? SkyPoint() : array.positions[i]};
+      if (!sink.wanted(stamp.id)) {
+        continue;
+      }
+      if (array.doubles.empty()) {
+        read_planes(array, array.pixels, i, order, options, stamp);
+      } else {
+        read_planes(array, array.doubles, i, order, options, stamp);
       }
       sink.consume(std::move(stamp));
     }
+    first += array.count;
   }
+}
+
+Index count_images(std::span<const ImageArray> arrays) {
+  Index count = 0;
+  for (const ImageArray& array : arrays) {
+    count += array.count;
+  }
+  return count;
 }
 
 }  // namespace vqmorph::io

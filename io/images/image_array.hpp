@@ -14,13 +14,21 @@ struct ImageArray {
   Index count = 0;
   Index height = 0;
   Index width = 0;
-  Index bands = 1;  ///< The first decides a galaxy's centre, size and measurements.
+  Index bands = 1;  ///< In the order of `band`. If unnamed, the first decides a galaxy's shape.
   Ids ids{};        ///< If there are none, the galaxies are numbered from 0.
+  std::span<const double> doubles{};  ///< In place of `pixels`.
+  std::span<const bool> mask{};       ///< If given, a pixel that is true here is missing.
+  std::vector<SkyPoint> positions{};  ///< If any are known, one for each galaxy.
+  bool picture = false;               ///< They are stretched, and their first row is the top.
 };
 
-/// Throws unless the sizes and the ids agree.
-void require_consistent(const ImageArray& array);
+/// Throws unless the sizes, the bands and the ids agree.
+void require_consistent(std::span<const ImageArray> arrays, const ReadOptions& options);
 
-void read_array_stamps(const ImageArray& array, const ReadOptions& options, const StampSink& sink);
+Index count_images(std::span<const ImageArray> arrays);
+
+/// Their galaxies follow one another.
+void read_array_stamps(std::span<const ImageArray> arrays, const ReadOptions& options,
+                       const StampSink& sink);
 
 }  // namespace vqmorph::io

@@ -43,16 +43,17 @@ std::vector<CodeColumn> code_columns(const CodesFile& contents) {
 constexpr const char* kCrc = "image_crc";
 constexpr const char* kRotatedLate = "p_late_rotated";
 
-Table plain_columns(const CodesFile& contents, Column ids) {
-  Table table =
-      side_by_side(side_by_side({std::move(ids)}, contents.measurements), contents.positions);
-  if (!contents.rotated_late.empty()) {
-    table.push_back({kRotatedLate, contents.rotated_late});
+/// Whether a column of this name is passed on with the galaxy, if it holds single numbers.
+bool is_measurement(const std::string& name) {
+  return name == lower(name) && !is_one_of(name, kIdNames) && !name.starts_with("code") &&
+         !is_one_of(name, std::array{"cluster", "confidence", "ra", "dec", kCrc, kRotatedLate});
+}
+
+template <class Cells>
+void append_if_there(const Table& table, const char* name, Cells& all) {
+  if (const auto* cells = find_cells<Cells>(table, name)) {
+    all.insert(all.end(), cells->begin(), cells->end());
   }
-  if (!contents.image_crcs.empty()) {
-    table.push_back({kCrc, contents.image_crcs});
-  }
-  return table;
 }
 
 FitsFile open_at_table(const Path& path) {
@@ -71,6 +72,29 @@ void append(CodeMatrix& to, const CodeMatrix& more, Index rows_in_all) {
 }
 
 }  // namespace
+
+Table plain_columns(const CodesFile& contents, Column ids) {
+  Table table =
+      side_by_side(side_by_side({std::move(ids)}, contents.measurements), contents.positions);
+  if (!contents.rotated_late.empty()) {
+    table.push_back({kRotatedLate, contents.rotated_late});
+  }
+  if (!contents.image_crcs.empty()) {
+    table.push_back({kCrc, contents.image_crcs});
+  }
+  return table;
+}
+
+void set_plain_columns(CodesFile& contents, const Table& table) {
+  std::ranges::copy_if(table, std::back_inserter(contents.measurements),
+                       [](const Column& column) { return is_measurement(column.name); });
+  const auto* ra = find_cells<Reals>(table, "ra");
+  if (const auto* dec = find_cells<Reals>(table, "dec"); ra != nullptr && dec != nullptr) {
+    contents.positions = {{"ra", *ra}, {"dec", *dec}};
+  }
+  append_if_there(table, kCrc, contents.image_crcs);
+  append_if_there(table, kRotatedLate, contents.rotated_late);
+}
 
 void CodesFile::drop_unknown_positions() {
   if (!positions.empty() && std::ranges::all_of(std::get<Reals>(positions[0].values),
@@ -118,8 +142,7 @@ CodesReader::CodesReader(const Path& path) : file_(open_at_table(codes_in(path))
   header_.provenance = file_.provenance();
   // In the authors' table, the other columns are not ours to pass on.
   for (const std::string& name : table_.has("code") ? table_.names() : Texts()) {
-    if (name == lower(name) && !is_one_of(name, kIdNames) && !name.starts_with("code") &&
-        !is_one_of(name, std::array{"cluster", "confidence", "ra", "dec", kCrc, kRotatedLate}) &&
+    if (is_measurement(name) &&
         (table_.has_numbers(name) || (name == "type" && table_.has_texts(name)))) {
       header_.measurements.push_back(table_.column(name, {0, 0}));
     }
@@ -169,14 +192,11 @@ CodesFile CodesReader::read(Range rows) const {
         column.append(table_.column(column.name, block));
       }
     }
-    const auto append_if_there = [&]<class Cells>(const char* name, Cells& all) {
-      const Table found = table_.has_numbers(name) ? Table{table_.column(name, block)} : Table();
-      if (const auto* cells = find_cells<Cells>(found, name)) {
-        all.insert(all.end(), cells->begin(), cells->end());
-      }
+    const auto if_there = [&](const char* name) {
+      return table_.has_numbers(name) ? Table{table_.column(name, block)} : Table();
     };
-    append_if_there(kCrc, result.image_crcs);
-    append_if_there(kRotatedLate, result.rotated_late);
+    append_if_there(if_there(kCrc), kCrc, result.image_crcs);
+    append_if_there(if_there(kRotatedLate), kRotatedLate, result.rotated_late);
     std::optional<Ids> ids = table_.ids(block);
     std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),
                       std::back_inserter(result.ids));

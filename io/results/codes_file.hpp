@@ -30,6 +30,11 @@ struct CodesFile {
   void drop_unknown_positions();
 };
 
+/// All of its columns but the codes themselves, in the order of a file's.
+Table plain_columns(const CodesFile& contents, Column ids);
+/// The reverse, but for the ids. Columns that a file's reader would pass over are left out.
+void set_plain_columns(CodesFile& contents, const Table& table);
+
 /// Writes a codes file a part at a time. All but the rows comes from the first part.
 class CodesWriter {
  public:

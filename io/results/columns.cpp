@@ -5,11 +5,7 @@
 namespace vqmorph::io {
 namespace {
 
-struct Description {
-  const char* name;
-  std::string_view unit;
-  const char* text;  ///< At most 50 bytes, with no colon, so that its YAML is one plain card.
-};
+using Description = ColumnDescription;
 
 constexpr std::array kDescriptions{
     Description{"id", "", "The galaxy's name"},
@@ -58,26 +54,31 @@ constexpr std::array kDescriptions{
 
 }  // namespace
 
+ColumnDescription describe_column(std::string_view name) {
+  const auto* found = std::ranges::find(kDescriptions, name, &Description::name);
+  return found == kDescriptions.end() ? Description() : *found;
+}
+
 void describe_columns(const FitsFile& file, const Texts& names) {
   Texts yaml{"--BEGIN-ASTROPY-SERIALIZED-COLUMNS--", "datatype:"};
   for (int number = 0; const std::string& name : names) {
-    const auto* found = std::ranges::find(kDescriptions, name, &Description::name);
+    const Description found = describe_column(name);
     ++number;
-    if (found == kDescriptions.end()) {
+    if (found.text.empty()) {
       continue;
     }
     const auto write = [&](const char* key, const std::string& value) {
       file.call(fits_write_key_str, fmt::format("{}{}", key, number).c_str(), value.c_str(),
                 nullptr);
     };
-    write("TCOMM", found->text);
-    if (!found->unit.empty()) {
-      write("TUNIT", std::string(found->unit));
+    write("TCOMM", std::string(found.text));
+    if (!found.unit.empty()) {
+      write("TUNIT", std::string(found.unit));
     }
     if (name == "ra" || name == "dec") {
       write("TUCD", fmt::format("pos.eq.{};meta.main", name));
     }
-    yaml.insert(yaml.end(), {"- name: " + name, fmt::format("  description: {}", found->text)});
+    yaml.insert(yaml.end(), {"- name: " + name, fmt::format("  description: {}", found.text)});
   }
   if (yaml.size() == 2) {
     return;

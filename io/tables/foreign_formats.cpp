@@ -1,5 +1,7 @@
 #include "io/tables/foreign_formats.hpp"
 
+#include <array>
+
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -28,27 +30,53 @@ bool is_sextractor(std::string_view text) {
   return true;
 }
 
+TableConverter& current_converter() {
+  static TableConverter current = nullptr;
+  return current;
+}
+
 }  // namespace
 
-void refuse_foreign_format(const Path& path, std::string_view bytes) {
-  const auto refuse_if = [&](bool found, std::string_view name, std::string_view in_astropy) {
+void set_table_converter(TableConverter converter) { current_converter() = converter; }
+
+std::string in_readable_format(const Path& path, std::string bytes) {
+  struct Format {
+    bool found;
+    std::string_view name;
+    std::string_view in_astropy;
+  };
+  const std::string_view text = trim(bytes);
+  const auto near_start = [&](std::size_t reach, std::string_view mark) {
+    return text.substr(0, reach).find(mark) != std::string_view::npos;
+  };
+  for (const auto& [found, name, in_astropy] : std::array<Format, 11>{
+           {{bytes.starts_with("PAR1"), "a Parquet file", "parquet"},
+            {bytes.starts_with("\x89HDF"), "an HDF5 file", "hdf5"},
+            {near_start(1024, "<VOTABLE"), "a VOTable", "votable"},
+            {!text.starts_with('#') && near_start(8192, "Byte-by-byte Description"),
+             "a machine-readable table (MRT)", "ascii.mrt"},
+            {text.starts_with("\\begin{table"), "a LaTeX table", "ascii.latex"},
+            {text.starts_with("\\begin{deluxetable"), "an AASTeX table", "ascii.aastex"},
+            {text.starts_with("<HEADER>"), "a HEASARC table", "ascii.tdat"},
+            {text.starts_with('<') && near_start(1024, "<html"), "an HTML table", "ascii.html"},
+            {text.starts_with("#K "), "a DAOphot table", "ascii.daophot"},
+            {is_ipac(text), "an IPAC table", "ascii.ipac"},
+            {is_sextractor(text), "a SExtractor catalogue", "ascii.sextractor"}}}) {
+    if (found && current_converter() != nullptr) {
+      return current_converter()(path, in_astropy);
+    }
     if (found) {
       fail(
-          "{}: is {}, which this program does not read; convert it with astropy, as "
+          "{}: is {}, which only the Python package's commands read; or convert it with astropy, "
+          "as "
           "Table.read(FILE, format=\"{}\").write(\"table.ecsv\")",
           path.string(), name, in_astropy);
     }
-  };
-  const std::string_view text = trim(bytes);
-  refuse_if(bytes.starts_with("PAR1"), "a Parquet file", "parquet");
-  refuse_if(bytes.starts_with("\x89HDF"), "an HDF5 file", "hdf5");
-  refuse_if(text.substr(0, 1024).find("<VOTABLE") != std::string_view::npos, "a VOTable",
-            "votable");
-  refuse_if(is_ipac(text), "an IPAC table", "ascii.ipac");
-  refuse_if(is_sextractor(text), "a SExtractor catalogue", "ascii.sextractor");
+  }
   if (bytes.starts_with("PK\3\4")) {
     fail("{}: is a zip file or a spreadsheet; unpack it, or save it as CSV", path.string());
   }
+  return bytes;
 }
 
 }  // namespace vqmorph::io

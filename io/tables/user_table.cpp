@@ -82,8 +82,7 @@ void require_whole_id(const Path& table, const std::string& id) {
 std::unique_ptr<UserTable> UserTable::open(const Path& path, const HeaderTest& is_header) {
   if (read_head(path, 9) != "SIMPLE  =") {
     if (std::string bytes = read_file(path); !bytes.starts_with("SIMPLE  =")) {
-      refuse_foreign_format(path, bytes);
-      return open_text_table(path, std::move(bytes), is_header);
+      return open_text_table(path, in_readable_format(path, std::move(bytes)), is_header);
     }
   }
   FitsFile file = FitsFile::open(path);

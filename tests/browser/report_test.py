@@ -109,6 +109,7 @@ class Report(unittest.TestCase):
             self.assertEqual(
                 self.texts(".galaxy:has(img)"), [r["id"] for r in csv.DictReader(file)]
             )
+        self.assertIn("Redistributions in binary form", self.texts("footer")[0])
         links = self.texts(".save a")
         self.assertEqual(len(self.texts(".save a:first-of-type")), len(titles))
         self.assertEqual([link for link in links if not Path("full", link).exists()], [])

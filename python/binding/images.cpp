@@ -1,0 +1,98 @@
+#include "io/formats/png.hpp"
+#include "io/results/json.hpp"
+#include "pipeline/measuring.hpp"
+#include "pipeline/report/gallery.hpp"
+#include "pipeline/simulate.hpp"
+#include "python/binding/binding.hpp"
+
+namespace vqmorph::python {
+namespace {
+
+using namespace nb::literals;
+using Pixels = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu, nb::ndim<4>>;
+using Mask = Given<bool, nb::ndim<4>>;
+
+io::ReadOptions options_from(const std::string& text) {
+  return io::read_options_from(io::Json::parse(text));
+}
+
+io::ImageArray array_from(const Pixels& pixels, const std::optional<Mask>& mask) {
+  const auto length = [&](std::size_t axis) { return static_cast<Index>(pixels.shape(axis)); };
+  io::ImageArray array{{}, length(0), length(2), length(3), length(1)};
+  if (pixels.dtype() == nb::dtype<float>()) {
+    array.pixels = {static_cast<const float*>(pixels.data()), pixels.size()};
+  } else if (pixels.dtype() == nb::dtype<double>()) {
+    array.doubles = {static_cast<const double*>(pixels.data()), pixels.size()};
+  }
+  if (mask) {
+    array.mask = {mask->data(), mask->size()};
+  }
+  return array;
+}
+
+/// The caller keeps the arrays alive.
+ImageSource from_arrays(const nb::list& parts, const std::string& options) {
+  std::vector<io::ImageArray> arrays;
+  for (const nb::handle part : parts) {
+    const nb::object mask = part.attr("mask");
+    io::ImageArray& array = arrays.emplace_back(
+        array_from(nb::cast<Pixels>(part.attr("pixels"), false),
+                   mask.is_none() ? std::nullopt : std::optional(nb::cast<Mask>(mask, false))));
+    array.ids = nb::cast<io::Ids>(part.attr("ids"));
+    array.picture = nb::cast<bool>(part.attr("picture"));
+    for (const auto& [ra, dec] :
+         nb::cast<std::vector<std::pair<double, double>>>(part.attr("positions"))) {
+      array.positions.push_back({ra, dec});
+    }
+  }
+  return ImageSource::from_arrays(std::move(arrays), options_from(options));
+}
+
+/// For each id that has an image, its pixels and the same as a PNG.
+nb::dict thumbnails(const ImageSource& images, const io::Ids& ids, nb::handle listener) {
+  Gallery gallery = observed(listener, [&](const Observer& observer) {
+    return read_gallery(images, {}, ids, {}, observer);
+  });
+  nb::dict pictures;
+  for (auto& [id, picture] : gallery.thumbnails) {
+    const std::string png = io::encode_png(picture);
+    const auto size = [](Index length) { return static_cast<std::size_t>(length); };
+    pictures[as_text(id)] = nb::make_tuple(
+        as_array(std::move(picture.pixels),
+                 {size(picture.height), size(picture.width), size(picture.channels)}),
+        nb::bytes(png.data(), png.size()));
+  }
+  return pictures;
+}
+
+}  // namespace
+
+void bind_images(nb::module_& module) {
+  nb::class_<ImageSource>(module, "Images")
+      .def_static(
+          "from_files",
+          [](std::vector<io::Path> inputs, const std::optional<io::Path>& catalogue,
+             const std::string& options) {
+            return ImageSource({std::move(inputs), options_from(options), catalogue.value_or("")});
+          },
+          "inputs"_a, "catalogue"_a.none(), "options"_a, nb::call_guard<nb::gil_scoped_release>())
+      .def_static("from_arrays", from_arrays, nb::keep_alive<0, 1>())
+      .def("thumbnails", thumbnails)
+      .def("measure",
+           [](const ImageSource& images, double seeing, int threads, nb::handle listener) {
+             return as_columns(observed(listener, [&](const Observer& observer) {
+               return measure_galaxies(images, seeing, threads, observer);
+             }));
+           });
+  module.def("simulate", [](Index count, std::uint64_t seed, nb::handle listener) {
+    Simulation galaxies = observed(
+        listener, [&](const Observer& observer) { return simulate(count, seed, observer); });
+    const io::ImageArray shape = galaxies.images();
+    return nb::make_tuple(as_array(std::move(galaxies.pixels),
+                                   {galaxies.ids.size(), static_cast<std::size_t>(shape.height),
+                                    static_cast<std::size_t>(shape.width)}),
+                          as_columns(std::move(galaxies.truth)));
+  });
+}
+
+}  // namespace vqmorph::python

@@ -1,0 +1,81 @@
+#include "io/results/columns.hpp"
+#include "io/results/json.hpp"
+#include "io/tables/foreign_formats.hpp"
+#include "pipeline/recipe.hpp"
+#include "python/binding/binding.hpp"
+#include "tools/commands.hpp"
+
+namespace vqmorph::python {
+namespace {
+
+/// The types live as long as the process, as the module does.
+void bind_errors(nb::module_& module) {
+  static PyObject* error =
+      PyErr_NewExceptionWithDoc("vqmorph.Error", "A fault in the input, the files or the machine.",
+                                PyExc_ValueError, nullptr);
+  static PyObject* invalid_option = PyErr_NewExceptionWithDoc(
+      "vqmorph.InvalidOption", "An option is out of range, or does not go with another.", error,
+      nullptr);
+  module.attr("Error") = nb::handle(error);
+  module.attr("InvalidOption") = nb::handle(invalid_option);
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const InvalidOption& fault) {
+      PyErr_SetObject(invalid_option, as_text(fault.what()).ptr());
+    } catch (const Error& fault) {
+      PyErr_SetObject(error, as_text(fault.what()).ptr());
+    } catch (const std::filesystem::filesystem_error& fault) {
+      PyErr_SetObject(PyExc_OSError,
+                      nb::make_tuple(fault.code().value(), as_text(fault.what())).ptr());
+    }
+  });
+}
+
+std::string convert_by_astropy(const io::Path& path, std::string_view format) {
+  const nb::gil_scoped_acquire gil;
+  try {
+    return nb::cast<std::string>(
+        nb::module_::import_("vqmorph._tables").attr("as_ecsv")(path, as_text(format)));
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) {
+      throw;
+    }
+    fail("{}: astropy cannot read it: {}", path.string(), nb::str(error.value()).c_str());
+  }
+}
+
+/// Arguments come as bytes, as the system gave them.
+template <auto kMain>
+int run_command(const std::vector<nb::bytes>& arguments) {
+  std::vector<const char*> pointers;
+  std::ranges::transform(arguments, std::back_inserter(pointers), &nb::bytes::c_str);
+  const nb::gil_scoped_release no_gil;
+  return kMain(static_cast<int>(pointers.size()), pointers.data());
+}
+
+void bind(nb::module_& module) {
+  bind_errors(module);
+  bind_images(module);
+  bind_model(module);
+  bind_classes(module);
+  io::set_table_converter(convert_by_astropy);
+  module.def("creator", io::creator);
+  module.def("vqtrain", run_command<vqtrain_main>);
+  module.def("hcluster", run_command<hcluster_main>);
+  module.def("describe_column", [](const std::string& name) {
+    const io::ColumnDescription found = io::describe_column(name);
+    return std::pair(std::string(found.unit), std::string(found.text));
+  });
+  module.def("setting_names", [] {
+    io::Texts names;
+    std::ranges::transform(settings(), std::back_inserter(names), &Setting::name);
+    return names;
+  });
+}
+
+}  // namespace
+}  // namespace vqmorph::python
+
+// NOLINTNEXTLINE: the library's macro.
+NB_MODULE(_core, module) { vqmorph::python::bind(module); }

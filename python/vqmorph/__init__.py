@@ -1,0 +1,38 @@
+"""Sorts galaxies by shape, with no human labels.
+
+    codes = vqmorph.load("builtin").encode(images)   # each galaxy's type, probabilities and code
+    classes = vqmorph.cluster(codes)                 # named classes
+
+`images` is an array (N, height, width), a list of images, or the files that `vqtrain` takes.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+from ._classes import Classes, SavedClasses, cluster, load_classes
+from ._core import Error, InvalidOption
+from ._functions import linkage, measure, simulate
+from ._model import Model, load, train
+from ._progress import InputWarning
+
+if TYPE_CHECKING:
+    from ._encoder import Encoder as Encoder
+
+__version__ = _core.creator().split()[-1]
+# Encoder is left out, so that `import *` does not need scikit-learn.
+__all__ = [
+    "Classes", "Error", "InputWarning", "InvalidOption", "Model", "SavedClasses", "cluster",
+    "linkage", "load", "load_classes", "measure", "simulate", "train",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Encoder":
+        raise AttributeError(f"module 'vqmorph' has no attribute {name!r}")
+    from ._encoder import Encoder
+
+    return Encoder
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "Encoder", "__version__"]

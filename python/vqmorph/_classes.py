@@ -1,0 +1,225 @@
+"""Clustering, and the classes that it finds."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from astropy.table import Table
+
+from . import _core, _options, _pictures
+from ._codes import Origin, native_codes
+from ._core import Error
+from ._images import Images, is_path
+from ._model import Model
+from ._options import FilePath
+from ._progress import Listener, listening
+from ._tables import as_table, spooled
+
+NOTEBOOK_CLASSES, NOTEBOOK_MEMBERS = 50, 8
+
+
+class SavedClasses:
+    """Classes that were read from a folder. They can take new galaxies.
+
+    Attributes
+    ----------
+    table : A row for each galaxy that was clustered, with its `id` and `cluster`.
+    """
+
+    def __init__(self, native: _core.Classes) -> None:
+        self._native = native
+        self.table: Table = as_table(native.galaxies())
+
+    def assign(self, codes: Any) -> Table:
+        """Puts more galaxies in these classes, as `hcluster assign` does.
+
+        Their codes must be from the same model. There is an `InputWarning` if they are unlike the
+        galaxies that made the classes.
+        """
+        with listening(quiet=True) as listener:
+            return as_table(self._native.assign(native_codes(codes), listener))
+
+    def to_pandas(self) -> Any:
+        """Gives `table` as a DataFrame."""
+        return self.table.to_pandas()
+
+    def __len__(self) -> int:
+        return int(self.table["cluster"].max())
+
+    def __repr__(self) -> str:
+        return f"<vqmorph: {len(self)} classes of {len(self.table)} galaxies>"
+
+
+class Classes(SavedClasses):
+    """What `cluster` finds. In a notebook it shows its classes' names and some of their members.
+
+    Attributes
+    ----------
+    table : The table of clusters.fits: each galaxy's `id`, `cluster`, type and measurements.
+    summary : The table of classes.csv: each class's `name`, size and medians.
+    """
+
+    def __init__(
+        self, native: _core.Classes, codes: _core.Codes, origin: Origin, labels: Any, labels_id: str
+    ) -> None:
+        super().__init__(native)
+        self._codes, self._origin, self._labels_id = codes, origin, labels_id
+        self._spool = None if labels is None or is_path(labels) else spooled(labels)
+        labels = self._spool.name if self._spool else labels
+        self._labels = None if labels is None else _options.path(labels)
+        self.summary: Table = as_table(native.summary(self._labels, labels_id))
+        self._ids = [str(name) for name in self.table["id"]]  # The user may sort the table.
+
+    @cached_property
+    def _images(self) -> _core.Images:
+        images = self._origin.images.native if self._origin.images else self._codes.images()
+        if images is None:
+            raise Error(
+                "these codes do not say where their images are; give `cluster` the `images`"
+            )
+        return images
+
+    def _titles(self) -> list[str]:
+        named = "name" in self.summary.colnames
+        rows = sorted(self.summary, key=lambda row: row["cluster"])
+        return [
+            f"{row['cluster']}: {row['name']}" if named else f"Class {row['cluster']}"
+            for row in rows
+        ]
+
+    def _members(self, clusters: Sequence[int], count: int) -> list[list[str]]:
+        rows = self._native.random_members(count)
+        return [[self._ids[row] for row in rows[cluster - 1]] for cluster in clusters]
+
+    def _thumbnails(self, ids: Iterable[str]) -> _pictures.Thumbnails:
+        return self._images.thumbnails(list(ids), Listener(quiet=True))
+
+    def gallery(self, cluster: int | Iterable[int] | None = None, n: int = 8) -> Any:
+        """Gives a matplotlib figure of `n` random members of one class, of several, or of all.
+
+        Classes are numbered from 1. Galaxies with flag 32 are shown last.
+        """
+        wanted = range(1, len(self) + 1) if cluster is None else cluster
+        listed = wanted if isinstance(wanted, Iterable) else [wanted]
+        clusters = [_options.whole("cluster", number, 1, len(self)) for number in listed]
+        _options.whole("the number of classes to show", len(clusters), 1, 100)
+        members = self._members(clusters, _options.whole("n", n, 1, 400))
+        titles = self._titles()
+        return _pictures.gallery(
+            [titles[number - 1] for number in clusters],
+            members,
+            self._thumbnails(x for row in members for x in row),
+        )
+
+    def plot_tree(self) -> Any:
+        """Gives a matplotlib figure of the tree, with each class's most typical member."""
+        nodes = as_table(self._native.tree())
+        try:
+            medoids = self._thumbnails(str(name) for name in nodes["medoid"] if name)
+        except Error:
+            medoids = {}
+        return _pictures.tree(nodes, self._titles(), medoids)
+
+    def _repr_html_(self) -> str:
+        shown = range(1, min(len(self), NOTEBOOK_CLASSES) + 1)
+        members = self._members(shown, NOTEBOOK_MEMBERS)
+        try:
+            thumbnails, remark = self._thumbnails(x for row in members for x in row), ""
+        except Error as error:
+            thumbnails, remark = {}, f" There are no pictures: {error}."
+        sizes = dict(zip(self.summary["cluster"], self.summary["size"], strict=True))
+        rows = zip(self._titles(), (sizes[number] for number in shown), members, strict=False)
+        return _pictures.page(
+            f"{len(self)} classes of {len(self._ids)} galaxies.{remark}", rows, thumbnails
+        )
+
+    def save(
+        self,
+        folder: FilePath,
+        *,
+        force: bool = False,
+        no_report: bool = False,
+        plane: Iterable[str] = (),
+        compare: FilePath | None = None,
+        quiet: bool = False,
+    ) -> None:
+        """Writes all that `hcluster -o` does: the tables, tree.h5, the montages and report.html.
+
+        `force` replaces earlier results. `plane` lists pairs of the labels' columns to plot, as
+        "X,Y". `compare` is the file of another run's codes of the same galaxies.
+        """
+        options = _core.ReportOptions(
+            not no_report,
+            self._labels,
+            self._labels_id,
+            [plane] if isinstance(plane, str) else list(plane),
+            self._origin.images.native if self._origin.images else None,
+            self._origin.model,
+            None if compare is None else _options.path(compare),
+        )
+        with listening(quiet) as listener:
+            self._native.write_folder(_options.path(folder), bool(force), options, listener)
+
+
+def cluster(
+    codes: Any,
+    clusters: int | None = None,
+    *,
+    method: str | None = None,
+    threshold: float | None = None,
+    labels: Any = None,
+    labels_id: str = "",
+    images: Any = None,
+    ids: Any = None,
+    model: Model | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    threads: int | None = None,
+    quiet: bool = False,
+    **reading: Any,
+) -> Classes:
+    """Sorts galaxies into classes by their codes, as `hcluster` does. Ctrl-C stops it.
+
+    Parameters
+    ----------
+    codes : A table from `Model.encode`, or some of its rows, or a codes.fits or its run's folder.
+    clusters : Make exactly this many classes. By default the method chooses.
+    method : "divisive", which is the default, "uneven", "ward", "average", "complete" or "single".
+    labels : A table of known types, or its file. They describe the classes, and never change them.
+    images, ids, **reading : For the pictures, if the codes no longer know their images. An array
+        with an image for each row of the codes needs no `ids`.
+    model : For the report, if the codes no longer know it.
+    """
+    native = native_codes(codes)
+    known = getattr(codes, "origin", Origin())
+    if images is None and (ids is not None or reading):
+        raise TypeError(f"there is no option `{next(iter(reading), 'ids')}` without `images`")
+    source = known.images if images is None else Images(images, ids, reading)
+    if images is not None and source and source.ids is not None and ids is None:
+        own = native.columns()["id"]
+        if len(own) == len(source.ids) and set(map(str, own)) != set(source.ids):
+            source = Images(images, own, reading)
+    with listening(quiet) as listener:
+        found = _core.Classes.fit(
+            native,
+            "" if method is None else _options.text("method", method),
+            0 if clusters is None else _options.whole("clusters", clusters, 1),
+            None if threshold is None else _options.real("threshold", threshold),
+            _options.seed_of(seed),
+            _options.compute(device, threads),
+            listener,
+        )
+    return Classes(
+        found, native, Origin(source, model._native if model else known.model), labels, labels_id
+    )
+
+
+def load_classes(path: FilePath) -> SavedClasses:
+    """Reads the folder that `Classes.save` or `hcluster` wrote, or its tree.h5, to assign with."""
+    place = Path(_options.path(path))
+    classes = SavedClasses(_core.Classes.load(place))
+    if (place / "clusters.fits").exists():
+        classes.table = Table.read(place / "clusters.fits", memmap=False)
+        classes.table.convert_bytestring_to_unicode()
+    return classes

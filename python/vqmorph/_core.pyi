@@ -1,0 +1,146 @@
+import enum
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+from ._images import Part
+from ._progress import Listener
+
+_Path: TypeAlias = str | PathLike[str]
+_Columns: TypeAlias = dict[str, NDArray[Any] | list[str]]
+
+class Error(ValueError): ...
+class InvalidOption(Error): ...
+
+class Device(enum.Enum):
+    auto = 0
+    cpu = 1
+    cuda = 2
+
+class Compute:
+    def __init__(self, device: Device, threads: int, /) -> None: ...
+
+class Measuring:
+    def __init__(self, off: bool, seeing: float, /) -> None: ...
+
+class FitOptions:
+    def __init__(
+        self, compute: Compute, sample: int, measuring: Measuring, start: _Path, /
+    ) -> None: ...
+
+class Provenance:
+    def __init__(self, options: str, seed: int, model_checksum: str, /) -> None: ...
+
+class Images:
+    @staticmethod
+    def from_files(inputs: Sequence[_Path], catalogue: _Path | None, options: str) -> Images: ...
+    @staticmethod
+    def from_arrays(parts: list[Part], options: str, /) -> Images: ...
+    def thumbnails(
+        self, ids: Sequence[str], listener: Listener, /
+    ) -> dict[str, tuple[NDArray[Any], bytes]]: ...
+    def measure(self, seeing: float, threads: int, listener: Listener, /) -> _Columns: ...
+
+class Recipe:
+    @staticmethod
+    def make(
+        name: str | None,
+        images: Images,
+        settings: Mapping[str, float],
+        without: Sequence[str],
+        precision: str,
+        seed: int,
+    ) -> Recipe: ...
+
+class Codes:
+    @staticmethod
+    def load(path: _Path, /) -> Codes: ...
+    @staticmethod
+    def make(
+        ids: Sequence[str],
+        code: NDArray[Any],
+        rotated: NDArray[Any] | None,
+        columns: _Columns,
+        codebook: int,
+        provenance: Provenance,
+    ) -> Codes: ...
+    def columns(self) -> _Columns: ...
+    def meta(self) -> dict[str, Any]: ...
+    def images(self) -> Images | None: ...
+    def skipped(self) -> _Columns: ...
+
+class Model:
+    @staticmethod
+    def load(path: _Path, /) -> Model: ...
+    @staticmethod
+    def train(
+        images: Images,
+        recipe: Recipe,
+        options: FitOptions,
+        output: _Path | None,
+        force: bool,
+        resume: bool,
+        listener: Listener,
+    ) -> Model: ...
+    def save(self, path: _Path, force: bool, /) -> None: ...
+    def checksum(self) -> str: ...
+    def settings(self) -> str: ...
+    def latents(self) -> int: ...
+    def history(self) -> _Columns: ...
+    def embed(
+        self, images: Images, compute: Compute, listener: Listener, /
+    ) -> tuple[list[str], NDArray[Any]]: ...
+    def encode(
+        self,
+        images: Images,
+        compute: Compute,
+        measuring: Measuring,
+        seed: int | None,
+        listener: Listener,
+    ) -> Codes: ...
+
+class ReportOptions:
+    def __init__(
+        self,
+        page: bool,
+        labels: _Path | None,
+        labels_id: str,
+        planes: Sequence[str],
+        images: Images | None,
+        model: Model | None,
+        compare: _Path | None,
+    ) -> None: ...
+
+class Classes:
+    @staticmethod
+    def fit(
+        codes: Codes,
+        method: str,
+        clusters: int,
+        threshold: float | None,
+        seed: int,
+        compute: Compute,
+        listener: Listener,
+    ) -> Classes: ...
+    @staticmethod
+    def load(path: _Path, /) -> Classes: ...
+    def galaxies(self) -> _Columns: ...
+    def summary(self, labels: _Path | None, labels_id: str) -> _Columns: ...
+    def random_members(self, count: int, /) -> list[list[int]]: ...
+    def tree(self) -> _Columns: ...
+    def assign(self, codes: Codes, listener: Listener, /) -> _Columns: ...
+    def write_folder(
+        self, folder: _Path, force: bool, options: ReportOptions, listener: Listener, /
+    ) -> None: ...
+
+def creator() -> str: ...
+def describe_column(name: str, /) -> tuple[str, str]: ...
+def hcluster(arguments: Sequence[bytes], /) -> int: ...
+def linkage(
+    codes: NDArray[Any], method: str, compute: Compute, listener: Listener, /
+) -> NDArray[Any]: ...
+def setting_names() -> list[str]: ...
+def simulate(count: int, seed: int, listener: Listener, /) -> tuple[NDArray[Any], _Columns]: ...
+def vqtrain(arguments: Sequence[bytes], /) -> int: ...

@@ -1,0 +1,104 @@
+"""Between the library's columns and astropy's tables."""
+
+import io
+import tempfile
+from collections.abc import Mapping
+from typing import IO, Any
+
+import numpy as np
+from astropy.table import Column, QTable, Table
+from numpy.typing import NDArray
+
+from . import _core
+from ._core import Error
+
+# Floating-point numbers are whole up to these, by their size in bytes.
+EXACT = {2: 2**11, 4: 2**24}
+
+
+def as_table(
+    columns: Mapping[str, Any], meta: Mapping[str, Any] | None = None, kind: type[Table] = Table
+) -> Any:
+    described = []
+    for name, cells in columns.items():
+        unit, description = _core.describe_column(name)
+        data = np.array(cells, dtype=str) if isinstance(cells, list) else cells
+        described.append(
+            Column(data, name, unit=unit or None, description=description or None, copy=False)
+        )
+    return kind(described, meta=dict(meta or {}), copy=False)
+
+
+def is_frame(table: Any) -> bool:
+    """A pandas DataFrame, told without importing pandas."""
+    return hasattr(table, "dtypes") and hasattr(table, "columns")
+
+
+def plain_table(table: Any) -> Table:
+    """From an astropy table, a pandas DataFrame, a record array or a dict of columns."""
+    return Table.from_pandas(table) if is_frame(table) else Table(table, copy=False)
+
+
+def as_texts(cells: Any) -> list[str]:
+    return [cell.decode() if isinstance(cell, bytes) else str(cell) for cell in cells]
+
+
+def as_ids(ids: Any) -> list[str]:
+    """They never pass through floating point, which would round an SDSS id."""
+    if isinstance(ids, str | bytes) or not hasattr(ids, "__len__"):
+        raise TypeError("`ids` must be a list or an array, with one id for each galaxy")
+    if np.ma.is_masked(ids):
+        raise Error("some of the ids are masked")
+    cells = np.asarray(ids).tolist() if hasattr(ids, "dtype") else list(ids)
+    for cell in cells:
+        if isinstance(cell, bool) or not isinstance(cell, str | bytes | int | np.integer):
+            raise TypeError(f"ids must be integers or text, and one is {cell!r}")
+    return as_texts(cells)
+
+
+def as_matrix(name: str, values: Any) -> NDArray[Any]:
+    """Rows of whole numbers."""
+    if np.ma.is_masked(values):
+        raise Error(f"{name} has masked numbers")
+    matrix = np.asarray(values)
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise Error(
+            f"{name} must be a matrix with a row for each galaxy, and its shape is {matrix.shape}"
+        )
+    if matrix.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold whole numbers, and its type is {matrix.dtype}")
+    if matrix.dtype.kind == "f" and not np.all(np.isfinite(matrix) & (matrix == np.round(matrix))):
+        raise Error(f"{name} must hold whole numbers")
+    return matrix
+
+
+def ecsv_of(table: Table) -> str:
+    """Only the columns that have one value in a row."""
+    table = Table(table, copy=False) if isinstance(table, QTable) else table
+    flat = table[[name for name in table.colnames if len(table[name].shape) == 1]]
+    for name in flat.colnames:
+        column = flat[name]
+        dtype = getattr(column, "dtype", np.dtype(bool))
+        if dtype.kind == "O":  # VOTable's and Parquet's texts of any length.
+            flat[name] = as_texts("" if cell is None else cell for cell in np.ma.filled(column, ""))
+        short = dtype.kind == "f" and dtype.itemsize in EXACT and name.lower().endswith("id")
+        if short and np.any(np.abs(column) >= EXACT[dtype.itemsize]):
+            raise Error(f"the ids in {name} have lost digits; save ids as integers or text")
+    flat.meta = {}
+    text = io.StringIO()
+    flat.write(text, format="ascii.ecsv")
+    return text.getvalue()
+
+
+def as_ecsv(path: Any, format: str) -> str:
+    """The library calls this for a table that it cannot read itself."""
+    named = {"use_names_over_ids": True} if format == "votable" else {}
+    return ecsv_of(Table.read(path, format=format, **named))
+
+
+def spooled(table: Any) -> IO[str]:
+    """A file that holds the table, for as long as the result is kept."""
+    file = tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".ecsv")  # noqa: SIM115
+    file.write(ecsv_of(plain_table(table)))
+    file.flush()
+    return file
