@@ -4,7 +4,7 @@ project(vqmorph VERSION 0.1.0 LANGUAGES C CXX
 
 set(VQMORPH_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 option(VQMORPH_MPI "Use MPI if it is installed" ON)
-option(VQMORPH_PYTHON "Build the Python package's extension" ${SKBUILD})
+option(VQMORPH_PYTHON "Build the Python package's extension" OFF)
 option(VQMORPH_DEVELOP "Build the tests and the benchmarks" OFF)
 option(VQMORPH_WERROR "Treat compiler warnings as errors" OFF)
 option(VQMORPH_FETCH_LIBCSV "Download libcsv and build it in, where no package has it" OFF)

@@ -9,6 +9,7 @@ import itertools
 import tempfile
 import time
 import warnings
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -137,6 +138,18 @@ class Bench:
         coloured = [self.train(SETS[0], seed, "--band", "red,green,blue") for seed in self.seeds]
         print_columns("With colour", SETS[:1], [self.column(SETS[0], coloured)])
 
+    def halves(self) -> None:
+        """Of the galaxies whose labels had no part in the tuning."""
+        columns = []
+        for name in SETS[1:]:
+            header, *lines = self.truth(name).read_text().splitlines(keepends=True)
+            half = self.new("truth.csv")
+            odd = (line for line in lines if zlib.crc32(line.split(",")[0].encode()) % 2)
+            half.write_text("".join([header, *odd]))
+            # A set's truth is looked for beside it.
+            columns.append(self.column(str(half), [self.encode("builtin", name)]))
+        print_columns("`builtin`, on the other halves", SETS[1:], columns)
+
     def thinned(self, codes: Path) -> Path:
         """The pictures of EFIGI's late types, and enough early types to be a tenth of all."""
         ids = [str(x) for x in read(codes)["id"]]
@@ -218,7 +231,7 @@ def print_columns(corner: str, titles: Sequence[str], columns: Sequence[dict[str
 
 
 def main() -> None:
-    parts = ("types", "shifts", "trust", "noise")
+    parts = ("types", "halves", "shifts", "trust", "noise")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("--seeds", type=int, default=3)

@@ -50,7 +50,7 @@ Phrase edge_on_phrase(const Traits& mean) {
 }
 
 Phrase late_phrase(const Traits& mean) {
-  const bool spiral = mean[kSpiral] > 0.35F;
+  const char* spiral_or_disc = mean[kSpiral] > 0.35F ? "spirals" : "late-type discs";
   Phrase phrase;
   phrase.add_if(mean[kFlattening] > 0.5F, is_irregular(mean) ? "elongated" : "inclined");
   phrase.add_if(mean[kFlattening] < 0.25F && !is_irregular(mean), "face-on");
@@ -59,7 +59,8 @@ Phrase late_phrase(const Traits& mean) {
     phrase.words.emplace_back("irregulars and dwarf discs");
     return phrase;
   }
-  phrase.words.emplace_back(spiral ? "spirals" : "late-type discs");
+  const bool dwarf = mean[kStage] > stage(6);
+  phrase.words.emplace_back(dwarf ? "very late discs" : spiral_or_disc);
   phrase.with_if(shows(mean, kRing), "rings");
   phrase.with_if(mean.has(kSpiral) && mean[kOpenness] > 0.55F * mean[kSpiral], "open arms");
   phrase.with_if(mean.has(kSpiral) && mean[kOpenness] < 0.33F * mean[kSpiral], "tight arms");
@@ -99,6 +100,19 @@ Phrase phrase_of(const Traits& mean) {
     return edge_on_phrase(mean);
   }
   return mean.has(kLate) ? late_phrase(mean) : early_phrase(mean);
+}
+
+std::string name_of(const Traits& mean) {
+  const Phrase phrase = phrase_of(mean);
+  std::string name =
+      fmt::format("{}{}{}", fmt::join(phrase.words, " "), phrase.with.empty() ? "" : " with ",
+                  fmt::join(phrase.with, " and "));
+  // These two catch the eye even in a minority.
+  const float most = std::max(mean[kMerger], mean[kDisturbed]);
+  if (!mean.trusted || most < 0.28F || shows(mean, kMerger) || shows(mean, kDisturbed)) {
+    return name;
+  }
+  return name + (most == mean[kMerger] ? ", many in pairs" : ", many disturbed");
 }
 
 struct Comparison {
@@ -192,10 +206,7 @@ std::vector<std::string> name_classes(std::span<const Traits> means) {
   constexpr int kMaxComparisons = 2;
   std::vector<std::string> names;
   for (const Traits& mean : means) {
-    const Phrase phrase = phrase_of(mean);
-    names.push_back(fmt::format("{}{}{}", fmt::join(phrase.words, " "),
-                                phrase.with.empty() ? "" : " with ",
-                                fmt::join(phrase.with, " and ")));
+    names.push_back(name_of(mean));
   }
   for (int round = 0; round <= kMaxComparisons; ++round) {
     std::map<std::string, Members> by_name;

@@ -57,6 +57,11 @@ TEST(NameClasses, SaysWhatTheMembersShowAndWhatPartsClassesOfOneKind) {
                                       "round ellipticals, flatter", "round ellipticals, rounder"}));
 }
 
+TEST(NameClasses, MentionsALargeMinorityOfPairs) {
+  EXPECT_EQ(name_classes(std::array{traits_with({{kFlattening, 0.3}, {kMerger, 0.35}})})[0],
+            "ellipticals, many in pairs");
+}
+
 TEST(NameClasses, NeverGivesTwoClassesOneName) {
   Random random(1);
   std::vector<Traits> means(300);
