@@ -150,18 +150,34 @@ Hdf5Id Hdf5File::open_dataset(const std::string& dataset) const {
 }
 
 std::vector<std::string> Hdf5File::datasets() const {
-  Texts names;
-  check(H5Lvisit(
+  struct Found {
+    Texts names;
+    std::string unreadable;
+  } found;
+  const herr_t status = H5Lvisit(
       file_, H5_INDEX_NAME, H5_ITER_INC,
-      [](hid_t group, const char* link, const H5L_info_t* /*info*/, void* found) -> herr_t {
-        if (const Hdf5Id object(H5Oopen(group, link, H5P_DEFAULT));
-            object >= 0 && H5Iget_type(object) == H5I_DATASET) {
-          static_cast<Texts*>(found)->emplace_back(link);
+      [](hid_t group, const char* link, const H5L_info_t* info, void* so_far) -> herr_t {
+        auto& [names, unreadable] = *static_cast<Found*>(so_far);
+        const Hdf5Id object(H5Oopen(group, link, H5P_DEFAULT));
+        if (object < 0 && info->type == H5L_TYPE_HARD) {
+          unreadable = fmt::format("{} cannot be opened ({})", link, library_reason());
+          return 1;
+        }
+        if (object >= 0 && H5Iget_type(object) == H5I_DATASET) {
+          names.emplace_back(link);
         }
         return 0;
       },
-      &names));
-  return names;
+      &found);
+  // To pass over it could lose the ids or the masks.
+  if (!found.unreadable.empty()) {
+    bad_file(path_,
+             "{}: it is damaged, or in a newer form than HDF5 {}.{} reads; if it was saved with "
+             "libver=\"latest\", save it again without",
+             found.unreadable, H5_VERS_MAJOR, H5_VERS_MINOR);
+  }
+  check(status);
+  return std::move(found.names);
 }
 
 Shape Hdf5File::shape(const std::string& dataset) const {

@@ -32,6 +32,6 @@ vqmorph_add_tests(emulated_tests)
 
 foreach(program vqtrain hcluster)
   add_executable(emulated_${program} $<TARGET_OBJECTS:${program}>)
-  target_link_libraries(emulated_${program} PRIVATE emulator vqmorph_tools)
+  target_link_libraries(emulated_${program} PRIVATE emulator vqmorph_commands)
   add_dependencies(unit_tests emulated_${program})
 endforeach()

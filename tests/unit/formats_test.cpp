@@ -114,6 +114,17 @@ TEST_F(Formats, ADatasetMayLieSeveralGroupsDeep) {
   EXPECT_EQ(io::Hdf5File::open("deep.h5").read_floats("a/b/c", {0}, {1}), std::vector<float>{3});
 }
 
+TEST_F(Formats, ADatasetThatCannotBeOpenedIsNeverPassedOver) {
+  io::Hdf5File file = io::Hdf5File::create("stack.h5");
+  file.write({"a", io::Integers{1}});
+  file.write({"id", io::Integers{2}});
+  file.close();
+  std::string bytes = io::read_file("stack.h5");
+  bytes[bytes.rfind("OHDR") + 4] = 9;  // The version of the last dataset's header.
+  io::write_file("newer.h5", bytes);
+  EXPECT_THROW(std::ignore = io::Hdf5File::open("newer.h5").datasets(), Error);
+}
+
 TEST_F(Formats, AModelKeepsItsWeightsAndSettings) {
   io::write_model("model.h5", small_model());
   const Model model = Model::load("model.h5");
