@@ -48,6 +48,12 @@ SplitDecision decide(const Hierarchy& hierarchy, Index split, std::span<const fl
   return decision;
 }
 
+/// Laplace's rule of succession. No sample is needed to place the split by p_late.
+float ceiling_of(const Bisection& split, bool by_lateness) {
+  const auto fewest = static_cast<float>(std::min(split.first.size(), split.second.size()));
+  return by_lateness ? 1 : (fewest + 1) / (fewest + 2);
+}
+
 double first_confidence(const Traits* traits) {
   return traits == nullptr || traits->trusted ? 1 : 0;
 }
@@ -228,10 +234,8 @@ DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count, const 
 
   const auto make = [&](Index node, Bisection split) {
     const Index number = std::ssize(hierarchy.divided);
-    if (!traits.empty()) {  // Laplace's rule of succession. No sample is needed to place p_late's.
-      const auto fewest = static_cast<float>(std::min(split.first.size(), split.second.size()));
-      hierarchy.ceilings.push_back(hierarchy.anchored && number == 0 ? 1
-                                                                     : (fewest + 1) / (fewest + 2));
+    if (!traits.empty()) {
+      hierarchy.ceilings.push_back(ceiling_of(split, hierarchy.anchored && number == 0));
     }
     const auto decision = [&](Index row) {
       return decide(hierarchy, number, split.weights, codes.row(row), traits_of(traits, row));

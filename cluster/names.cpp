@@ -151,10 +151,13 @@ bool tell_apart(const Members& alike, std::span<const Traits> means,
       middle = (value(low) + value(high)) / 2;
     }
   }
-  for (const Index i : best == nullptr ? Members() : alike) {
+  if (best == nullptr) {
+    return false;
+  }
+  for (const Index i : alike) {
     names[i] += fmt::format(", {}", means[i][best->trait] > middle ? best->more : best->less);
   }
-  return best != nullptr;
+  return true;
 }
 
 }  // namespace

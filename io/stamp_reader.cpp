@@ -17,7 +17,7 @@ void require_valid(const ReadOptions& options) {
   if (options.box != 0 && (options.box < kMinBox || options.box > kMaxBox)) {
     fail<InvalidOption>("`box` is {}, and must be from {} to {}", options.box, kMinBox, kMaxBox);
   }
-  if (!(options.box_radii >= 0 && options.pixel_scale >= 0)) {
+  if (options.box_radii < 0 || options.pixel_scale < 0) {
     fail<InvalidOption>("`box_radii` and `pixel_scale` cannot be under 0");
   }
   if (options.box != 0 && !options.radius_column.empty()) {

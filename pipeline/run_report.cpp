@@ -95,7 +95,7 @@ io::Texts describe_model(const Recipe& recipe, const TrainResult& result, CodeUs
         fmt::format("the codebook has collapsed: {} of its {} codes are never chosen; try more "
                     "`steps`, a smaller `codebook`{}",
                     network.codebook - codes.used, network.codebook,
-                    recipe.losses.revive ? "" : " or the default recipe, which revives them"));
+                    recipe.losses.revive ? "" : " or `recipe` contrast, which revives them"));
   }
   return lines;
 }

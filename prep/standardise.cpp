@@ -77,7 +77,7 @@ void resample(const Image& light, const AdaptiveMoments& moments, double along, 
 Findings standardise(const Image& image, bool sky_removed, const Preprocessing& settings,
                      StampSpan stamp, std::span<const Image> other_bands) {
   const InscribedCircle field(image);
-  BackgroundSubtracted first = subtract_background(image, sky_removed);
+  const BackgroundSubtracted first = subtract_background(image, sky_removed);
   const Image& smooth = first.smooth;
   const Sky sky = first.sky;
 
@@ -112,12 +112,12 @@ Findings standardise(const Image& image, bool sky_removed, const Preprocessing& 
   const double squeeze = settings.round ? std::max(moments.axis_ratio, kMinAxisRatio) : 1;
   std::ranges::fill(stamp.values, 0.F);
   for (Index band = 0; band <= std::ssize(other_bands); ++band) {
-    Image plane = band == 0 ? std::move(first.light)
-                            : subtract_background(other_bands[band - 1], sky_removed).light;
+    const Image other =
+        band == 0 ? Image() : subtract_background(other_bands[band - 1], sky_removed).light;
     if (settings.method->fisheye) {
-      resample_fisheye(cleaned(std::move(plane), false), moments, stamp, band);
+      resample_fisheye(cleaned(band == 0 ? first.light : other, false), moments, stamp, band);
     } else {
-      resample(band == 0 ? light : cleaned(std::move(plane), settings.deblend), moments, along,
+      resample(band == 0 ? light : cleaned(other, settings.deblend), moments, along,
                along * squeeze, stamp, band);
     }
   }

@@ -114,7 +114,7 @@ void make_picture(Image& image, const Levels& levels, Random& random) {
   }
   // Some are sharpened, and others shrunk or compressed.
   const double sharpening = random.chance(0.5) ? random.uniform(-1, 0.6) : 0;
-  const Image soft = sharpening != 0 ? blurred(image, 0.8) : image;
+  const Image soft = sharpening != 0 ? gaussian_blurred(image, 0.8) : image;
   for (std::size_t i = 0; i < image.pixels.size(); ++i) {
     const double value = image.pixels[i] + sharpening * (image.pixels[i] - soft.pixels[i]);
     image.pixels[i] = static_cast<float>(std::round(std::clamp(value, 0.0, 255.0)));

@@ -37,17 +37,17 @@ Image blur_and_transpose(const Image& image, double sigma) {
 
 }  // namespace
 
-Image blurred(const Image& image, double sigma) {
+Image gaussian_blurred(const Image& image, double sigma) {
   return sigma > 0 ? blur_and_transpose(blur_and_transpose(image, sigma), sigma) : image;
 }
 
 Image observe(const Image& light, const Conditions& conditions, Random& random) {
   const double sigma = conditions.seeing / 2.354820045;
-  Image image = blurred(light, sigma);
-  const Image wings = conditions.wings > 0 ? blurred(light, 2.5 * sigma) : image;
+  Image image = gaussian_blurred(light, sigma);
+  const Image wings = conditions.wings > 0 ? gaussian_blurred(light, 2.5 * sigma) : image;
   Image noise(image.height, image.width);
   std::ranges::generate(noise.pixels, [&] { return static_cast<float>(random.normal()); });
-  noise = blurred(noise, conditions.correlation);
+  noise = gaussian_blurred(noise, conditions.correlation);
   for (std::size_t i = 0; i < image.pixels.size(); ++i) {
     const double share = image.pixels[i] + conditions.wings * (wings.pixels[i] - image.pixels[i]);
     const double expected = conditions.sky + conditions.counts * std::max(share, 0.0);

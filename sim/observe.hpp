@@ -18,6 +18,6 @@ struct Conditions {
 Image observe(const Image& light, const Conditions& conditions, Random& random);
 
 /// By a Gaussian of this sigma. The image's edge continues outwards.
-Image blurred(const Image& image, double sigma);
+Image gaussian_blurred(const Image& image, double sigma);
 
 }  // namespace vqmorph

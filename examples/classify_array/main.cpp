@@ -13,7 +13,7 @@ int main() try {
       ImageSource::from_array({.pixels = pixels, .count = 300, .height = 64, .width = 64});
 
   Recipe recipe = default_recipe();
-  recipe.schedule.steps = 100;  // A short run. The default is 1,000.
+  recipe.schedule.steps = 100;  // A short run. The default is 400.
   const Observer observer{.on_note = [](const std::string& line) { std::cerr << line << '\n'; }};
   const auto [model, codes] = Model::fit_and_encode(images, recipe, {}, observer);
   const Classes classes = Classes::fit(codes, {.clusters = 4});

@@ -3,8 +3,10 @@
 namespace vqmorph::python {
 
 nb::str as_text(std::string_view bytes) {
+  // NOLINTBEGIN(bugprone-suspicious-stringview-data-usage): it is given the size.
   return nb::steal<nb::str>(
       PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+  // NOLINTEND(bugprone-suspicious-stringview-data-usage)
 }
 
 nb::dict as_columns(io::Table table) {

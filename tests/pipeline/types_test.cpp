@@ -113,7 +113,7 @@ TEST_F(Pipeline, ColourEntersTheCodeAndNoType) {
   const Codes codes =
       Model::fit_and_encode(ImageSource::from_array({pixels, 80, kSide, kSide, 2}), small("types"))
           .second;
-  const io::Reals& late = column<io::Reals>(codes.measurements, "p_late");
+  const auto& late = column<io::Reals>(codes.measurements, "p_late");
   const io::Reals grey =
       column<io::Reals>(Model::load(kBuiltin).encode(images).measurements, "p_late");
   Index differing = 0;
