@@ -51,7 +51,7 @@ if(MPI_C_FOUND)
 endif()
 include(cmake/Cuda.cmake)
 
-set(VQMORPH_FOLDERS base kernels nn vq cluster io prep measure sim report pipeline)
+set(VQMORPH_FOLDERS base kernels nn vq cluster io explore prep measure sim report pipeline)
 foreach(folder IN LISTS VQMORPH_FOLDERS ITEMS tools)
   add_subdirectory(${folder})
 endforeach()

@@ -9,6 +9,7 @@ add_library(vqmorph_cluster
   distance_matrix.cpp
   divisive.cpp
   dominance.cpp
+  hamming_index.cpp
   linkage.cpp
   matrix_link.cpp
   mean_distance.cpp

@@ -182,6 +182,9 @@ std::vector<std::string> Hierarchy::paths() const {
 
 std::vector<Placement> Hierarchy::place(const CodeMatrix& codes,
                                         std::span<const Traits> traits) const {
+  if (anchored && std::ssize(traits) != codes.rows()) {
+    fail("these classes need each galaxy's p_late");
+  }
   const std::vector<Index> splits = this->splits();
   const std::vector<Index> clusters = numbers();
   const Index table = codes.positions * alphabet;

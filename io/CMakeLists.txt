@@ -37,10 +37,13 @@ add_library(vqmorph_io
   results/columns.cpp
   results/folder_lock.cpp
   results/json.cpp
+  results/label_file.cpp
   results/model_file.cpp
   results/outputs.cpp
   results/skipped.cpp
+  results/table_file.cpp
   tables/catalogue.cpp
+  tables/categories.cpp
   tables/cells.cpp
   tables/foreign_formats.cpp
   tables/id_spool.cpp

@@ -44,11 +44,11 @@ VQ_VECTORISED std::int64_t sum_with_popcount(Words a, Words b, Index words, Inde
 
 }  // namespace
 
-CodeWords::CodeWords(const CodeMatrix& codes) : words_(ceil_div(codes.positions, 64)) {
+CodeWords::CodeWords(const CodeMatrix& codes, Code also) : words_(ceil_div(codes.positions, 64)) {
   if (codes.positions > kMaxPositions) {
     fail("codes of {} positions are over the limit of {}", codes.positions, kMaxPositions);
   }
-  unsigned any_bit = 1;
+  unsigned any_bit = also | 1U;
   for (const Code code : codes.values) {
     any_bit |= code;
   }

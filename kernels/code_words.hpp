@@ -14,8 +14,8 @@ class CodeWords {
   /// A distance is one byte.
   static constexpr Index kMaxPositions = 255;
 
-  /// Wide enough for these codes. Throws if they have too many positions.
-  explicit CodeWords(const CodeMatrix& codes);
+  /// Wide enough for these codes, and for `also`. Throws if they have too many positions.
+  explicit CodeWords(const CodeMatrix& codes, Code also = 1);
 
   [[nodiscard]] Index words() const { return words_; }
   [[nodiscard]] Index bits() const { return bits_; }

@@ -6,6 +6,7 @@ add_library(vqmorph_pipeline
   class_folder.cpp
   classes.cpp
   classifier.cpp
+  codes.cpp
   codes_builder.cpp
   compare.cpp
   compute.cpp
@@ -19,7 +20,6 @@ add_library(vqmorph_pipeline
   run_folder.cpp
   run_report.cpp
   sample.cpp
-  similar.cpp
   simulate.cpp
   skipping.cpp
   stamp_files.cpp
@@ -31,10 +31,15 @@ add_library(vqmorph_pipeline
   distributed/encode_job.cpp
   distributed/ranks.cpp
   distributed/sharded_job.cpp
+  exploring/codes_source.cpp
+  exploring/explorer.cpp
+  exploring/labelling.cpp
+  exploring/similar.cpp
+  exploring/similar_gallery.cpp
   report/gallery.cpp
   report/illustrations.cpp
   report/model_section.cpp)
-target_link_libraries(vqmorph_pipeline PUBLIC vqmorph_cluster vqmorph_devices vqmorph_io
+target_link_libraries(vqmorph_pipeline PUBLIC vqmorph_cluster vqmorph_devices vqmorph_explore vqmorph_io
   vqmorph_measure vqmorph_report vqmorph_sim vqmorph_vq)
 
 # The checksum is a definition so that a compiler cache sees when the model changes.

@@ -1,9 +1,9 @@
 #include "pipeline/class_folder.hpp"
 
 #include "io/formats/csv.hpp"
-#include "io/formats/fits_table.hpp"
 #include "io/results/checksum.hpp"
 #include "io/results/folder_lock.hpp"
+#include "io/results/table_file.hpp"
 #include "pipeline/checkpoint.hpp"
 #include "pipeline/compare.hpp"
 #include "report/class_table.hpp"
@@ -11,6 +11,9 @@
 
 namespace vqmorph {
 namespace {
+
+/// Codes that were in no file are kept with their classes, for the explorer.
+constexpr const char* kOwnCodes = "clustered_codes.fits";
 
 std::string checksum_of(const io::Ids& ids) {
   io::Checksum sum;
@@ -36,6 +39,9 @@ io::Outputs plan_outputs(const io::Destination& to, std::vector<io::Path> inputs
   }
   inputs.push_back(codes);
   std::vector<io::Path> names = report_files();
+  if (codes.empty()) {
+    names.insert(names.end(), {kOwnCodes, io::paths_file_of(kOwnCodes)});
+  }
   names.insert(names.end(), {"clusters.csv", "clusters.fits", "classes.csv", "tree.h5",
                              "overview.png", "summary.json"});
   return io::Outputs({.folder = to.path,
@@ -45,16 +51,28 @@ io::Outputs plan_outputs(const io::Destination& to, std::vector<io::Path> inputs
                       .force = to.force});
 }
 
-void write_catalogue(const io::Path& folder, const io::Table& catalogue,
-                     const io::Provenance& provenance) {
-  io::write_csv(folder / "clusters.csv", catalogue);
-  io::FitsFile fits = io::FitsFile::create(folder / "clusters.fits");
-  io::write_table(fits, "CLUSTERS", catalogue);
-  fits.record(provenance);
-  fits.close();
+void write_own_codes(const io::Path& folder, const Codes& codes, const io::Sources& images,
+                     const io::Path& home) {
+  io::IdKind ids;
+  ids.include(codes.ids);
+  io::CodesWriter(folder / kOwnCodes, codes, ids).close(images, home);
 }
 
 }  // namespace
+
+io::Path codes_of_folder(const io::Path& folder) {
+  const io::Json summary = io::Json::parse(io::read_file(folder / "summary.json"), nullptr, false);
+  for (const auto& [key, start] :
+       {std::pair("codes_from_here", folder), {"codes", ""}, {"codes", folder / ".."}}) {
+    if (summary.is_object() && summary.contains(key) && summary[key].is_string()) {
+      const io::Path path = start / summary[key].get<std::string>();
+      if (std::error_code unreachable; std::filesystem::is_regular_file(path, unreachable)) {
+        return path;
+      }
+    }
+  }
+  fail("{}: the codes that made these classes were not found; `codes` names them", folder.string());
+}
 
 io::Table describe_classes(const Classes& classes, const Labels& labels) {
   const Classes::Fit& fit = classes.fitted();
@@ -89,20 +107,23 @@ ClassFolder::ClassFolder(const io::Destination& folder, const Codes& codes,
 
 ClassFolder::Summary ClassFolder::write(const Classes& classes) {
   const Classes::Fit& fit = classes.fitted();
-  const auto& [codes, options, partition, device, traits] = fit;
+  const auto& [codes, options, partition, device, traits, places] = fit;
   if (checksum_of(codes.ids) != ids_checksum_) {
     fail("the classes are of other galaxies than the folder was made for");
   }
   const ScopedThreads threads(options.compute.threads);
   const ClusterOptions how = options.resolved();
-  const auto& [centres, hierarchy, provenance, sizes] = classes.classifier();
+  const auto& [centres, hierarchy, provenance, sizes, atlas] = classes.classifier();
   const Labels& labels = labels_.labels;
   Summary result{describe_classes(classes, labels), {}};
-  io::Json summary{{"codes", codes.path.string()},
-                   {"device", device.backend->name()},
-                   {"method", how.method->name},
-                   {"galaxies", codes.ids.size()},
-                   {"clusters", partition.count}};
+  io::Json summary{
+      {"codes", codes.path.string()},
+      {"codes_from_here",
+       codes.path.empty() ? kOwnCodes : io::way_from(outputs_.folder(), codes.path).string()},
+      {"device", device.backend->name()},
+      {"method", how.method->name},
+      {"galaxies", codes.ids.size()},
+      {"clusters", partition.count}};
   if (how.threshold) {
     summary["threshold"] = *how.threshold;
   }
@@ -151,12 +172,19 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
   Clustering clustering = clustering_of(classes, labels_);
   clustering.rotated_places = rotated;
   const io::Table table = io::side_by_side(result.classes, class_medians(clustering));
-  illustrations_.make(fit, clustering, table);
+  illustrations_.make(classes, clustering, table);
   const io::FolderLock lock(outputs_.folder());
   outputs_.write(
       [&](const io::Path& folder) {
         classes.write(folder / "tree.h5");
-        write_catalogue(folder, classes.galaxies(), classes.classifier().provenance);
+        const io::Table galaxies = classes.galaxies();
+        for (const char* name : {"clusters.csv", "clusters.fits"}) {
+          io::write_table_file(folder / name, "CLUSTERS", galaxies,
+                               classes.classifier().provenance);
+        }
+        if (fit.codes.path.empty()) {
+          write_own_codes(folder, fit.codes, illustrations_.sources(), outputs_.folder());
+        }
         io::write_csv(folder / "classes.csv", table);
         io::write_json(folder / "summary.json", summary);
         illustrations_.write(folder, summary);

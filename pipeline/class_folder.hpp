@@ -10,6 +10,9 @@ namespace vqmorph {
 /// A row for each class: its size, its name and, with labels, its types. classes.csv adds medians.
 io::Table describe_classes(const Classes& classes, const Labels& labels = {});
 
+/// The codes file that a folder of classes was made from. Throws if it is not where it was.
+io::Path codes_of_folder(const io::Path& folder);
+
 /// It refers to both.
 Clustering clustering_of(const Classes& classes, const io::LabelTable& labels);
 

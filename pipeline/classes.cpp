@@ -8,29 +8,6 @@
 #include "pipeline/tree_file.hpp"
 
 namespace vqmorph {
-namespace {
-
-io::Path name_of(const Codes& codes) { return codes.path.empty() ? "the table" : codes.path; }
-
-/// A caller may have put the table together itself.
-void require_whole(const Codes& codes) {
-  const Index rows = std::ssize(codes.ids);
-  const Index size = rows * codes.codes.positions;
-  const bool rotated_fit =
-      codes.rotated.values.empty() || (codes.rotated.positions == codes.codes.positions &&
-                                       std::ssize(codes.rotated.values) == size);
-  const auto misfits = [&](const io::Column& column) { return column.size() != rows; };
-  if (size <= 0 || std::ssize(codes.codes.values) != size || !rotated_fit ||
-      std::ranges::any_of(codes.measurements, misfits) ||
-      std::ranges::any_of(codes.positions, misfits) ||
-      (!codes.rotated_late.empty() && std::ssize(codes.rotated_late) != rows) ||
-      (!codes.image_crcs.empty() && std::ssize(codes.image_crcs) != rows)) {
-    fail("{}: needs one or more galaxies, and for each of them one row in every column",
-         name_of(codes).string());
-  }
-}
-
-}  // namespace
 
 ClusterOptions ClassOptions::resolved() const {
   const std::vector<ClusterMethod>& all = cluster_methods();
@@ -59,16 +36,13 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
   const ScopedThreads threads(options.compute.threads);
   const ClusterOptions how = options.resolved();
   const ClusterMethod& method = *how.method;
-  require_whole(codes);
-  // Loading has checked a file's.
-  if (const auto twice = codes.path.empty() ? io::find_duplicate(codes.ids) : std::nullopt) {
-    fail("the table: the id {} occurs twice", *twice);
-  }
+  codes.require_whole();
+  codes.require_unique_ids();
   if (method.needs_rotated && codes.rotated.rows() == 0) {
     fail(
         "{}: has no codes of rotated copies, which `method` {} needs; encode the images, or use "
         "another method",
-        name_of(codes).string(), method.name);
+        codes.name(), method.name);
   }
   require_feasible(codes.codes.rows(), how);
   DeviceChoice device = select_backend(method.uses_backend ? options.compute.device : Device::kCpu,
@@ -96,9 +70,12 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
   classes.classifier_ = {Centres::of(codes.codes, partition.cluster, partition.count),
                          partition.hierarchy,
                          {io::as_ascii(record), options.seed, codes.provenance.model_checksum},
-                         std::move(sizes)};
-  classes.fit_ = std::make_shared<const Fit>(
-      Fit{std::move(codes), options, std::move(partition), std::move(device), std::move(traits)});
+                         std::move(sizes),
+                         Atlas::fit(codes)};
+  io::Table places = classes.classifier_.atlas->columns(codes);
+  classes.fit_ =
+      std::make_shared<const Fit>(Fit{std::move(codes), options, std::move(partition),
+                                      std::move(device), std::move(traits), std::move(places)});
   return classes;
 }
 
@@ -129,14 +106,19 @@ io::Table Classes::members() const {
 }
 
 io::Table Classes::galaxies() const {
-  return fit_ ? io::side_by_side(io::side_by_side(members(), fit_->codes.measurements),
-                                 fit_->codes.positions)
-              : members();
+  io::Table table = members();
+  if (fit_) {
+    for (const io::Table* more :
+         {&fit_->codes.measurements, &fit_->places, &fit_->codes.positions}) {
+      table.insert(table.end(), more->begin(), more->end());
+    }
+  }
+  return table;
 }
 
 io::Table Classes::assign(const Codes& codes, const Observer& observer) const {
-  require_whole(codes);
-  classifier_.require_same_model(codes, name_of(codes), observer);
+  codes.require_whole();
+  classifier_.require_same_model(codes, codes.name(), observer);
   io::Table table = classifier_.assign(codes);
   DriftCheck drift(classifier_);
   drift.add(table);

@@ -33,6 +33,7 @@ class Classes {
     Partition partition;
     DeviceChoice device;
     std::vector<Traits> traits;  ///< If the codes have any.
+    io::Table places;            ///< anomaly, map_x and map_y.
   };
 
   static Classes fit(Codes codes, const ClassOptions& options = {}, const Observer& observer = {});

@@ -47,8 +47,9 @@ io::Table Classifier::assign(const io::CodesFile& codes) const {
                   io::column_of<io::Reals>("margin", found, &Assignment::margin),
                   io::column_of<io::Reals>("outlier", found, &Assignment::outlier),
                   io::column_of<io::Integers>("next_cluster", found, &Assignment::next_cluster)};
-  return io::side_by_side(io::side_by_side(std::move(table), types_and_flags(codes.measurements)),
-                          codes.positions);
+  table = io::side_by_side(std::move(table), types_and_flags(codes.measurements));
+  table = io::side_by_side(std::move(table), atlas ? atlas->columns(codes) : io::Table());
+  return io::side_by_side(std::move(table), codes.positions);
 }
 
 }  // namespace vqmorph

@@ -4,6 +4,7 @@
 
 #include "base/observer.hpp"
 #include "cluster/centres.hpp"
+#include "explore/atlas.hpp"
 #include "io/results/codes_file.hpp"
 
 namespace vqmorph {
@@ -13,7 +14,8 @@ struct Classifier {
   std::optional<Centres> centres;      ///< None if the classes are too many to have them.
   std::optional<Hierarchy> hierarchy;  ///< If the method has splits to follow.
   io::Provenance provenance;
-  io::Integers sizes{};  ///< Of each class. Trees of the first release have none.
+  io::Integers sizes{};          ///< Of each class. Trees of the first release have none.
+  std::optional<Atlas> atlas{};  ///< Older trees have none, and so give no anomaly.
 
   /// Throws unless it can assign these codes, which `name` stands for in the message.
   void require_same_model(const io::CodesFile& codes, const io::Path& name,

@@ -16,6 +16,20 @@ struct Codes : io::CodesFile {
   /// From a file, or from a run's folder. Throws if it is damaged, or if an id occurs twice.
   static Codes load(const io::Path& path) { return {io::read_codes(path), {}, io::codes_in(path)}; }
 
+  /// The same without the rotated copies, which only clustering needs.
+  static Codes load_unrotated(const io::Path& path) {
+    return {io::CodesReader(path).read_all(io::CodesReader::Wanted::kUnrotated),
+            {},
+            io::codes_in(path)};
+  }
+
+  /// For messages.
+  [[nodiscard]] std::string name() const { return path.empty() ? "the table" : path.string(); }
+  /// A caller may have put the table together itself. Throws unless it has a galaxy, and each
+  /// column has a row for each.
+  void require_whole() const;
+  void require_unique_ids() const;
+
   void save(const io::Destination& to) const {
     io::Outputs::write_one(to, [&](const io::Path& file) {
       io::write_codes(file, *this, std::filesystem::absolute(to.path).parent_path());

@@ -18,6 +18,7 @@ constexpr const char* kDivided = "splits/node";
 constexpr const char* kWeights = "splits/votes";
 constexpr const char* kCeilings = "splits/ceiling";
 constexpr const char* kSizes = "centres/sizes";
+constexpr const char* kAtlasAxes = "atlas/axes";
 constexpr const char* kAnchor = "anchor";
 
 bool has(const io::Hdf5File& file, const char* dataset) {
@@ -77,6 +78,53 @@ Hierarchy read_hierarchy(const io::Hdf5File& file, const Centres& centres) {
   return hierarchy;
 }
 
+std::string checksum_of(const Atlas& atlas) {
+  return io::Checksum()
+      .add(atlas.space.axes)
+      .add(atlas.space.scalings)
+      .add(atlas.sample.values)
+      .add(atlas.map_axes)
+      .add(std::vector{atlas.usual_distance})
+      .text();
+}
+
+/// It has a checksum of its own, which a reader that knows nothing of it need not.
+void write_atlas(io::Hdf5File& file, const Atlas& atlas) {
+  const auto& [space, sample, map_axes, usual_distance] = atlas;
+  file.write(kAtlasAxes, {space.positions, space.alphabet, DescriptorSpace::kCodeAxes}, space.axes);
+  file.write("atlas/scalings", {DescriptorSpace::kTraits, DescriptorSpace::kScalingLength},
+             space.scalings);
+  file.write("atlas/sample", {sample.rows(), sample.length}, sample.values);
+  file.write("atlas/map_axes", {2, sample.length}, map_axes);
+  file.write("atlas/usual_distance", {1}, std::vector{usual_distance});
+  file.set_attribute("atlas_checksum", checksum_of(atlas));
+}
+
+Atlas read_atlas(const io::Hdf5File& file, Index positions) {
+  using Space = DescriptorSpace;
+  constexpr Index kLength = Space::kCodeAxes + Space::kTraits;
+  const auto read = [&](const char* dataset, const io::Shape& shape) {
+    if (file.shape(dataset) != shape) {
+      fail("{}: the tree is damaged: {} is misshapen", file.name(), dataset);
+    }
+    return file.read_floats(dataset, io::Shape(shape.size()), shape);
+  };
+  const auto side = [&](const char* dataset, std::size_t axis, Index most) {
+    const io::Shape shape = file.shape(dataset);
+    return axis < shape.size() ? std::clamp<Index>(shape[axis], 1, most) : 1;
+  };
+  const Index alphabet = side(kAtlasAxes, 1, Space::kMaxAlphabet);
+  Atlas atlas{{positions, alphabet, read(kAtlasAxes, {positions, alphabet, Space::kCodeAxes}),
+               read("atlas/scalings", {Space::kTraits, Space::kScalingLength})},
+              {kLength, read("atlas/sample", {side("atlas/sample", 0, 1 << 16), kLength})},
+              read("atlas/map_axes", {2, kLength}),
+              read("atlas/usual_distance", {1}).front()};
+  if (file.attribute("atlas_checksum") != checksum_of(atlas)) {
+    fail("{}: the tree is damaged: its checksum does not match", file.name());
+  }
+  return atlas;
+}
+
 }  // namespace
 
 io::Path tree_in(const io::Path& path) { return io::file_in(path, "tree.h5"); }
@@ -94,6 +142,9 @@ void write_tree(const io::Path& path, std::string_view method, const Partition& 
     file.write(kShares, {centres->positions, centres->alphabet, centres->classes}, centres->shares);
     file.write(kQuantiles, {centres->classes, Centres::kQuantiles}, centres->quantiles);
     file.write({kSizes, classifier.sizes});
+  }
+  if (classifier.atlas) {
+    write_atlas(file, *classifier.atlas);
   }
   for (const io::Column& column : members) {
     file.write(column);
@@ -139,6 +190,9 @@ Classifier read_classifier(const io::Path& path) {
   if (has(file, kSizes) && file.shape(kSizes) == io::Shape{centres.classes}) {
     const io::Reals sizes = file.read_reals(kSizes);
     saved.sizes.assign(sizes.begin(), sizes.end());
+  }
+  if (has(file, kAtlasAxes)) {
+    saved.atlas = read_atlas(file, centres.positions);
   }
   if (has(file, "nodes/size")) {
     saved.hierarchy = read_hierarchy(file, centres);

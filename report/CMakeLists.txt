@@ -11,18 +11,28 @@ if(VEGA_SCRIPT MATCHES "^(.*)/vega-view.min.js$")
 endif()
 
 # In the order in which they run.
-set(scripts elements.js scales.js charts.js picture_charts.js class_sections.js property_sections.js
-  check_sections.js main.js)
+set(scripts elements.js scales.js charts.js picture_charts.js opening_sections.js class_sections.js
+  property_sections.js check_sections.js main.js)
 set(page notices.txt page.html style.css vega_modules.js ${scripts})
 list(TRANSFORM page PREPEND page/)
 add_custom_command(OUTPUT page.cpp
   COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/page "-DVEGA=${vega}"
-    "-DSCRIPTS=${scripts}" -DOUTPUT=page.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_page.cmake
+    "-DSCRIPTS=${scripts}" -DNAME=report_page -DOUTPUT=page.cpp
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_page.cmake
   DEPENDS embed_page.cmake ${page} ${vega}
   VERBATIM)
-set_source_files_properties(page.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+set(scripts server.js map.js gallery.js labels.js main.js)
+set(page page.html style.css ${scripts})
+list(TRANSFORM page PREPEND explorer/)
+add_custom_command(OUTPUT explorer.cpp
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/explorer "-DSCRIPTS=${scripts}"
+    -DNAME=explorer_page -DOUTPUT=explorer.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_page.cmake
+  DEPENDS embed_page.cmake ${page}
+  VERBATIM)
+set_source_files_properties(explorer.cpp page.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
-add_library(vqmorph_report checks.cpp class_table.cpp members.cpp montage.cpp page.cpp report.cpp
-  sections.cpp statistics.cpp thumbnail.cpp types.cpp)
-target_link_libraries(vqmorph_report PUBLIC vqmorph_cluster vqmorph_io vqmorph_prep
+add_library(vqmorph_report categories.cpp checks.cpp class_table.cpp explorer.cpp gallery_page.cpp
+  map.cpp members.cpp montage.cpp page.cpp report.cpp sections.cpp statistics.cpp thumbnail.cpp
+  types.cpp)
+target_link_libraries(vqmorph_report PUBLIC vqmorph_cluster vqmorph_explore vqmorph_io vqmorph_prep
   PRIVATE $<BUILD_INTERFACE:deps::boost>)

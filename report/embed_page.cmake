@@ -1,6 +1,9 @@
-# Joins report/page/ and Vega into one page, and writes it to OUTPUT as a C++ string.
-# Usage: cmake -DPAGE=DIR -DVEGA=FILE;... -DSCRIPTS=NAME;... -DOUTPUT=FILE -P embed_page.cmake
-file(READ ${PAGE}/vega_modules.js scripts)
+# Joins a page's parts, and Vega if it has charts, into a C++ function NAME that gives the page.
+# Usage: cmake -DPAGE=DIR [-DVEGA=FILE;...] -DSCRIPTS=FILE;... -DNAME=NAME -DOUTPUT=FILE -P embed_page.cmake
+if(VEGA)
+  file(READ ${PAGE}/vega_modules.js scripts)
+  file(READ ${PAGE}/notices.txt notices)
+endif()
 foreach(path IN LISTS VEGA)
   get_filename_component(name ${path} NAME_WE)
   string(REGEX REPLACE "^vega-selection$" "vega-selections" name ${name})  # As the others call it.
@@ -18,12 +21,11 @@ endif()
 
 file(READ ${PAGE}/style.css style)
 file(READ ${PAGE}/page.html page)
-file(READ ${PAGE}/notices.txt notices)
 string(REPLACE "%NOTICES%" "${notices}" page "${page}")
 string(REPLACE "%STYLE%" "${style}" page "${page}")
 string(REPLACE "%SCRIPTS%" "${scripts}" page "${page}")
 file(WRITE ${OUTPUT} "#include <string_view>
 namespace vqmorph {
-std::string_view report_page() { return R\"vqmorph(${page})vqmorph\"; }
+std::string_view ${NAME}() { return R\"vqmorph(${page})vqmorph\"; }
 }
 ")

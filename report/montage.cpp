@@ -20,7 +20,8 @@ Picture blank(Index rows, Index columns, bool colour) {
 }
 
 bool has_colour(const Tiles& tiles) {
-  return std::ranges::any_of(tiles, [](const Picture* tile) { return tile->channels > 1; });
+  return std::ranges::any_of(
+      tiles, [](const Picture* tile) { return tile != nullptr && tile->channels > 1; });
 }
 
 void fill_square(Picture& picture, Index top, Index left, Index side, std::uint8_t grey) {
@@ -63,11 +64,13 @@ void draw_number(Picture& picture, Index row, Index number) {
 }  // namespace
 
 Picture draw_montage(const Tiles& tiles) {
-  const Index count = std::min(std::ssize(tiles), kMontageTiles);
+  const Index count = std::ssize(tiles);
   Picture picture =
       blank(ceil_div(count, kMontageColumns), std::min(count, kMontageColumns), has_colour(tiles));
   for (Index i = 0; i < count; ++i) {
-    draw_tile(picture, i / kMontageColumns, i % kMontageColumns, *tiles[i]);
+    if (tiles[i] != nullptr) {
+      draw_tile(picture, i / kMontageColumns, i % kMontageColumns, *tiles[i]);
+    }
   }
   return picture;
 }

@@ -13,7 +13,7 @@ using Tiles = std::vector<const Picture*>;
 inline constexpr Index kMontageColumns = 8;
 inline constexpr Index kMontageTiles = 4 * kMontageColumns;
 
-/// A grid of up to kMontageTiles.
+/// A grid, with a gap for each tile that is null.
 Picture draw_montage(const Tiles& tiles);
 
 /// One numbered row for each cluster, with its first stamps.

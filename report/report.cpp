@@ -1,19 +1,14 @@
 #include "report/report.hpp"
 
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "io/formats/csv.hpp"
-#include "io/formats/png.hpp"
 #include "io/text.hpp"
+#include "report/gallery_page.hpp"
+#include "report/pages.hpp"
 
 namespace vqmorph {
-
-/// report/page/ and Vega as one page, which the build makes.
-std::string_view report_page();
-
 namespace {
 
 using nlohmann::json;
@@ -43,15 +38,6 @@ json as_json(const io::Table& table) {
     columns.push_back({{"name", column.name}, {"cells", std::move(cells)}});
   }
   return columns;
-}
-
-std::string data_url(const Picture& picture) {
-  namespace iterators = boost::archive::iterators;
-  using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  const std::string png = io::encode_png(picture);
-  return fmt::format("data:image/png;base64,{}{}",
-                     std::string(Base64(png.data()), Base64(png.data() + png.size())),
-                     std::string((3 - png.size() % 3) % 3, '='));
 }
 
 }  // namespace

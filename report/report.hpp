@@ -17,10 +17,12 @@ struct Report {
   /// More would pass 20 MB, and no one would look through them.
   static constexpr Index kMaxClasses = 100;
   static constexpr Index kMaxTips = 200;
-  static constexpr std::array kTables{"checks",   "codebook",      "dependence", "dominance",
-                                      "galaxies", "label_columns", "members",    "reconstructions",
-                                      "nuisance", "stability",     "structure",  "training",
-                                      "tree",     "ttypes",        "types",      "features"};
+  static constexpr Index kMaxPoints = 3000;
+  static constexpr std::array kTables{
+      "checks",   "codebook",        "dependence", "dominance", "galaxies",   "label_columns",
+      "members",  "reconstructions", "nuisance",   "stability", "structure",  "training",
+      "tree",     "ttypes",          "types",      "features",  "categories", "map",
+      "strangest"};
 
   std::string summary = "{}";  ///< JSON.
   io::Table classes{};         ///< The rows of classes.csv that are shown.

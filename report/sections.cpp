@@ -10,12 +10,12 @@
 #include "base/random.hpp"
 #include "io/tables/user_table.hpp"
 #include "io/text.hpp"
+#include "report/categories.hpp"
 #include "report/statistics.hpp"
 
 namespace vqmorph {
 namespace {
 
-constexpr Index kMaxPoints = 3000;
 constexpr Index kRandomShown = 8;
 
 std::string as_label(const std::string& name) { return fmt::format("label_{}", name); }
@@ -56,7 +56,8 @@ io::Table spreads_table(const io::Table& columns, const Partition& classes) {
 /// The points of the planes.
 io::Table sample_table(const Clustering& clustering, const Report& report) {
   const io::CodesFile& codes = *clustering.codes;
-  const Members rows = sample_rows(codes.ids, kMaxPoints, hash_combine(clustering.seed, "points"));
+  const Members rows =
+      sample_rows(codes.ids, Report::kMaxPoints, hash_combine(clustering.seed, "points"));
   io::Table table =
       io::select_rows({{"id", codes.ids}, {"cluster", clustering.classes->cluster}}, rows);
   table = io::side_by_side(std::move(table), io::select_rows(codes.measurements, rows));
@@ -175,8 +176,16 @@ io::Table class_medians(const Clustering& clustering) {
       add(name, values);
     }
   });
-  for_reals(clustering.labels->numbers,
-            [&](const std::string& name, const io::Reals& values) { add(as_label(name), values); });
+  const std::vector<io::Categories>& all = clustering.labels->categories;
+  for_reals(clustering.labels->numbers, [&](const std::string& name, const io::Reals& values) {
+    if (std::ranges::count(all, name, &io::Categories::column) == 0) {
+      add(as_label(name), values);
+    }
+  });
+  for (const io::Categories& categories : all) {
+    table =
+        io::side_by_side(std::move(table), commonest_categories(categories, *clustering.classes));
+  }
   return table;
 }
 
@@ -213,7 +222,12 @@ io::Table members_table(const std::vector<Exemplars>& exemplars, std::span<const
     };
     const auto& [medoid, random, outliers] = exemplars[cluster - 1];
     add("medoid", {&medoid, medoid < 0 ? 0U : 1U});
-    add("random", std::span(random).first(std::min(std::ssize(random), kRandomShown)));
+    Members others;
+    std::ranges::copy_if(random, std::back_inserter(others),
+                         [&, own = &exemplars[cluster - 1]](Index row) {
+                           return row != own->medoid && std::ranges::count(own->outliers, row) == 0;
+                         });
+    add("random", std::span(others).first(std::min(std::ssize(others), kRandomShown)));
     add("outlier", outliers);
   }
   return {{"cluster", clusters}, {"role", roles}, {"id", names}};
@@ -286,14 +300,15 @@ void add_labels(Report& report, const Clustering& clustering) {
   if (clustering.labels->labels.empty()) {
     report.notes.emplace_back("labels",
                               "With `labels`, the classes are compared here with known types, and "
-                              "with any other columns of numbers.");
+                              "with your own categories and numbers.");
     return;
   }
   const std::vector<Index> shown = shown_classes(*clustering.classes);
   add_unless_empty(report, "dominance", dominance_table(clustering, shown));
   add_unless_empty(report, "label_columns",
                    spreads_table(clustering.labels->numbers, *clustering.classes));
-  if (!add_unless_empty(report, "ttypes", ttypes_table(clustering, shown))) {
+  if (!add_unless_empty(report, "ttypes", ttypes_table(clustering, shown)) &&
+      clustering.labels->categories.empty()) {
     report.notes.emplace_back("labels",
                               "The labels give no ttype, so there is no dominance by type.");
   }

@@ -30,6 +30,7 @@ io::Table structure_of(const io::CodesFile& codes);
 std::vector<Index> shown_classes(const Partition& classes);
 
 /// For each class, the median of each measurement and, as label_NAME, of each column of the labels.
+/// A column of categories has its commonest.
 io::Table class_medians(const Clustering& clustering);
 
 io::Table tree_table(const std::vector<TreeNode>& tree, const std::vector<Exemplars>& exemplars,

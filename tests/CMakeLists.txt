@@ -44,6 +44,7 @@ endforeach()
 
 add_executable(unit_tests
   cli/assign_test.cpp
+  cli/exploring_test.cpp
   cli/hcluster_test.cpp
   cli/inputs_test.cpp
   cli/recipe_test.cpp
@@ -66,6 +67,7 @@ add_executable(unit_tests
   unit/cutouts_test.cpp
   unit/divisive_test.cpp
   unit/evaluation_test.cpp
+  unit/explore_test.cpp
   unit/formats_test.cpp
   unit/layouts_test.cpp
   unit/linkage_test.cpp
@@ -98,7 +100,9 @@ find_program(VQMORPH_TEST_PYTHON python3 HINTS /usr/bin)
 if(VQMORPH_TEST_PYTHON)
   add_test(NAME Report.InABrowser COMMAND ${VQMORPH_TEST_PYTHON} -B
     ${CMAKE_CURRENT_SOURCE_DIR}/browser/report_test.py $<TARGET_FILE_DIR:vqtrain>)
-  set_tests_properties(Report.InABrowser PROPERTIES SKIP_RETURN_CODE 77
+  add_test(NAME Explorer.InABrowser COMMAND ${VQMORPH_TEST_PYTHON} -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/browser/explorer_test.py $<TARGET_FILE_DIR:vqtrain>)
+  set_tests_properties(Report.InABrowser Explorer.InABrowser PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT GOMP_SPINCOUNT=2000 TIMEOUT 600)
 endif()
 if(VQMORPH_PYTHON)

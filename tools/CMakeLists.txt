@@ -1,6 +1,6 @@
-# What belongs to a process and not to a library: the terminal, signals and MPI.
-add_library(vqmorph_tools console.cpp signals.cpp)
-target_link_libraries(vqmorph_tools PUBLIC vqmorph_pipeline)
+# What belongs to a process and not to a library: the terminal, signals, sockets and MPI.
+add_library(vqmorph_tools console.cpp explorer_server.cpp signals.cpp)
+target_link_libraries(vqmorph_tools PUBLIC vqmorph_pipeline PRIVATE deps::boost)
 
 if(MPI_C_FOUND)
   target_sources(vqmorph_tools PRIVATE mpi.cpp)

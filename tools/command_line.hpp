@@ -1,4 +1,4 @@
-// What the two programs' command lines share. Only their main files include it: CLI11 is slow to
+// What the two programs' command lines share. Only their main files reach it: CLI11 is slow to
 // compile.
 #pragma once
 

@@ -39,7 +39,8 @@ std::string with_flags(const std::string& text) {
                               "no_measure", "output",        "pixel_scale", "plane",    "precision",
                               "ra_column",  "radius_column", "radius_unit", "recipe",   "resume",
                               "sample",     "seeing",        "stack",       "threads",  "threshold",
-                              "without",    "start",         "compare"};
+                              "without",    "start",         "compare",     "by",       "codes",
+                              "column",     "image",         "port",        "suggest",  "unlike"};
   for (const Setting& setting : settings()) {
     names.insert(setting.name);
   }

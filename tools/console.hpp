@@ -29,6 +29,7 @@ class Console {
   void note(const std::string& message);
   /// On standard output.
   void print(const std::string& text);
+  void erase_bar();
 
   bool quiet = false;
 
@@ -36,7 +37,6 @@ class Console {
   using Clock = std::chrono::steady_clock;
 
   void show(const Progress& progress);
-  void erase_bar();
 
   Progress first_;  ///< Of the present task.
   Clock::time_point start_;

@@ -1,27 +1,27 @@
-#include <cerrno>
 #include <limits>
 
 #include "cluster/uneven.hpp"
-#include "io/formats/csv.hpp"
 #include "io/formats/text_table.hpp"
 #include "pipeline/class_folder.hpp"
 #include "pipeline/distributed/jobs.hpp"
-#include "pipeline/similar.hpp"
 #include "report/class_table.hpp"
 #include "tools/command_line.hpp"
 #include "tools/commands.hpp"
+#include "tools/exploring_commands.hpp"
 
 namespace vqmorph {
 namespace {
 
-void cluster(int count, const char* const* arguments) {
+void cluster(int count, const char* const* arguments, const Layout& layout) {
   CommandLine line("hcluster",
                    "Sorts galaxies into classes by the Hamming distances of their codes.",
                    "The folder for the results");
   line.app.footer(
       "Other commands, each with its own --help:\n"
       "  hcluster assign OUT CODES.fits -o TABLE\n"
-      "  hcluster similar CODES.fits ID");
+      "  hcluster similar CODES.fits ID...\n"
+      "  hcluster label CODES.fits --labels TABLE --column NAME -o TABLE\n"
+      "  hcluster explore OUT");
   io::Path path;
   io::Path model;
   bool without_page = false;
@@ -74,6 +74,7 @@ void cluster(int count, const char* const* arguments) {
   require_feasible(io::CodesReader(path).rows(), how);  // Before a table that is too long is read.
   report.page = !without_page;
   report.spell_options = with_flags;
+  report.layout = layout;
   if (!model.empty()) {
     report.model = Model::load(model);
   }
@@ -100,33 +101,21 @@ void assign(int count, const char* const* arguments) {
                  line.console.observer());
 }
 
-void similar(int count, const char* const* arguments) {
-  CommandLine line("hcluster similar", "Prints the galaxies nearest to one, as CSV.", "");
-  io::Path codes;
-  std::string id;
-  Index wanted = 10;
-  line.require(
-      line.app.add_option("CODES", codes, "A codes.fits, or its run's folder")->type_name(""));
-  line.require(line.app.add_option("ID", id, "One of its galaxies")->type_name(""));
-  line.number("-n", wanted, 1, 1'000'000, "How many");
-  line.parse(count, arguments);
-  std::cout << io::format_csv(find_similar(codes, id, wanted)) << std::flush;
-  if (!std::cout && errno != EPIPE) {
-    fail("standard output: {}", io::system_reason());
-  }
-}
-
 }  // namespace
 
-int hcluster_main(int count, const char* const* arguments) {
-  return guarded_main("hcluster", [=] {
+int hcluster_main(int count, const char* const* arguments, const Layout& layout) {
+  return guarded_main("hcluster", [&] {
     const std::string_view command = count > 1 ? arguments[1] : "";
     if (command == "assign") {
       assign(count - 1, arguments + 1);
     } else if (command == "similar") {
-      similar(count - 1, arguments + 1);
+      similar_command(count - 1, arguments + 1);
+    } else if (command == "label") {
+      label_command(count - 1, arguments + 1);
+    } else if (command == "explore") {
+      explore_command(count - 1, arguments + 1, layout);
     } else {
-      cluster(count, arguments);
+      cluster(count, arguments, layout);
     }
   });
 }

@@ -38,6 +38,18 @@ std::string cell(const Column& column, Index row) {
   return std::visit([row](const auto& cells) { return cell(cells[row]); }, column.values);
 }
 
+/// Row -1 is the header.
+std::string format_rows(const Table& table, Range rows) {
+  std::string text;
+  for (Index row = rows.first; row < rows.last; ++row) {
+    for (const Column& column : table) {
+      text += row < 0 ? cell(column.name) : cell(column, row);
+      text += &column == &table.back() ? '\n' : ',';
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 bool parse_csv(std::string_view text, char separator,
@@ -85,17 +97,21 @@ std::string guard_formula(const std::string& text) {
   return formula ? "'" + text : text;
 }
 
-std::string format_csv(const Table& table, bool with_header) {
-  std::string text;
-  for (Index row = with_header ? -1 : 0; row < table.front().size(); ++row) {
-    for (const Column& column : table) {
-      text += row < 0 ? cell(column.name) : cell(column, row);
-      text += &column == &table.back() ? '\n' : ',';
-    }
-  }
-  return text;
+std::string unguard_formula(const std::string& text) {
+  return text.substr(text.starts_with('\'') && text.find_first_of("=+-@") == 1 ? 1 : 0);
 }
 
-void write_csv(const Path& path, const Table& table) { write_file(path, format_csv(table)); }
+std::string format_csv(const Table& table, bool with_header) {
+  return format_rows(table, {with_header ? -1 : 0, table.front().size()});
+}
+
+void write_csv(const Path& path, const Table& table) {
+  constexpr Index kPart = 1 << 15;
+  const Index rows = table.front().size();
+  write_file(path, format_rows(table, Range{-1, kPart}.within(rows)));
+  for (Index first = kPart; first < rows; first += kPart) {
+    append_to_file(path, format_rows(table, Range{first, first + kPart}.within(rows)));
+  }
+}
 
 }  // namespace vqmorph::io

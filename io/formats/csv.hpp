@@ -18,6 +18,9 @@ bool parse_csv(std::string_view text, char separator,
 /// `text`, with an apostrophe before it if a spreadsheet would otherwise run it as a formula.
 std::string guard_formula(const std::string& text);
 
+/// The reverse.
+std::string unguard_formula(const std::string& text);
+
 std::string format_csv(const Table& table, bool with_header = true);
 void write_csv(const Path& path, const Table& table);
 

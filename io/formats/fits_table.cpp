@@ -10,11 +10,11 @@
 namespace vqmorph::io {
 namespace {
 
-template <class T>
-void write_cells(const FitsFile& file, int column, Index first_row, int type,
-                 const std::vector<T>& cells) {
-  file.call(fits_write_col, type, column, first_row + 1, 1, std::ssize(cells),
-            static_cast<void*>(const_cast<T*>(cells.data())));
+/// Rows that fit the library's buffers. Longer runs would pass through them once for each column.
+Index block_of(const FitsFile& file) {
+  long rows = 0;
+  file.call(fits_get_rowsize, &rows);
+  return std::max(rows, 1L);
 }
 
 std::string form_of(const Column& column, std::size_t width) {
@@ -52,18 +52,26 @@ void append_rows(const FitsFile& file, const Table& table,
                  const std::vector<CodeColumn>& code_columns) {
   LONGLONG first = 0;
   file.call(fits_get_num_rowsll, &first);
-  int number = 0;
-  for (const Column& column : table) {
-    if (const auto* texts = std::get_if<Texts>(&column.values)) {
-      write_cells(file, ++number, first, TSTRING, c_strings(*texts));
-    } else if (const auto* integers = std::get_if<Integers>(&column.values)) {
-      write_cells(file, ++number, first, TLONGLONG, *integers);
-    } else {
-      write_cells(file, ++number, first, TDOUBLE, std::get<Reals>(column.values));
+  const Index block = block_of(file);
+  for (Index row = 0; row < table.front().size(); row += block) {
+    const Index count = std::min(block, table.front().size() - row);
+    int number = 0;
+    const auto write = [&]<class T>(int type, const T* cells, Index each = 1) {
+      file.call(fits_write_col, type, ++number, first + row + 1, 1, count * each,
+                static_cast<void*>(const_cast<T*>(cells)));
+    };
+    for (const Column& column : table) {
+      if (const auto* texts = std::get_if<Texts>(&column.values)) {
+        write(TSTRING, c_strings(std::span(*texts).subspan(row, count)).data());
+      } else if (const auto* integers = std::get_if<Integers>(&column.values)) {
+        write(TLONGLONG, &(*integers)[row]);
+      } else {
+        write(TDOUBLE, &std::get<Reals>(column.values)[row]);
+      }
     }
-  }
-  for (const CodeColumn& column : code_columns) {
-    write_cells(file, ++number, first, TUSHORT, column.codes->values);
+    for (const CodeColumn& column : code_columns) {
+      write(TUSHORT, column.codes->row(row).data(), column.codes->positions);
+    }
   }
 }
 
@@ -97,11 +105,7 @@ bool TableReader::has_texts(const std::string& name) const {
          format_of(std::ranges::find(names_, name, lower) - names_.begin()).type == TSTRING;
 }
 
-Index TableReader::block() const {
-  long rows = 0;
-  file_->call(fits_get_rowsize, &rows);
-  return std::max(rows, 1L);
-}
+Index TableReader::block() const { return block_of(*file_); }
 
 TableReader::Format TableReader::format_of(std::size_t column) const {
   const int number = static_cast<int>(column) + 1;

@@ -26,6 +26,14 @@ std::string format_table(const Table& table, int decimals) {
       cells.push_back(
           std::visit([=](const auto& all) { return show(all[row], decimals); }, column.values));
     }
+    if (rows > 0 && std::visit(
+                        [](const auto& all) {
+                          return std::ranges::all_of(
+                              all, [](const auto& cell) { return show(cell, 0) == "-"; });
+                        },
+                        column.values)) {
+      continue;
+    }
     const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
     for (std::size_t i = 0; i < lines.size(); ++i) {
       // Names are long, and come last. They read best from the left.

@@ -35,17 +35,20 @@ ReadOptions read_options_from(const json& record) {
   return options;
 }
 
+Path way_from(const Path& folder, const Path& path) {
+  const Path start = fs::weakly_canonical(fs::absolute(folder));
+  const Path whole = fs::weakly_canonical(fs::absolute(path));
+  const auto shared = std::distance(whole.begin(), std::ranges::mismatch(whole, start).in1);
+  return shared > 1 ? whole.lexically_relative(start) : Path();
+}
+
 std::string record_sources(const Sources& sources, const Path& home, bool in_full) {
-  const Path start = fs::weakly_canonical(fs::absolute(home));
   const auto locate = [&](const Path& path) {
     if (in_full) {
       return json{{"absolute", fs::absolute(path).string()}};
     }
-    // A way that climbs to the root spells out the whole path again.
-    const Path whole = fs::weakly_canonical(fs::absolute(path));
-    const auto shared = std::distance(whole.begin(), std::ranges::mismatch(whole, start).in1);
-    return shared > 1 ? json{{"relative", whole.lexically_relative(start).string()}}
-                      : json::object();
+    const Path way = way_from(home, path);
+    return way.empty() ? json::object() : json{{"relative", way.string()}};
   };
   json record{{"inputs", json::array()},
               {"options", as_json(sources.options)},

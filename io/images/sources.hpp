@@ -47,6 +47,10 @@ struct Sources {
 nlohmann::json as_json(const ReadOptions& options);
 ReadOptions read_options_from(const nlohmann::json& record);
 
+/// The relative path. It is empty if the two share only the root, since it would then spell out the
+/// whole path.
+Path way_from(const Path& folder, const Path& path);
+
 /// As JSON, for a codes file that will be in the folder `home`. People publish those, so it has
 /// only relative paths. The full ones go in a file beside it, for when the run moves alone.
 std::string record_sources(const Sources& sources, const Path& home, bool in_full = false);

@@ -46,7 +46,8 @@ constexpr const char* kRotatedLate = "p_late_rotated";
 /// Whether a column of this name is passed on with the galaxy, if it holds single numbers.
 bool is_measurement(const std::string& name) {
   return name == lower(name) && !is_one_of(name, kIdNames) && !name.starts_with("code") &&
-         !is_one_of(name, std::array{"cluster", "confidence", "ra", "dec", kCrc, kRotatedLate});
+         !is_one_of(name, std::array{"cluster", "confidence", "anomaly", "map_x", "map_y", "ra",
+                                     "dec", kCrc, kRotatedLate});
 }
 
 template <class Cells>
@@ -63,6 +64,17 @@ FitsFile open_at_table(const Path& path) {
   }
   require_known_version(path, "codes", file.integer("VQFORMAT").value_or(0), kCodesFormat);
   return file;
+}
+
+void append_shared_columns(Table& table, const Table& more) {
+  Table kept;
+  for (Column& column : table) {
+    const auto other = std::ranges::find(more, column.name, &Column::name);
+    if (other != more.end() && other->values.index() == column.values.index()) {
+      kept.emplace_back(std::move(column)).append(*other);
+    }
+  }
+  table = std::move(kept);
 }
 
 void append(CodeMatrix& to, const CodeMatrix& more, Index rows_in_all) {
@@ -101,6 +113,37 @@ void CodesFile::drop_unknown_positions() {
                                                 [](double ra) { return std::isnan(ra); })) {
     positions.clear();
   }
+}
+
+CodesFile CodesFile::select(std::span<const Index> rows) const {
+  CodesFile chosen{{},
+                   codes.select(rows),
+                   {},
+                   codebook,
+                   provenance,
+                   {},
+                   select_rows(measurements, rows),
+                   select_rows(positions, rows)};
+  for (const Index row : rows) {
+    chosen.ids.push_back(ids[row]);
+    if (!image_crcs.empty()) {
+      chosen.image_crcs.push_back(image_crcs[row]);
+    }
+  }
+  return chosen;
+}
+
+void CodesFile::append(const CodesFile& more) {
+  if (codes.positions == 0) {
+    *this = more;
+    return;
+  }
+  ids.insert(ids.end(), more.ids.begin(), more.ids.end());
+  codes.values.insert(codes.values.end(), more.codes.values.begin(), more.codes.values.end());
+  image_crcs.insert(image_crcs.end(), more.image_crcs.begin(), more.image_crcs.end());
+  image_crcs.resize(image_crcs.size() == ids.size() ? ids.size() : 0);
+  append_shared_columns(measurements, more.measurements);
+  append_shared_columns(positions, more.positions);
 }
 
 CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
@@ -172,16 +215,20 @@ CodeMatrix CodesReader::read_code_columns(Range rows) const {
   return codes;
 }
 
-CodesFile CodesReader::read(Range rows) const {
+CodesFile CodesReader::read(Range rows, Wanted wanted) const {
   rows = rows.within(table_.rows());
   CodesFile result = header_;
+  if (wanted == Wanted::kCodes) {
+    result.measurements.clear();
+    result.positions.clear();
+  }
   result.ids.reserve(rows.count());
   for (Index first = rows.first; first < rows.last; first += table_.block()) {
     const Range block{first, std::min(first + table_.block(), rows.last)};
     append(result.codes,
            table_.has("code") ? table_.codes("code", block) : read_code_columns(block),
            rows.count());
-    if (has_rotated()) {
+    if (has_rotated() && wanted == Wanted::kAll) {
       append(result.rotated, table_.codes("code_rotated", block), rows.count());
       if (result.rotated.positions != result.codes.positions) {
         fail("{}: code and code_rotated differ in length", file_.name());
@@ -195,8 +242,12 @@ CodesFile CodesReader::read(Range rows) const {
     const auto if_there = [&](const char* name) {
       return table_.has_numbers(name) ? Table{table_.column(name, block)} : Table();
     };
-    append_if_there(if_there(kCrc), kCrc, result.image_crcs);
-    append_if_there(if_there(kRotatedLate), kRotatedLate, result.rotated_late);
+    if (wanted != Wanted::kCodes) {
+      append_if_there(if_there(kCrc), kCrc, result.image_crcs);
+    }
+    if (wanted == Wanted::kAll) {
+      append_if_there(if_there(kRotatedLate), kRotatedLate, result.rotated_late);
+    }
     std::optional<Ids> ids = table_.ids(block);
     std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),
                       std::back_inserter(result.ids));
@@ -215,9 +266,9 @@ void CodesReader::verify() const {
   }
 }
 
-CodesFile CodesReader::read_all() const {
+CodesFile CodesReader::read_all(Wanted wanted) const {
   verify();
-  CodesFile result = read({});
+  CodesFile result = read({}, wanted);
   if (const auto duplicate = find_duplicate(result.ids)) {
     fail("{}: the id {} occurs twice", file_.name(), *duplicate);
   }

@@ -28,6 +28,10 @@ struct CodesFile {
 
   /// Empties `positions` if they are all unknown.
   void drop_unknown_positions();
+  /// These rows, without their rotated copies or the record of their images' files.
+  [[nodiscard]] CodesFile select(std::span<const Index> rows) const;
+  /// Adds the rows of such a selection, and keeps only the columns that both have.
+  void append(const CodesFile& more);
 };
 
 /// All of its columns but the codes themselves, in the order of a file's.
@@ -52,6 +56,9 @@ class CodesWriter {
 /// Also reads the table of Cheng et al.'s scripts: sdss_objid, f0, f1 and so on.
 class CodesReader {
  public:
+  /// The ids and codes, all but the rotated copies, or all.
+  enum class Wanted : std::uint8_t { kCodes, kUnrotated, kAll };
+
   /// Of the file, or of a run's folder.
   explicit CodesReader(const Path& path);
   CodesReader(const CodesReader&) = delete;
@@ -61,11 +68,11 @@ class CodesReader {
   [[nodiscard]] Index rows() const { return table_.rows(); }
   [[nodiscard]] bool has_rotated() const { return table_.has("code_rotated"); }
 
-  [[nodiscard]] CodesFile read(Range rows) const;
+  [[nodiscard]] CodesFile read(Range rows, Wanted wanted = Wanted::kAll) const;
   /// Reads the whole table, and throws if it has been damaged. `read` does not check.
   void verify() const;
   /// Throws if it is damaged, or if an id occurs twice.
-  [[nodiscard]] CodesFile read_all() const;
+  [[nodiscard]] CodesFile read_all(Wanted wanted = Wanted::kAll) const;
 
  private:
   [[nodiscard]] CodeMatrix read_code_columns(Range rows) const;

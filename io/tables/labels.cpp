@@ -1,5 +1,7 @@
 #include "io/tables/labels.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
@@ -9,6 +11,7 @@
 #include "io/images/input_files.hpp"
 #include "io/tables/cells.hpp"
 #include "io/tables/user_table.hpp"
+#include "io/text.hpp"
 
 namespace vqmorph::io {
 namespace {
@@ -46,10 +49,6 @@ Columns choose_columns(const UserTable& table, std::size_t id) {
 double known(double value) { return value == -99 || value == -999 || value == -9999 ? NAN : value; }
 
 Label label_of(const UserTable& table, const Columns& columns, const UserTable::Row& row) {
-  if (row.ragged) {
-    fail("{}: the row of {} has more or fewer cells than the header", table.path.string(),
-         row.cells[0]);
-  }
   const auto number = [&](Position at, auto allowed, std::string_view expected) {
     const std::optional<double> value = at ? parse_cell(row.cells[1 + *at]) : NAN;
     if (at && (!value || (!std::isnan(known(*value)) && !allowed(*value)))) {
@@ -75,80 +74,174 @@ struct Strays {
   std::string first;
 };
 
-/// Keeps the columns that are mostly numbers, and notes what that loses.
-void keep_numeric(Table columns, const std::vector<Strays>& strays, LabelTable& kept) {
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Index numbers = std::ranges::count_if(std::get<Reals>(columns[i].values),
-                                                [](double x) { return !std::isnan(x); });
-    const auto& [count, first] = strays[i];
-    if (numbers > 0 && count > 0) {
+/// Whether they are a few whole numbers that recur, and so more likely classes than amounts.
+bool are_class_numbers(const Categories& found) {
+  constexpr Index kMaxClassNumbers = 20;
+  const Index count = std::ssize(found.names);
+  return count > 1 && count <= kMaxClassNumbers && found.labelled() >= 2 * count &&
+         std::ranges::all_of(found.names, [](const std::string& name) {
+           const double value = parse_cell(name).value_or(NAN);
+           return value == std::floor(value);
+         });
+}
+
+/// Keeps a column as numbers if it mostly is, and otherwise as categories, and notes what is lost.
+void keep(Column column, const Strays& strays, const CategoryCollector& words, bool has_own_score,
+          LabelTable& kept) {
+  const Index numbers = std::ranges::count_if(std::get<Reals>(column.values),
+                                              [](double x) { return !std::isnan(x); });
+  if (numbers > 0 && numbers >= strays.count) {
+    if (strays.count > 0) {
       kept.notes.push_back(fmt::format(
-          "{} of the labels' cells in {} are not numbers, such as '{}', so {}", count,
-          columns[i].name, first, numbers >= count ? "they count as unknown" : "it is left out"));
+          "{} of the labels' cells in {} are not numbers, such as '{}', so they count as unknown",
+          strays.count, column.name, strays.first));
     }
-    if (numbers > 0 && numbers >= count) {
-      kept.numbers.push_back(std::move(columns[i]));
+    if (Categories found = words.finish(); !has_own_score && are_class_numbers(found)) {
+      kept.categories.push_back(std::move(found));
     }
+    kept.numbers.push_back(std::move(column));
+  } else if (words.overflowed()) {
+    kept.notes.push_back(
+        fmt::format("the labels' column {} has over {} different words, so it is left out",
+                    column.name, Categories::kMax));
+  } else if (strays.count > 0) {
+    kept.categories.push_back(words.finish());
   }
 }
 
-}  // namespace
-
-LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column) {
+std::pair<std::unique_ptr<UserTable>, std::size_t> open_with_ids(const Path& path,
+                                                                 const std::string& id_column) {
   const Texts wanted = id_names(id_column);
-  const auto table = UserTable::open(
+  auto table = UserTable::open(
       path, [&](const Texts& names) { return find_column(names, wanted).has_value(); });
   if (!table) {
     fail("{}: no header has a column {} and another; `labels_id` names the column of ids",
          path.string(), wanted.front());
   }
-  const Position id = table->find(wanted);
-  const Columns columns = choose_columns(*table, id.value_or(0));
-  require_memory(8 * static_cast<double>(ids.size() * columns.all.size()), path.string());
-  Table numbers;
-  for (const std::size_t column : columns.all) {
-    numbers.push_back({table->names[column], Reals(ids.size(), NAN)});
-  }
-  std::unordered_map<std::string_view, std::size_t> rows(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    rows[ids[i]] = i;
-  }
-  Labels labels(ids.size());
-  std::vector<Strays> strays(numbers.size());
-  std::string stranger;
-  table->scan(id, columns.all, [&](const UserTable::Row& row) {
-    const std::string& name = row.cells[0];
-    auto found = rows.find(name);
-    if (found == rows.end() && !row.commented) {
-      require_whole_id(path, name);
-      found = rows.find(bare_id(name));
-      found = found != rows.end() ? found : rows.find(stem_of(name));
-    }
-    if (found == rows.end()) {
-      stranger = stranger.empty() ? name : stranger;
+  const std::size_t id = table->find(wanted).value_or(0);
+  return {std::move(table), id};
+}
+
+/// Calls visit(galaxy, row) for the rows that name a galaxy, and gives the number of the others.
+/// Throws if none does.
+Index scan_galaxies(const UserTable& table, std::size_t id, const std::vector<std::size_t>& columns,
+                    const Ids& ids, const auto& visit) {
+  const IdMatcher matcher(ids);
+  Strays strangers;
+  bool any = false;
+  table.scan(id, columns, [&](const UserTable::Row& row) {
+    const auto galaxy = matcher.find(table.path, row.cells[0], row.commented);
+    if (!galaxy) {
+      strangers.first = strangers.first.empty() ? row.cells[0] : strangers.first;
+      strangers.count += row.commented ? 0 : 1;
       return;
     }
-    const Label label = label_of(*table, columns, row);
-    if (labels[found->second].value_or(label) != label) {
-      fail("{}: {} is listed twice, with different labels", path.string(), found->first);
+    if (row.ragged) {
+      fail("{}: the row of {} has more or fewer cells than the header", table.path.string(),
+           row.cells[0]);
     }
-    labels[found->second] = label;
+    any = true;
+    visit(*galaxy, row);
+  });
+  if (!any) {
+    fail("{}: no id matches a galaxy (it has ids like '{}'; the codes have ids like '{}')",
+         table.path.string(), strangers.first, ids.front());
+  }
+  return strangers.count;
+}
+
+[[noreturn]] void refuse_two_labels(const Path& path, const std::string& id) {
+  fail("{}: {} is listed twice, with different labels", path.string(), id);
+}
+
+}  // namespace
+
+IdMatcher::IdMatcher(const Ids& ids) : rows_(ids.size()) {
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    rows_[ids[i]] = i;
+  }
+}
+
+std::optional<std::size_t> IdMatcher::find(const Path& table, const std::string& cell,
+                                           bool comment) const {
+  auto found = rows_.find(cell);
+  if (found == rows_.end() && !comment) {
+    require_whole_id(table, cell);
+    found = rows_.find(bare_id(cell));
+    found = found != rows_.end() ? found : rows_.find(stem_of(cell));
+  }
+  return found == rows_.end() ? std::nullopt : std::optional(found->second);
+}
+
+LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column) {
+  const auto [table, id] = open_with_ids(path, id_column);
+  const Columns columns = choose_columns(*table, id);
+  require_memory(10 * static_cast<double>(ids.size() * columns.all.size()), path.string());
+  Table numbers;
+  std::vector<CategoryCollector> words;
+  for (const std::size_t column : columns.all) {
+    numbers.push_back({table->names[column], Reals(ids.size(), NAN)});
+    words.emplace_back(table->names[column], ids.size());
+  }
+  LabelTable result{Labels(ids.size()), {}};
+  std::vector<Strays> strays(numbers.size());
+  scan_galaxies(*table, id, columns.all, ids, [&](std::size_t galaxy, const UserTable::Row& row) {
+    const Label label = label_of(*table, columns, row);
+    if (result.labels[galaxy].value_or(label) != label) {
+      refuse_two_labels(path, ids[galaxy]);
+    }
+    result.labels[galaxy] = label;
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       const std::optional<double> value = parse_cell(row.cells[1 + i]);
       if (!value && strays[i].count++ == 0) {
         strays[i].first = row.cells[1 + i];
       }
-      std::get<Reals>(numbers[i].values)[found->second] =
+      words[i].add(galaxy, row.cells[1 + i]);
+      std::get<Reals>(numbers[i].values)[galaxy] =
           i == columns.ttype ? label.ttype.value_or(NAN) : known(value.value_or(NAN));
     }
   });
-  if (std::ranges::none_of(labels, [](const auto& label) { return label.has_value(); })) {
-    fail("{}: no id matches a galaxy (it has ids like '{}'; the codes have ids like '{}')",
-         path.string(), stranger, ids.front());
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    keep(std::move(numbers[i]), strays[i], words[i],
+         i == columns.late || i == columns.ttype || i == columns.bar, result);
   }
-  LabelTable result{std::move(labels), {}};
-  keep_numeric(std::move(numbers), strays, result);
   return result;
+}
+
+Categories read_categories(const Path& path, const Ids& ids, const std::string& column,
+                           const std::string& id_column, Texts& notes) {
+  const auto [table, id] = open_with_ids(path, id_column);
+  const Texts& names = table->names;
+  const Position chosen = column.empty() && names.size() == 2
+                              ? Position(1 - id)
+                              : table->find({column.empty() ? "label" : column});
+  if (!chosen || chosen == id) {
+    fail("{}: `column` must name its column of labels; it has {}", path.string(),
+         fmt::join(names, ", "));
+  }
+  CategoryCollector words(names[*chosen], ids.size());
+  const Index strangers =
+      scan_galaxies(*table, id, {*chosen}, ids, [&](std::size_t galaxy, const UserTable::Row& row) {
+        if (!words.add(galaxy, row.cells[1])) {
+          refuse_two_labels(path, ids[galaxy]);
+        }
+        if (words.overflowed()) {
+          fail("{}: {} has over {} different labels, which is the limit; put amounts in bins first",
+               path.string(), names[*chosen], Categories::kMax);
+        }
+      });
+  if (strangers > 0) {
+    notes.push_back(fmt::format("{} rows of the labels name no galaxy of the codes", strangers));
+  }
+  Categories found = words.finish();
+  for (const std::string& name : found.names) {
+    // SB is barred and Sb need not be, so they are never joined.
+    if (const auto first = std::ranges::find(found.names, lower(name), lower); *first != name) {
+      notes.push_back(
+          fmt::format("warning: '{}' and '{}' count as different labels", *first, name));
+    }
+  }
+  return found;
 }
 
 }  // namespace vqmorph::io

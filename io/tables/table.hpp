@@ -19,7 +19,7 @@ using Reals = std::vector<double>;  ///< NaN is an empty cell.
 using Texts = std::vector<std::string>;
 
 /// For C libraries, whose prototypes often lack const.
-inline std::vector<char*> c_strings(const Texts& texts) {
+inline std::vector<char*> c_strings(std::span<const std::string> texts) {
   std::vector<char*> pointers;
   pointers.reserve(texts.size());
   for (const std::string& text : texts) {
@@ -74,6 +74,17 @@ inline Table select_rows(const Table& table, std::span<const Index> rows) {
           chosen.push_back({column.name, std::move(kept)});
         },
         column.values);
+  }
+  return chosen;
+}
+
+/// Those of these names that it has, in this order.
+inline Table select_columns(const Table& table, const Texts& names) {
+  Table chosen;
+  for (const std::string& name : names) {
+    if (const auto found = std::ranges::find(table, name, &Column::name); found != table.end()) {
+      chosen.push_back(*found);
+    }
   }
   return chosen;
 }

@@ -1,6 +1,6 @@
 #include "base/random.hpp"
 #include "io/formats/csv.hpp"
-#include "io/text.hpp"
+#include "io/results/table_file.hpp"
 #include "pipeline/distributed/jobs.hpp"
 #include "pipeline/drift.hpp"
 #include "pipeline/tree_file.hpp"
@@ -14,17 +14,22 @@ io::Table read_shard(const io::Path& path, io::IdKind ids) {
   file.verify();
   const io::TableReader reader(file);
   io::Table table;
-  for (const std::string& name : reader.names()) {
-    table.push_back(name == "id" ? ids.column(reader.ids().value_or(io::Ids()))
-                                 : reader.column(name));
-  }
+  Index first = 0;
+  do {
+    const Range block{first, first + reader.block()};
+    for (std::size_t i = 0; const std::string& name : reader.names()) {
+      io::Column part = name == "id" ? ids.column(reader.ids(block).value_or(io::Ids()))
+                                     : reader.column(name, block);
+      if (first == 0) {
+        table.push_back(std::move(part));
+      } else {
+        table[i++].append(part);
+      }
+    }
+    first = block.last;
+  } while (first < reader.rows());
   return table;
 }
-
-bool is_csv(const io::Path& path) { return io::lower(path.extension()) == ".csv"; }
-
-/// A CSV file has nowhere to say how it was made, so this file beside it does.
-io::Path record_of(const io::Path& csv) { return csv.string() + ".json"; }
 
 void join(const std::vector<io::Path>& shards, io::IdKind ids, const io::Provenance& provenance,
           const io::Path& path, DriftCheck& drift) {
@@ -33,11 +38,11 @@ void join(const std::vector<io::Path>& shards, io::IdKind ids, const io::Provena
     drift.add(table);
     return table;
   };
-  if (is_csv(path)) {
+  if (io::is_csv(path)) {
     for (const io::Path& shard : shards) {
       io::append_to_file(path, io::format_csv(take(shard), &shard == shards.data()));
     }
-    io::write_json(record_of(path), io::as_json(provenance));
+    io::write_json(io::record_of(path), io::as_json(provenance));
     return;
   }
   io::FitsFile file = io::FitsFile::create(path);
@@ -53,9 +58,7 @@ void join(const std::vector<io::Path>& shards, io::IdKind ids, const io::Provena
 
 void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
                     const io::Destination& to, Ranks& ranks, const Observer& observer) {
-  if (!io::is_one_of(to.path.extension(), std::array{".csv", ".fits", ".fit"})) {
-    fail<InvalidOption>("`output` must end in .csv or .fits");
-  }
+  io::require_table_ending(to.path);
   const io::Path codes = io::codes_in(run);
   std::optional<DriftCheck> drift;
   const auto result = ShardedJob(to, ranks, threads, observer).run([&] {
@@ -69,7 +72,8 @@ void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
 
     const Index size = std::clamp<Index>(ceil_div(reader->rows(), 32), 1024, 16384);
     const auto make = [=](Index shard, const io::Path& path) {
-      const io::CodesFile part = reader->read({shard * size, (shard + 1) * size});
+      const io::CodesFile part =
+          reader->read({shard * size, (shard + 1) * size}, io::CodesReader::Wanted::kUnrotated);
       io::FitsFile file = io::FitsFile::create(path);
       io::write_table(file, "CLUSTERS", saved->assign(part));
       file.close();
@@ -87,7 +91,7 @@ void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
                           make,
                           join_all,
                           refuse,
-                          is_csv(to.path) ? record_of(to.path) : io::Path()};
+                          io::is_csv(to.path) ? io::record_of(to.path) : io::Path()};
     const std::uint64_t key = hash_file(hash_file(hash_combine(0, io::creator()), tree), codes);
     for (Index first = 0; first < reader->rows(); first += size) {
       plan.keys.push_back(hash_combine(key, first));

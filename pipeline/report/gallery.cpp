@@ -76,4 +76,33 @@ Gallery read_gallery(const ImageSource& reader, const io::Ids& all, const io::Id
   return gallery;
 }
 
+ImageSource images_of(const io::CodesFile& codes, const io::Sources& changes) {
+  io::Sources sources = codes.sources;
+  if (!changes.inputs.empty()) {
+    sources.inputs = changes.inputs;
+    sources.working_folder.clear();
+  }
+  if (changes.options != io::ReadOptions()) {
+    sources.options = changes.options;
+    sources.catalogue.clear();
+  }
+  sources.catalogue = changes.catalogue.empty() ? sources.catalogue : changes.catalogue;
+  if (sources.inputs.empty()) {
+    fail("the codes do not say where their images are");
+  }
+  return ImageSource(sources);
+}
+
+std::vector<Picture> thumbnails_of(const ImageSource& images, const io::CodesFile& galaxies,
+                                   const io::Ids& all, bool as_encoded) {
+  Gallery gallery = read_gallery(images, all, galaxies.ids, {}, {});
+  std::vector<Picture> pictures;
+  for (const std::string& id : galaxies.ids) {
+    const bool changed = as_encoded && !galaxies.image_crcs.empty() &&
+                         gallery.crcs[id] != galaxies.image_crcs[pictures.size()];
+    pictures.push_back(changed ? Picture() : gallery.thumbnails[id]);
+  }
+  return pictures;
+}
+
 }  // namespace vqmorph

@@ -6,25 +6,13 @@
 #include "base/random.hpp"
 #include "io/formats/png.hpp"
 #include "pipeline/report/model_section.hpp"
+#include "report/categories.hpp"
+#include "report/map.hpp"
 #include "report/montage.hpp"
 #include "report/types.hpp"
 
 namespace vqmorph {
 namespace {
-
-/// Images that have only moved are read as they were when they were encoded.
-io::Sources sources_for(const io::Sources& given, io::Sources recorded) {
-  if (!given.inputs.empty()) {
-    recorded.inputs = given.inputs;
-    recorded.working_folder.clear();
-  }
-  if (given.options != io::ReadOptions()) {
-    recorded.options = given.options;
-    recorded.catalogue.clear();
-  }
-  recorded.catalogue = given.catalogue.empty() ? recorded.catalogue : given.catalogue;
-  return recorded;
-}
 
 io::Ids ids_of(std::span<const Index> rows, const io::Ids& ids) {
   io::Ids chosen;
@@ -65,13 +53,7 @@ Illustrations::Illustrations(ReportOptions options, Observer observer, const Cod
       options_.model = find_model(codes);
     }
   }
-  const auto open = [&] {
-    const io::Sources sources = sources_for(options_.image_files, codes.sources);
-    if (sources.inputs.empty()) {
-      fail("the codes do not say where their images are");
-    }
-    options_.images.emplace(sources);
-  };
+  const auto open = [&] { options_.images = images_of(codes, options_.image_files); };
   if (options_.images && options_.model) {
     options_.images = options_.images->with_options(
         options_.model->reading_for(options_.images->sources().options, {}));
@@ -144,8 +126,9 @@ void Illustrations::read_images(const ImageSource& images, const Codes& codes,
   }
 }
 
-void Illustrations::make(const Classes::Fit& fit, const Clustering& clustering,
+void Illustrations::make(const Classes& found, const Clustering& clustering,
                          const io::Table& classes) {
+  const Classes::Fit& fit = found.fitted();
   const Codes& codes = fit.codes;
   const std::vector<Exemplars> exemplars =
       choose_exemplars(codes.ids, codes.codes, *clustering.classes, clustering.centres,
@@ -156,7 +139,16 @@ void Illustrations::make(const Classes::Fit& fit, const Clustering& clustering,
     report_.tables["tree"] =
         tree_table(top_of(fit.partition.tree, Report::kMaxTips), exemplars, codes.ids);
     report_.tables["members"] = members_table(exemplars, shown, codes.ids);
-    for (const char* table : {"tree", "members"}) {
+    const auto column = [&](std::size_t i) -> const io::Reals& {
+      return std::get<io::Reals>(fit.places[i].values);
+    };
+    const auto& atlas = found.classifier().atlas;
+    report_.tables["map"] =
+        options_.layout && atlas
+            ? map_table(clustering, atlas->lay_out(codes, options_.layout), "tsne")
+            : map_table(clustering, {column(1), column(2)}, "map");
+    report_.tables["strangest"] = strangest_table(clustering, column(0));
+    for (const char* table : {"tree", "members", "map", "strangest"}) {
       std::ranges::copy_if(std::get<io::Texts>(report_.tables[table].back().values),
                            std::back_inserter(in_report),
                            [](const std::string& id) { return !id.empty(); });
@@ -180,8 +172,8 @@ void Illustrations::make(const Classes::Fit& fit, const Clustering& clustering,
   }
 
   for (const std::string& id : in_report) {
-    if (const auto found = gallery_.thumbnails.find(id); found != gallery_.thumbnails.end()) {
-      report_.pictures[fmt::format("thumbnail {}", id)] = found->second;
+    if (const auto drawn = gallery_.thumbnails.find(id); drawn != gallery_.thumbnails.end()) {
+      report_.pictures[fmt::format("thumbnail {}", id)] = drawn->second;
     }
   }
   std::ranges::for_each(shown, [](Index& cluster) { --cluster; });
@@ -190,6 +182,7 @@ void Illustrations::make(const Classes::Fit& fit, const Clustering& clustering,
   add_types(report_, clustering);
   add_structure(report_, clustering);
   add_labels(report_, clustering);
+  add_categories(report_, clustering);
   add_checks(report_, clustering,
              test_stability(*fit.device.backend, codes.ids, codes.codes, codes.rotated,
                             *clustering.classes, fit.options.resolved(),

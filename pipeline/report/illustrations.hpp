@@ -21,8 +21,13 @@ class Illustrations {
   /// The files that it will read.
   [[nodiscard]] std::vector<io::Path> inputs() const;
 
+  /// Where the images are, if they are files.
+  [[nodiscard]] io::Sources sources() const {
+    return options_.images ? options_.images->sources() : io::Sources();
+  }
+
   /// Reads the images, and makes the checks. `classes` is the table of classes.csv.
-  void make(const Classes::Fit& fit, const Clustering& clustering, const io::Table& classes);
+  void make(const Classes& found, const Clustering& clustering, const io::Table& classes);
 
   void write(const io::Path& folder, const io::Json& summary);
 

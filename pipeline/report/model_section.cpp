@@ -88,6 +88,17 @@ std::optional<Model> find_model(const Codes& codes) {
   return std::nullopt;
 }
 
+Model model_for(const Codes& codes, const io::Path& path) {
+  std::optional<Model> model = path.empty() ? find_model(codes) : Model::load(path);
+  if (!model) {
+    fail("{}: the model that made these codes was not found; `model` names it", codes.name());
+  }
+  if (model->checksum() != codes.provenance.model_checksum) {
+    fail("{}: is not the model that made the codes", path.string());
+  }
+  return std::move(*model);
+}
+
 void add_model(Report& report, const Model& model, const Codes& codes, std::span<const Index> rows,
                const Gallery& gallery) {
   const auto attempt = [&](std::string_view what, const auto& add) {

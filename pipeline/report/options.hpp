@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "explore/atlas.hpp"
 #include "io/tables/labels.hpp"
 #include "pipeline/model.hpp"
 
@@ -25,6 +26,7 @@ struct ReportOptions {
     return text;
   };
   io::Path compare{};  ///< Codes of the same galaxies from another run, to cluster too.
+  Layout layout{};     ///< Of the page's map. By default that shows the principal components.
 };
 
 }  // namespace vqmorph

@@ -13,7 +13,7 @@
 
 #include "base/code_matrix.hpp"
 #include "base/observer.hpp"
-#include "io/tables/table.hpp"
+#include "explore/descriptors.hpp"
 
 namespace vqmorph::python {
 
@@ -51,6 +51,10 @@ auto observed(nb::handle listener, const Work& work) {
   return std::move(*result);  // NOLINT(bugprone-unchecked-optional-access)
 }
 
+/// The package's t-SNE, which may be called from any thread.
+std::vector<float> lay_out_by_tsne(const Descriptors& descriptors);
+
+void bind_exploring(nb::module_& module);
 void bind_images(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_classes(nb::module_& module);

@@ -24,7 +24,7 @@ nb::dict summary(const Classes& classes, const std::optional<io::Path>& labels,
 }
 
 std::vector<Exemplars> exemplars_of(const Classes& classes, Index count) {
-  const auto& [codes, options, partition, device, traits] = classes.fitted();
+  const auto& [codes, options, partition, device, traits, places] = classes.fitted();
   const auto& centres = classes.classifier().centres;
   return choose_exemplars(codes.ids, codes.codes, partition, centres ? &*centres : nullptr, count,
                           options.seed, traits);
@@ -44,6 +44,7 @@ void make_report_options(ReportOptions* place, bool page, const std::optional<io
       page, labels.value_or(""), std::move(labels_id), std::move(planes), std::move(images),
       {},   std::move(model)};
   place->compare = compare.value_or("");
+  place->layout = lay_out_by_tsne;
 }
 
 }  // namespace
@@ -76,6 +77,22 @@ void bind_classes(nb::module_& module) {
              return as_columns(observed(listener, [&](const Observer& observer) {
                return classes.assign(codes, observer);
              }));
+           })
+      .def("tsne",
+           [](const Classes& classes, nb::handle listener) {
+             const Codes& codes = classes.fitted().codes;
+             auto [x, y] = observed(listener, [&](const Observer& /*observer*/) {
+               return Atlas::fit(codes).lay_out(codes, lay_out_by_tsne);
+             });
+             return as_columns(
+                 {io::id_column(codes.ids), {"tsne_x", std::move(x)}, {"tsne_y", std::move(y)}});
+           })
+      .def("strangest",
+           [](const Classes& classes, bool flagged, Index count) {
+             const Classes::Fit& fit = classes.fitted();
+             const Members rows = strangest_rows(
+                 fit.codes, std::get<io::Reals>(fit.places.front().values), flagged, count);
+             return as_columns(io::select_rows(classes.galaxies(), rows));
            })
       .def("write_folder", write_folder);
   module.def("linkage", [](const Given<Code, nb::ndim<2>>& array, const std::string& method,

@@ -46,12 +46,12 @@ std::string convert_by_astropy(const io::Path& path, std::string_view format) {
 }
 
 /// Arguments come as bytes, as the system gave them.
-template <auto kMain>
+template <auto kMain, auto... kMore>
 int run_command(const std::vector<nb::bytes>& arguments) {
   std::vector<const char*> pointers;
   std::ranges::transform(arguments, std::back_inserter(pointers), &nb::bytes::c_str);
   const nb::gil_scoped_release no_gil;
-  return kMain(static_cast<int>(pointers.size()), pointers.data());
+  return kMain(static_cast<int>(pointers.size()), pointers.data(), kMore...);
 }
 
 void bind(nb::module_& module) {
@@ -59,10 +59,11 @@ void bind(nb::module_& module) {
   bind_images(module);
   bind_model(module);
   bind_classes(module);
+  bind_exploring(module);
   io::set_table_converter(convert_by_astropy);
   module.def("creator", io::creator);
   module.def("vqtrain", run_command<vqtrain_main>);
-  module.def("hcluster", run_command<hcluster_main>);
+  module.def("hcluster", run_command<hcluster_main, lay_out_by_tsne>);
   module.def("describe_column", [](const std::string& name) {
     const io::ColumnDescription found = io::describe_column(name);
     return std::pair(std::string(found.unit), std::string(found.text));

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._classes import Classes, SavedClasses, cluster, load_classes
 from ._core import Error, InvalidOption
+from ._exploring import Explorer, HammingIndex, Labelling, explore, label, similar
 from ._functions import linkage, measure, simulate
+from ._galaxies import GalaxyTable
 from ._model import Model, load, train
 from ._progress import InputWarning
 
@@ -19,10 +21,11 @@ if TYPE_CHECKING:
     from ._encoder import Encoder as Encoder
 
 __version__ = _core.creator().split()[-1]
-# Encoder is left out, so that `import *` does not need scikit-learn.
+# Encoder is left out, because scikit-learn takes a second to import.
 __all__ = [
-    "Classes", "Error", "InputWarning", "InvalidOption", "Model", "SavedClasses", "cluster",
-    "linkage", "load", "load_classes", "measure", "simulate", "train",
+    "Classes", "Error", "Explorer", "GalaxyTable", "HammingIndex", "InputWarning", "InvalidOption",
+    "Labelling", "Model", "SavedClasses", "cluster", "explore", "label", "linkage", "load",
+    "load_classes", "measure", "similar", "simulate", "train",
 ]  # fmt: skip
 
 

@@ -1,19 +1,19 @@
 """Clustering, and the classes that it finds."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from astropy.table import Table
 
 from . import _core, _options, _pictures
-from ._codes import Origin, native_codes
+from ._codes import galaxy_table, native_codes, origin_of
 from ._core import Error
+from ._galaxies import GalaxyTable, Origin
 from ._images import Images, is_path
 from ._model import Model
 from ._options import FilePath
-from ._progress import Listener, listening
+from ._progress import listening
 from ._tables import as_table, spooled
 
 NOTEBOOK_CLASSES, NOTEBOOK_MEMBERS = 50, 8
@@ -27,9 +27,9 @@ class SavedClasses:
     table : A row for each galaxy that was clustered, with its `id` and `cluster`.
     """
 
-    def __init__(self, native: _core.Classes) -> None:
-        self._native = native
-        self.table: Table = as_table(native.galaxies())
+    def __init__(self, native: _core.Classes, origin: Origin) -> None:
+        self._native, self._origin = native, origin
+        self.table: Table = galaxy_table(native.galaxies(), origin)
 
     def assign(self, codes: Any) -> Table:
         """Puts more galaxies in these classes, as `hcluster assign` does.
@@ -38,7 +38,10 @@ class SavedClasses:
         galaxies that made the classes.
         """
         with listening(quiet=True) as listener:
-            return as_table(self._native.assign(native_codes(codes), listener))
+            native = native_codes(codes)
+            return galaxy_table(
+                self._native.assign(native, listener), origin_of(codes).with_record(native)
+            )
 
     def to_pandas(self) -> Any:
         """Gives `table` as a DataFrame."""
@@ -60,25 +63,14 @@ class Classes(SavedClasses):
     summary : The table of classes.csv: each class's `name`, size and medians.
     """
 
-    def __init__(
-        self, native: _core.Classes, codes: _core.Codes, origin: Origin, labels: Any, labels_id: str
-    ) -> None:
-        super().__init__(native)
-        self._codes, self._origin, self._labels_id = codes, origin, labels_id
+    def __init__(self, native: _core.Classes, origin: Origin, labels: Any, labels_id: str) -> None:
+        super().__init__(native, origin)
+        self._labels_id = labels_id
         self._spool = None if labels is None or is_path(labels) else spooled(labels)
         labels = self._spool.name if self._spool else labels
         self._labels = None if labels is None else _options.path(labels)
         self.summary: Table = as_table(native.summary(self._labels, labels_id))
         self._ids = [str(name) for name in self.table["id"]]  # The user may sort the table.
-
-    @cached_property
-    def _images(self) -> _core.Images:
-        images = self._origin.images.native if self._origin.images else self._codes.images()
-        if images is None:
-            raise Error(
-                "these codes do not say where their images are; give `cluster` the `images`"
-            )
-        return images
 
     def _titles(self) -> list[str]:
         named = "name" in self.summary.colnames
@@ -93,7 +85,7 @@ class Classes(SavedClasses):
         return [[self._ids[row] for row in rows[cluster - 1]] for cluster in clusters]
 
     def _thumbnails(self, ids: Iterable[str]) -> _pictures.Thumbnails:
-        return self._images.thumbnails(list(ids), Listener(quiet=True))
+        return self._origin.thumbnails(list(ids))
 
     def gallery(self, cluster: int | Iterable[int] | None = None, n: int = 8) -> Any:
         """Gives a matplotlib figure of `n` random members of one class, of several, or of all.
@@ -111,6 +103,24 @@ class Classes(SavedClasses):
             members,
             self._thumbnails(x for row in members for x in row),
         )
+
+    def strangest(self, n: int = 24, *, flagged: bool = False) -> GalaxyTable:
+        """Gives the `n` rows of highest anomaly among the galaxies without flag 32, or with it."""
+        return galaxy_table(
+            self._native.strangest(bool(flagged), _options.whole("n", n, 1)), self._origin
+        )
+
+    def tsne(self) -> GalaxyTable:
+        """Gives each galaxy's place on a t-SNE map, as `tsne_x` and `tsne_y`. It takes seconds."""
+        with listening(quiet=True) as listener:
+            return galaxy_table(self._native.tsne(listener), self._origin)
+
+    def plot_map(self, *, pictures: bool = True) -> Any:
+        """Gives a matplotlib figure of the t-SNE map, coloured by class, with some thumbnails."""
+        places = self.tsne()
+        clusters = dict(zip(self.table["id"], self.table["cluster"], strict=True))
+        places["cluster"] = [clusters.get(name, 0) for name in places["id"]]
+        return _pictures.scatter_map(places, self._thumbnails if pictures else lambda ids: {})
 
     def plot_tree(self) -> Any:
         """Gives a matplotlib figure of the tree, with each class's most typical member."""
@@ -192,7 +202,7 @@ def cluster(
     model : For the report, if the codes no longer know it.
     """
     native = native_codes(codes)
-    known = getattr(codes, "origin", Origin())
+    known = origin_of(codes)
     if images is None and (ids is not None or reading):
         raise TypeError(f"there is no option `{next(iter(reading), 'ids')}` without `images`")
     source = known.images if images is None else Images(images, ids, reading)
@@ -211,14 +221,14 @@ def cluster(
             listener,
         )
     return Classes(
-        found, native, Origin(source, model._native if model else known.model), labels, labels_id
+        found, Origin(source, model._native if model else known.model, native), labels, labels_id
     )
 
 
 def load_classes(path: FilePath) -> SavedClasses:
     """Reads the folder that `Classes.save` or `hcluster` wrote, or its tree.h5, to assign with."""
     place = Path(_options.path(path))
-    classes = SavedClasses(_core.Classes.load(place))
+    classes = SavedClasses(_core.Classes.load(place), Origin())
     if (place / "clusters.fits").exists():
         classes.table = Table.read(place / "clusters.fits", memmap=False)
         classes.table.convert_bytestring_to_unicode()

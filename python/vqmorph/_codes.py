@@ -1,6 +1,6 @@
 """The table of codes, to and from the library."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,31 +9,27 @@ from numpy.typing import NDArray
 
 from . import _core, _options
 from ._core import Error
-from ._images import Images, is_path
+from ._galaxies import GalaxyTable, Origin
+from ._images import is_path
 from ._tables import as_ids, as_matrix, as_table, as_texts, is_frame, plain_table
 
 MAX_CODE = 65535
 
 
-@dataclass
-class Origin:
-    """What made some codes. The classes' pictures and report need it."""
+class CodesTable(GalaxyTable):
+    """The table of a codes.fits."""
 
-    images: Images | None = None
-    model: _core.Model | None = None
-
-
-class CodesTable(Table):
-    """The table of a codes.fits. It remembers its images, and so do selections of its rows."""
-
-    origin = Origin()
     skipped: Table | None = None
 
-    def __getitem__(self, item: Any) -> Any:
-        found = super().__getitem__(item)
-        if isinstance(found, CodesTable):
-            found.origin = self.origin
-        return found
+
+def origin_of(codes: Any) -> Origin:
+    return codes.origin if isinstance(codes, GalaxyTable) else Origin()
+
+
+def galaxy_table(columns: Mapping[str, Any], origin: Origin) -> GalaxyTable:
+    table: GalaxyTable = as_table(columns, kind=GalaxyTable)
+    table.origin = origin
+    return table
 
 
 def table_of(codes: _core.Codes, origin: Origin) -> CodesTable:

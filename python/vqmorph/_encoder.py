@@ -4,14 +4,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from ._model import train
-
-try:
-    from sklearn.base import BaseEstimator, TransformerMixin
-    from sklearn.utils.validation import check_is_fitted
-except ImportError as error:
-    raise ImportError("vqmorph.Encoder needs scikit-learn: pip install scikit-learn") from error
 
 
 class Encoder(TransformerMixin, BaseEstimator):

@@ -11,7 +11,8 @@ from astropy.table import Table
 from numpy.typing import NDArray
 
 from . import _core, _options
-from ._codes import Origin, table_of
+from ._codes import table_of
+from ._galaxies import Origin
 from ._images import Images
 from ._options import FilePath
 from ._progress import listening

@@ -2,9 +2,10 @@
 
 import base64
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 from astropy.table import Table
 from numpy.typing import NDArray
 
@@ -103,6 +104,32 @@ def tree(nodes: Table, titles: Sequence[str], medoids: Thumbnails) -> Any:
         )
     axes.set(xlim=(-0.5, end + 14.5), ylim=(len(tips) - 0.5, -0.5))
     axes.set_axis_off()
+    return figure
+
+
+def scatter_map(places: Table, thumbnails_of: Callable[[list[str]], Thumbnails]) -> Any:
+    """With the galaxy nearest each node of a grid, where one is near."""
+    points = np.column_stack([places["tsne_x"], places["tsne_y"]])
+    cell = float(np.ptp(points, axis=0).max() or 1) / 11
+    nodes = np.round(points / cell)
+    away = np.abs(points / cell - nodes).max(axis=1)
+    order = np.argsort(away)[: np.count_nonzero(away < 0.2)]
+    rows = order[np.unique(nodes[order], axis=0, return_index=True)[1]]
+    thumbnails = thumbnails_of([str(name) for name in places["id"][rows]])
+    figure = new_figure(9, 9)
+    axes = figure.add_subplot(xlabel="tsne_x", ylabel="tsne_y")
+    size = min(max(2e4 / len(points), 0.5), 20)
+    axes.scatter(
+        *points.T, s=size, c=places["cluster"], cmap="turbo", linewidths=0, rasterized=True
+    )
+    for name, (x, y) in zip(map(str, places["id"][rows]), points[rows], strict=True):
+        if name in thumbnails:
+            half = 0.3 * cell
+            draw(
+                axes, thumbnails[name][0], extent=(x - half, x + half, y - half, y + half), zorder=2
+            )
+    low, high = points.min(axis=0) - cell / 2, points.max(axis=0) + cell / 2
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     return figure
 
 

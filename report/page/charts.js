@@ -254,3 +254,40 @@ function curveChart(title, axis, rows, series, logarithmic) {
     }],
   };
 }
+
+/** Rows of x, y, cluster and tip. Each class's number is at its median. */
+function mapChart(points, name) {
+  const [x, y] = ['x', 'y'].map(
+      (axis) => ({...numberScale(axis, points.map((point) => point[axis])), type: 'linear'}));
+  const centres = CLASSES.map((cluster) => points.filter((point) => point.cluster === cluster))
+                      .filter((own) => own.length)
+                      .map((own) => {
+                        const median = (axis) =>
+                            own.map((point) => point[axis]).sort((a, b) => a - b)[own.length >> 1];
+                        return {cluster: own[0].cluster, x: median('x'), y: median('y')};
+                      });
+  const place = {x: scaled('x', 'x'), y: scaled('y', 'y'), fill: scaled('colour', 'cluster')};
+  return {
+    title: 'The map by class',
+    width: FULL,
+    height: 600,
+    data: [{name: 'points', values: points}, {name: 'centres', values: centres}],
+    scales: [x, y, CLASS_COLOUR],
+    axes: [numberAxis(x, `${name}_x`), numberAxis(y, `${name}_y`)],
+    marks: [
+      mark(
+          'symbol', 'points', {...place, size: value(22), opacity: value(0.7), tooltip: TIP},
+          {aria: false}),
+      mark(
+          'symbol', 'centres', {...place, size: value(110), stroke: value('#1c2128')},
+          {name: 'medians'}),
+      mark(
+          'text', 'medians',
+          {text: {field: 'datum.cluster'}, fontSize: value(14), fontWeight: value('bold')}, {
+            transform: [
+              {type: 'label', size: {signal: '[width, height]'}, offset: [1, 1, 1, 1, 1, 1, 1, 1]}
+            ]
+          }),
+    ],
+  };
+}

@@ -1,31 +1,4 @@
-// The report's heading, its types, its tree and its classes.
-const classes = rowsOf('classes');
-const countOf = (count, one, many) => `${count} ${count === 1 ? one : many}`;
-
-function headingOf(cluster) {
-  const name = classes.find((row) => row.cluster === cluster)?.name;
-  return name ? `Class ${cluster}, ${name}` : `Class ${cluster}`;
-}
-
-function drawTop(section) {
-  const model = summary.options.codes?.model;
-  addFacts(section, [
-    ['Galaxies', summary.galaxies],
-    ['Classes', summary.clusters],
-    ['Method', summary.method],
-    ['Recipe', model?.recipe ?? model?.preprocessing?.recipe],
-    ['Codes', summary.codes],
-    ['Model', summary.model_checksum],
-    ['Seed', summary.seed],
-    ['Made by', summary.creator],
-  ]);
-  if (classes.length < summary.clusters) {
-    add(section, 'p',
-        `Below the tree, only the ${classes.length} largest of the ${
-            summary.clusters} classes are shown. classes.csv has them all.`,
-        'note');
-  }
-}
+// The report's types, its tree and its classes.
 
 function drawTypes(section) {
   const withError = (row) =>
@@ -114,15 +87,7 @@ function drawCard(section, row, members) {
     const group = add(groups, 'div');
     add(group, 'h4', chosen.length ? title : '');
     const strip = add(group, 'div', '', 'galaxies');
-    for (const {id} of chosen) {
-      const galaxy = add(strip, 'div', '', 'galaxy');
-      if (pictures.has(`thumbnail ${id}`)) {
-        Object.assign(
-            add(galaxy, 'img'),
-            {src: pictures.get(`thumbnail ${id}`), alt: id, width: 96, height: 96});
-      }
-      add(galaxy, 'span', id);
-    }
+    chosen.forEach(({id}) => addGalaxy(strip, id));
   }
   addFacts(
       card,
@@ -138,16 +103,14 @@ function isRepeat(column) { return /^label_(late|t.?type|bar)$/i.test(column); }
 function drawClasses(section) {
   const text = add(
       section, 'p',
-      'The counterpart of Table 3 of Cheng et al. 2021. Measurements and the labels\' other columns are medians. ' +
+      'The counterpart of Table 3 of Cheng et al. 2021. Measurements and the labels\' numbers are medians, and a category is the commonest. ' +
           (summary.labelled ?
                'D is a type\'s dominance: its share of the class over its share of all. ' :
                '') +
           'It is on disk as ');
   addLink(text, 'classes.csv');
   text.append('.');
-  const columns =
-      Object.keys(classes[0])
-          .filter((name) => !isRepeat(name) && classes.some((row) => (row[name] ?? '') !== ''));
+  const columns = Object.keys(classes[0]).filter((name) => !isRepeat(name));
   const place = (name) => ({cluster: 0, name: 1}[name] ?? 2);
   columns.sort((a, b) => place(a) - place(b));
   addTable(section, columns.map(titleOf), classes.map((row) => columns.map((name) => row[name])));

@@ -45,7 +45,10 @@ const TITLES = new Map(Object.entries({
 }));
 
 function titleOf(column) {
-  return TITLES.get(column) ?? column.replace(/^label_/, '').replace(/^D_/, 'D ');
+  return TITLES.get(column) ??
+      column.replace(/^label_/, '')
+          .replace(/^D_/, 'D ')
+          .replace(/^(purity|completeness)_/, '$1 of ');
 }
 
 function show(value) {
@@ -79,7 +82,10 @@ function addFacts(parent, facts) {
   }
 }
 
-function addTable(parent, header, rows) {
+/** A column with nothing in it is left out. */
+function addTable(parent, names, all) {
+  const filled = names.map((_, i) => all.some((cells) => (cells[i] ?? '') !== ''));
+  const [header, ...rows] = [names, ...all].map((cells) => cells.filter((_, i) => filled[i]));
   const table = add(add(parent, 'div', '', 'scroll'), 'table');
   const top = add(add(table, 'thead'), 'tr');
   header.forEach((name) => add(top, 'th', name));

@@ -1,12 +1,16 @@
 for (const [name, draw] of Object.entries({
        top: drawTop,
+       found: drawFound,
+       map: drawMap,
+       strangest: drawStrangest,
        types: drawTypes,
        tree: drawTree,
        classes: drawClasses,
        structure: drawStructure,
        labels: drawLabels,
        checks: drawChecks,
-       model: drawModel
+       model: drawModel,
+       run: drawRun
      })) {
   const section = document.getElementById(name);
   report.notes.filter(([where]) => where === name)

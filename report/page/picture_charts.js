@@ -84,3 +84,27 @@ function treeChart(rows) {
     ],
   };
 }
+
+/** Rows of cell_x, cell_y, cluster, url and tip. */
+function mosaicChart(rows) {
+  const side = 82;
+  const [left, top] = [`(datum.cell_x - 1) * ${side}`, `height - datum.cell_y * ${side}`];
+  const square = (inset) => ({
+    x: {signal: `${left} + ${inset}`},
+    y: {signal: `${top} + ${inset}`},
+    width: value(side - 2 * inset),
+    height: value(side - 2 * inset),
+    tooltip: TIP,
+  });
+  return {
+    title: 'The map in pictures, each framed in the colour of its class',
+    width: side * Math.max(...rows.map((row) => row.cell_x), 5),
+    height: side * Math.max(...rows.map((row) => row.cell_y)),
+    data: [{name: 'rows', values: rows}],
+    scales: [CLASS_COLOUR],
+    marks: [
+      mark('rect', 'rows', {...square(1), fill: scaled('colour', 'cluster')}),
+      mark('image', 'rows', {...square(4), url: {field: 'url'}}),
+    ],
+  };
+}

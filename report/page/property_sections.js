@@ -48,6 +48,25 @@ function drawStructure(section) {
   }
 }
 
+/** A row for each class, and a column for each of the user's categories. */
+function drawCategories(section, column, cells) {
+  const names = [...new Set(cells.map((cell) => cell.category))];
+  const best = (some) => some.reduce((a, b) => b.count > a.count ? b : a);
+  add(section, 'h3', `The classes against ${column}`);
+  addLink(
+      add(section, 'p',
+          'A class\'s purity is the share of its labelled members that are in its commonest category. Its completeness is the share of that category that is in the class. Both are there for every cell in '),
+      'tables/categories.csv');
+  const ofClass = CLASSES.map((cluster) => cells.filter((cell) => cell.cluster === cluster));
+  const rows = ofClass.filter((own) => own.length).map((own) => {
+    const {cluster, category, purity, completeness} = best(own);
+    const counts = names.map((name) => own.find((cell) => cell.category === name)?.count ?? ' ');
+    return [headingOf(cluster), category, percent(purity), percent(completeness), ...counts];
+  });
+  addTable(section, ['Class', 'Commonest', 'Purity', 'Completeness', ...names], rows);
+  section.lastChild.classList.add('categories');
+}
+
 function drawLabels(section) {
   if (!summary.labelled) {
     return;
@@ -62,6 +81,11 @@ function drawLabels(section) {
       ['Balanced accuracy', score.in_sample.balanced, score.held_out.balanced, 0.5],
     ]);
   }
+  const categories = rowsOf('categories');
+  const categorical = new Set(categories.map((cell) => cell.column));
+  categorical.forEach(
+      (column) =>
+          drawCategories(section, column, categories.filter((cell) => cell.column === column)));
   const dominance =
       rowsOf('dominance')
           .map((row) => ({cluster: row.cluster, row: row.type, value: row.dominance}));
@@ -98,7 +122,8 @@ function drawLabels(section) {
         planes, 'label_columns galaxies',
         planeChart(title || `${y} against ${x}`, across, sideOf('label_columns', y)));
   }
-  const others = quantitiesIn(rowsOf('label_columns')).filter((name) => !isRepeat(`label_${name}`));
+  const others = quantitiesIn(rowsOf('label_columns'))
+                     .filter((name) => !isRepeat(`label_${name}`) && !categorical.has(name));
   if (others.length) {
     add(section, 'p', SPREAD);
   }

@@ -95,7 +95,7 @@ class Report(unittest.TestCase):
             "T-Types in each class",
             "Colour and magnitude",
             "Mass and size",
-            "companions by class",
+            "The map by class",
             "Stability under subsampling",
             "Rotated copies that keep their class",
             "Position angle in each class",
@@ -107,7 +107,7 @@ class Report(unittest.TestCase):
         self.assertEqual(len(self.texts("#tree image")), 12)
         with Path("full/tables/members.csv").open() as file:
             self.assertEqual(
-                self.texts(".galaxy:has(img)"), [r["id"] for r in csv.DictReader(file)]
+                self.texts(".card .galaxy:has(img)"), [r["id"] for r in csv.DictReader(file)]
             )
         self.assertIn("Redistributions in binary form", self.texts("footer")[0])
         links = self.texts(".save a")
@@ -121,6 +121,19 @@ class Report(unittest.TestCase):
         self.assertEqual(self.texts(".card h3"), names)
         self.assertRegex(text, r"barred spiral\s+\d+\s+[\d.]+% ± [\d.]+%")
         self.assertRegex(text, r"ARI, all classes\s+300\s+1\s+1\s")
+
+    def test_it_opens_with_pictures_and_no_table_has_an_empty_column(self):
+        self.open("full")
+        first = self.browser.find_element(By.CSS_SELECTOR, "img, table, dl")
+        self.assertEqual(first.tag_name, "img")
+        self.assertEqual(len(self.texts("#found a:has(img):has(b)")), 12)
+        self.assertEqual(len(self.texts("#strangest .galaxies:first-of-type img")), 24)
+        self.assertGreater(len(self.texts("#map image")), 30)
+        self.assertIn("The classes against companions", self.texts("h3"))
+        empty = self.browser.execute_script("""
+            return [...document.querySelectorAll('th')].filter((th) => [...th.closest('table')
+                .tBodies[0].rows].every((row) => row.cells[th.cellIndex].textContent === '\\u2013'))""")
+        self.assertEqual(empty, [])
 
     def test_every_chart_saves_as_svg_and_png(self):
         self.open("full")
@@ -146,7 +159,7 @@ class Report(unittest.TestCase):
         plane = f'"ra,{COLUMN}"'
         run(f"hcluster odd.fits -o odd --clusters 2 --labels frame.csv --plane {plane}")
         self.open("odd")
-        self.assertEqual(set(self.texts(".galaxy:has(img)")), set(MARKUP))
+        self.assertEqual(set(self.texts(".card .galaxy:has(img)")), set(MARKUP))
         self.assertIn(COLUMN, self.texts("th"))
         self.assertIn(COLUMN, self.texts(".role-axis-title text"))
         self.assertIn("Reconstructions", self.texts(".role-title-text"))

@@ -20,11 +20,11 @@ class Assign : public Programs {
 };
 
 TEST_F(Assign, GivesClassDistanceMarginAndOutlierScoreInInputOrder) {
-  ASSERT_EQ(io::read_file("out/clusters.csv"), "id,cluster\na,2\nb,2\n'=c,1\n");
+  ASSERT_EQ(run("cut -d, -f1,2 out/clusters.csv").out, "id,cluster\na,2\nb,2\n'=c,1\n");
   EXPECT_EQ(summary("out")["assigned_back"], 1);
   write("new.fits", {"18446744073709551615", "+x"}, {4, {5, 5, 5, 9, 0, 0, 0, 0}});
   ASSERT_TRUE(succeeds("hcluster assign out new.fits -o new.csv"));
-  EXPECT_EQ(io::read_file("new.csv"),
+  EXPECT_EQ(run("cut -d, -f1-7 new.csv").out,
             "id,cluster,confidence,distance,margin,outlier,next_cluster\n"
             "18446744073709551615,1,,0.25,0.6875,1,2\n'+x,2,,0.0625,0.9375,0,1\n");
   ASSERT_TRUE(succeeds("hcluster assign out new.fits -o table.fits"));

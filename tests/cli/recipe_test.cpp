@@ -38,7 +38,7 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
       "id,cluster,confidence,flags,concentration,asymmetry,smoothness,gini,m20,"
       "half_light_radius,axis_ratio,position_angle,sersic_index,petrosian_radius,flux,type,p_late,"
       "p_edge_on,p_bar,p_ring,p_merger,p_disturbed,p_spiral,p_irregular,p_dust_lane,stage,"
-      "bulge,flattening,open_arms,p_artefact,p_unclear,novelty");
+      "bulge,flattening,open_arms,p_artefact,p_unclear,novelty,anomaly,map_x,map_y");
   EXPECT_TRUE(
       first_line("out/classes.csv")
           .starts_with("cluster,size,path,fraction,fraction_error,flagged,name,concentration"));

@@ -108,8 +108,12 @@ bool parse(unsigned choice, const std::string& text) {
     return kFile;
   };
   switch (choice % kParsers) {
-    case 0:
-      return !io::read_labels(file(), {"1", "a b", "=x", "18446744073709551615"}).labels.empty();
+    case 0: {
+      const io::Ids ids{"1", "a b", "=x", "18446744073709551615"};
+      io::Texts notes;
+      return variant % 2 == 0 ? !io::read_labels(file(), ids).labels.empty()
+                              : !io::read_categories(file(), ids, "late", "", notes).of.empty();
+    }
     case 1: {
       const io::Catalogue catalogue =
           io::read_catalogue(file(), {.radius_column = variant % 2 == 0 ? "" : "r"});

@@ -2,8 +2,8 @@
 #include "io/formats/png.hpp"
 #include "pipeline/class_folder.hpp"
 #include "pipeline/distributed/jobs.hpp"
+#include "pipeline/exploring/similar.hpp"
 #include "pipeline/run_folder.hpp"
-#include "pipeline/similar.hpp"
 #include "pipeline/stamp_files.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/pipeline.hpp"
@@ -56,7 +56,8 @@ TEST_F(Downloads, PositionsReachEveryResultAndPicturesAreInColour) {
               1e-9);
   EXPECT_TRUE(contains(io::read_file("out/clusters.csv"), ",103.1234567,"));
   EXPECT_TRUE(contains(io::read_file("assigned.csv"), ",103.1234567,"));
-  const io::Table similar = find_similar("run", "00_r", 11);
+  const io::Table similar =
+      find_similar(CodesSource("run"), {.examples = {"00_r"}, .count = 11}).table;
   EXPECT_NEAR(column<io::Reals>(similar, "ra").at(4),
               100.1234567 + std::stod(column<io::Texts>(similar, "id").at(4)), 1e-9);
   EXPECT_TRUE(contains(io::read_file("out/clusters.fits"), "= 'deg "));

@@ -53,7 +53,8 @@ TEST_F(Tables, FitsTablesKeepIdsUpToTwoToTheSixtyFour) {
     const io::Path path = binary ? "binary.fits" : "ascii.fits";
     io::FitsFile file = io::FitsFile::create(path);
     io::write_table(file, "OTHER", {{"x", io::Reals{1}}});
-    file.call(fits_create_tbl, kind, 2, 4, io::c_strings({"OBJID", "TType", "late", "mag"}).data(),
+    file.call(fits_create_tbl, kind, 2, 4,
+              io::c_strings(io::Texts{"OBJID", "TType", "late", "mag"}).data(),
               io::c_strings(binary ? io::Texts{"W", "J", "L", "E"}
                                    : io::Texts{"I20", "I4", "I1", "D10.3"})
                   .data(),

@@ -1,0 +1,26 @@
+#include "pipeline/codes.hpp"
+
+namespace vqmorph {
+
+void Codes::require_whole() const {
+  const Index rows = std::ssize(ids);
+  const Index size = rows * codes.positions;
+  const bool rotated_fit = rotated.values.empty() || (rotated.positions == codes.positions &&
+                                                      std::ssize(rotated.values) == size);
+  const auto misfits = [&](const io::Column& column) { return column.size() != rows; };
+  if (size <= 0 || std::ssize(codes.values) != size || !rotated_fit ||
+      std::ranges::any_of(measurements, misfits) || std::ranges::any_of(positions, misfits) ||
+      (!rotated_late.empty() && std::ssize(rotated_late) != rows) ||
+      (!image_crcs.empty() && std::ssize(image_crcs) != rows)) {
+    fail("{}: needs one or more galaxies, and for each of them one row in every column", name());
+  }
+}
+
+void Codes::require_unique_ids() const {
+  // Loading has checked a file's.
+  if (const auto twice = path.empty() ? io::find_duplicate(ids) : std::nullopt) {
+    fail("the table: the id {} occurs twice", *twice);
+  }
+}
+
+}  // namespace vqmorph

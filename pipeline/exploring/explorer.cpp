@@ -1,0 +1,289 @@
+#include "pipeline/exploring/explorer.hpp"
+
+#include <omp.h>
+
+#include "explore/best_rows.hpp"
+#include "io/formats/csv.hpp"
+#include "io/text.hpp"
+#include "pipeline/class_folder.hpp"
+#include "pipeline/report/gallery.hpp"
+#include "pipeline/trait_columns.hpp"
+#include "pipeline/tree_file.hpp"
+#include "report/gallery_page.hpp"
+#include "report/types.hpp"
+
+namespace vqmorph {
+namespace {
+
+/// The galaxies in a ranking, and the most that one request may describe or draw.
+constexpr Index kPage = 240;
+constexpr Index kMaxLabelledAtOnce = 10'000;
+
+/// Throws unless the tree is of these very galaxies and codes.
+io::Integers clusters_in(const io::Path& folder, const Codes& codes) {
+  const io::Path tree = tree_in(folder);
+  io::Table members = read_members(tree);
+  if (read_classifier(tree).provenance.model_checksum != codes.provenance.model_checksum ||
+      members[0].values != io::id_column(codes.ids).values) {
+    fail("{}: these are not the codes that made the classes; `codes` names others", codes.name());
+  }
+  io::Integers clusters = std::get<io::Integers>(std::move(members[1].values));
+  if (const auto [low, high] = std::ranges::minmax(clusters);
+      low < 1 || high > std::ssize(clusters)) {
+    fail("{}: the tree is damaged: its classes are misnumbered", tree.string());
+  }
+  return clusters;
+}
+
+io::Json list_classes(const io::Integers& clusters, const Codes& codes) {
+  const Partition partition{clusters, std::ranges::max(clusters)};
+  const io::Table named = named_classes(partition, traits_in(codes.measurements));
+  const auto* names = io::find_cells<io::Texts>(named, "name");
+  io::Json classes = io::Json::array();
+  for (const Members& members : members_of(partition)) {
+    classes.push_back(
+        {{"name", names == nullptr ? "" : (*names)[classes.size()]}, {"size", members.size()}});
+  }
+  return classes;
+}
+
+io::Categories categories_of(const io::LabelFile::Entries& entries, std::size_t galaxies) {
+  io::CategoryCollector words("label", galaxies);
+  for (const auto& [row, label] : entries) {
+    words.add(row, io::guard_formula(label));
+  }
+  return words.finish();
+}
+
+}  // namespace
+
+Explorer::Explorer(const io::Path& folder, ExplorerOptions options, const Observer& observer)
+    : options_(std::move(options)),
+      codes_(
+          Codes::load_unrotated(options_.codes.empty() ? codes_of_folder(folder) : options_.codes)),
+      clusters_(clusters_in(folder, codes_)),
+      classes_(list_classes(clusters_, codes_)),
+      atlas_(Atlas::fit(codes_)),
+      labeller_(codes_),
+      labels_(options_.labels.empty() ? folder / "labels.csv" : options_.labels, codes_.ids),
+      images_given_(options_.images || !options_.image_files.inputs.empty()) {
+  observer.note("labels are saved in {}, which has {} so far", labels_.path().string(),
+                labels_.read().size());
+  if (!options_.image_files.inputs.empty()) {
+    options_.images = images_of(codes_, options_.image_files);
+  }
+  Descriptors described = atlas_.space.describe(codes_);
+  components_ = atlas_.principal_components(described);
+  const int threads = omp_get_max_threads();
+  anomaly_ = std::async(std::launch::async, [this, threads, all = std::move(described)]() mutable {
+    const ScopedThreads scoped(threads);
+    return atlas_.anomaly(codes_, std::exchange(all, {}));
+  });
+  if (options_.layout) {
+    laid_out_ = std::async(std::launch::async, [this, threads] {
+      const ScopedThreads scoped(threads);
+      anomaly_.wait();
+      return atlas_.lay_out(codes_, options_.layout);
+    });
+  }
+}
+
+std::optional<Explorer::Answer> Explorer::ask(std::string_view question, std::string_view request) {
+  const auto as_answer = [](const Json& json) {
+    return Answer{"application/json", io::as_ascii(json)};
+  };
+  try {
+    const Json given = Json::parse(request.empty() ? "{}" : request);
+    const std::map<std::string_view, std::function<Answer()>> questions{
+        {"run", [&] { return as_answer(describe_run()); }},
+        {"points", [&] { return points(given); }},
+        {"galaxies", [&] { return as_answer(galaxies(given)); }},
+        {"pictures", [&] { return as_answer(pictures(given)); }},
+        {"find", [&] { return as_answer(find(given)); }},
+        {"similar", [&] { return as_answer(similar(given)); }},
+        {"strangest", [&] { return as_answer(strangest(given)); }},
+        {"label", [&] { return as_answer(set_label(given)); }},
+        {"learn", [&] { return as_answer(learn(given)); }},
+        {"export", [&] { return export_rows(given); }}};
+    const auto found = questions.find(question);
+    return found == questions.end() ? std::nullopt : std::optional(found->second());
+  } catch (const Json::exception& error) {
+    fail("the request is malformed: {}", error.what());
+  }
+}
+
+std::vector<Index> Explorer::rows_in(const Json& request, const char* key, Index most) const {
+  const Json& given = request.at(key);
+  const auto is_row = [&](const Json& row) {
+    return row.is_number_unsigned() && row.get<std::uint64_t>() < codes_.ids.size();
+  };
+  if (!given.is_array() || !std::all_of(given.begin(), given.end(), is_row)) {
+    fail("the request names a galaxy that is not in this run");
+  }
+  if (std::ssize(given) > most) {
+    fail("{} galaxies are over the limit of {} for this at once", given.size(), most);
+  }
+  return given.get<std::vector<Index>>();
+}
+
+io::Categories Explorer::current_labels() {
+  const std::scoped_lock lock(labels_mutex_);
+  return categories_of(labels_.read(), codes_.ids.size());
+}
+
+io::Json Explorer::describe_run() {
+  const std::scoped_lock lock(labels_mutex_);
+  return {{"galaxies", codes_.ids.size()},          {"classes", classes_},
+          {"has_tsne", laid_out_.valid()},          {"has_positions", !codes_.positions.empty()},
+          {"labels_file", labels_.path().string()}, {"labels", labels_.read()}};
+}
+
+/// All the x, all the y and all the classes, as 32-bit floats.
+Explorer::Answer Explorer::points(const Json& request) {
+  const bool tsne = request.value("map", "") == "tsne" && laid_out_.valid();
+  const Places& places = tsne ? laid_out_.get() : components_;
+  std::vector<float> numbers(places.x.begin(), places.x.end());
+  numbers.insert(numbers.end(), places.y.begin(), places.y.end());
+  numbers.insert(numbers.end(), clusters_.begin(), clusters_.end());
+  return {"application/octet-stream",
+          {reinterpret_cast<const char*>(numbers.data()), std::span(numbers).size_bytes()}};
+}
+
+io::Json Explorer::galaxies(const Json& request) {
+  const std::vector<Index> rows = rows_in(request, "rows", kPage);
+  const io::CodesFile chosen = codes_.select(rows);
+  Json columns{{"id", chosen.ids}};
+  const io::Table table = io::side_by_side(
+      io::select_columns(chosen.measurements,
+                         {"type", "flags", "p_late", "p_bar", "p_ring", "p_merger", "p_disturbed"}),
+      chosen.positions);
+  for (const io::Column& column : table) {
+    std::visit([&](const auto& cells) { columns[column.name] = cells; }, column.values);
+  }
+  columns["anomaly"] = atlas_.anomaly(chosen, atlas_.space.describe(chosen));
+  return columns;
+}
+
+io::Json Explorer::pictures(const Json& request) {
+  const io::CodesFile chosen = codes_.select(rows_in(request, "rows", kPage));
+  const std::scoped_lock lock(images_mutex_);
+  Json urls = Json::array();
+  const std::string lack = failure_of([&] {
+    if (!options_.images) {
+      options_.images = images_of(codes_, options_.image_files);
+    }
+    for (const Picture& picture :
+         thumbnails_of(*options_.images, chosen, codes_.ids, !images_given_)) {
+      urls.push_back(picture.pixels.empty() ? "" : data_url(picture));
+    }
+  });
+  return {{"urls", std::move(urls)}, {"lack", lack}};
+}
+
+io::Json Explorer::find(const Json& request) const {
+  const std::string id(io::trim(request.at("id").get<std::string>()));
+  const auto found = std::ranges::find(codes_.ids, io::unguard_formula(id));
+  return {{"rows", found == codes_.ids.end() ? Members() : Members{found - codes_.ids.begin()}}};
+}
+
+io::Json Explorer::similar(const Json& request) const {
+  const Descriptors& all = labeller_.directions();
+  const Members examples = rows_in(request, "rows", kMaxLabelledAtOnce);
+  const Members unlike = rows_in(request, "unlike", kMaxLabelledAtOnce);
+  const std::vector<float> cosines =
+      all.along(query_direction(all.select(examples), all.select(unlike)));
+  io::Reals keys(cosines.size());
+  std::ranges::transform(cosines, keys.begin(), std::negate());
+  for (const Members* named : {&examples, &unlike}) {
+    std::ranges::for_each(*named, [&](Index row) { keys[row] = NAN; });
+  }
+  return {{"rows", lowest_rows(keys, codes_.ids, kPage)}};
+}
+
+io::Json Explorer::strangest(const Json& request) const {
+  return {{"rows", strangest_rows(codes_, anomaly_.get(), request.value("flagged", false), kPage)}};
+}
+
+io::Json Explorer::set_label(const Json& request) {
+  constexpr std::size_t kLongest = 100;
+  const Members rows = rows_in(request, "rows", kMaxLabelledAtOnce);
+  const std::string label(io::trim(request.at("label").get<std::string>()));
+  if (label.size() > kLongest ||
+      std::ranges::any_of(label, [](unsigned char letter) { return letter < ' '; })) {
+    fail("a label is one line of at most {} bytes", kLongest);
+  }
+  const std::scoped_lock lock(labels_mutex_);
+  return {{"labels", labels_.set(rows, label)}};
+}
+
+/// With `rank`, also the galaxies with no label that are likeliest to have that one.
+io::Json Explorer::learn(const Json& request) {
+  constexpr Index kSuggestions = 24;
+  const io::Categories labels = current_labels();
+  const Labeller::Lesson lesson = labeller_.learn(labels, kSuggestions);
+  Json answer{{"names", labels.names},
+              {"confusion", lesson.confusion},
+              {"suggested", lesson.suggested},
+              {"rows", Members()}};
+  const Index wanted =
+      std::ranges::find(labels.names, request.value("rank", "")) - labels.names.begin();
+  if (wanted == std::ssize(labels.names)) {
+    return answer;
+  }
+  if (!lesson.discriminant) {
+    answer["rows"] =
+        similar({{"rows", std::vector<std::size_t>(lesson.rows.begin(), lesson.rows.end())},
+                 {"unlike", Members()}})["rows"];
+    return answer;
+  }
+  const Discriminant& discriminant = *lesson.discriminant;
+  io::Reals keys(codes_.ids.size());
+#pragma omp parallel
+  {
+    std::vector<float> chances(labels.names.size());
+#pragma omp for
+    for (Index row = 0; row < std::ssize(keys); ++row) {
+      discriminant.predict(labeller_.directions().row(row), chances);
+      // By the odds, since the best probabilities all round to 1.
+      const double own = std::exchange(chances[wanted], 0);
+      keys[row] = labels.of[row] == io::Categories::kNone
+                      ? std::reduce(chances.begin(), chances.end(), 0.0) / own
+                      : NAN;
+    }
+  }
+  const Members rows = lowest_rows(keys, codes_.ids, kPage);
+  answer["rows"] = rows;
+  answer["probability"] = std::get<io::Reals>(
+      io::column_of<io::Reals>("", rows, [&](Index row) { return 1 / (1 + keys[row]); }).values);
+  return answer;
+}
+
+Explorer::Answer Explorer::export_rows(const Json& request) {
+  const Members rows = rows_in(request, "rows", std::ssize(codes_.ids));
+  const io::Categories labels = current_labels();
+  const auto of_rows = [&](const char* name, const io::Reals& values) {
+    return io::column_of<io::Reals>(name, rows, [&](Index row) { return values[row]; });
+  };
+  io::Table table{io::column_of<io::Texts>("id", rows, [&](Index row) { return codes_.ids[row]; })};
+  const io::Reals unknown(rows.size(), NAN);
+  table = io::side_by_side(std::move(table), codes_.positions.empty()
+                                                 ? io::Table{{"ra", unknown}, {"dec", unknown}}
+                                                 : io::select_rows(codes_.positions, rows));
+  table.push_back(io::column_of<io::Texts>("label", rows, [&](Index row) {
+    return labels.of[row] == io::Categories::kNone ? "" : labels.names[labels.of[row]];
+  }));
+  if (const Labeller::Lesson lesson = labeller_.learn(labels, 0); lesson.discriminant) {
+    io::Table spread = label_columns(labeller_, *lesson.discriminant, labels, rows);
+    table.insert(table.end(),
+                 {{"likeliest_label", std::move(spread[0].values)}, std::move(spread[1])});
+  }
+  table.push_back(
+      io::column_of<io::Integers>("cluster", rows, [&](Index row) { return clusters_[row]; }));
+  table = io::side_by_side(
+      std::move(table),
+      io::select_rows(io::select_columns(codes_.measurements, {"type", "flags"}), rows));
+  table.push_back(of_rows("anomaly", anomaly_.get()));
+  return {"text/csv; charset=utf-8", io::format_csv(table)};
+}
+
+}  // namespace vqmorph

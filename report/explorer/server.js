@@ -1,0 +1,70 @@
+// Asking the server, and the pieces of a page. Text goes in as text nodes only, never as markup.
+const TOKEN = new URLSearchParams(location.search).get('token');
+const element = (id) => document.getElementById(id);
+
+function add(parent, tag, text = '', className = '') {
+  const child = parent.appendChild(document.createElement(tag));
+  child.textContent = text;
+  child.className = className;
+  return child;
+}
+
+function say(text, fault = false) {
+  element('status').textContent = text;
+  element('status').className = fault ? 'fault' : '';
+}
+
+/** A handler whose failure is shown to the user. */
+const reported = (work) => async (...given) => {
+  try {
+    await work(...given);
+  } catch (error) {
+    say(error.message, true);
+  }
+};
+
+async function request(question, body) {
+  const response = await fetch(`/api/${question}?token=${encodeURIComponent(TOKEN)}`, {
+                     method: 'POST',
+                     body: JSON.stringify(body)
+                   }).catch(() => {
+    throw new Error('The explorer has stopped. Start it again, and open its new address.');
+  });
+  if (!response.ok) {
+    throw new Error(await response.text());
+  }
+  return response;
+}
+
+const ask = async (question, body = {}) => (await request(question, body)).json();
+
+/** Asks about many rows at once, and remembers the latest answers. `pick` takes one row's. */
+function remembering(question, pick) {
+  const known = new Map();
+  return (rows) => {
+    for (const old of known.size > 4000 ? [...known.keys()].slice(0, 2000) : []) {
+      known.delete(old);
+    }
+    const wanted = rows.filter((row) => !known.has(row));
+    for (let first = 0; first < wanted.length; first += 240) {
+      const part = wanted.slice(first, first + 240);
+      const answer = ask(question, {rows: part});
+      answer.catch(() => part.forEach((row) => known.delete(row)));
+      part.forEach((row, i) => known.set(row, answer.then((all) => pick(all, i))));
+    }
+    return Promise.all(rows.map((row) => known.get(row)));
+  };
+}
+
+const factsOf = remembering(
+    'galaxies',
+    (columns, i) =>
+        Object.fromEntries(Object.entries(columns).map(([name, cells]) => [name, cells[i]])));
+
+/** Each is a data URL, or empty. */
+const picturesOf = remembering('pictures', ({urls, lack}, i) => {
+  if (lack) {
+    say(`There are no pictures: ${lack}. --images gives them.`, true);
+  }
+  return urls[i] ?? '';
+});

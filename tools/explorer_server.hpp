@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "pipeline/exploring/explorer.hpp"
+
+namespace vqmorph {
+
+/// Serves an Explorer and its page over HTTP, on the loopback address and on threads of its own,
+/// for as long as it lives. Every request needs the token in its URL. It opens no file by a name
+/// that a request gives.
+class ExplorerServer {
+ public:
+  /// Port 0 takes any that is free. Throws if another is taken.
+  ExplorerServer(std::shared_ptr<Explorer> explorer, int port);
+  ExplorerServer(const ExplorerServer&) = delete;
+  ExplorerServer& operator=(const ExplorerServer&) = delete;
+  ~ExplorerServer();
+
+  [[nodiscard]] std::string url() const;
+
+ private:
+  class Listener;
+  std::unique_ptr<Listener> listener_;
+};
+
+}  // namespace vqmorph
