@@ -8,6 +8,9 @@ target_link_libraries(benchmarks PRIVATE vqmorph_cluster vqmorph_devices vqmorph
 add_executable(peer_driver peer_driver.cpp)
 target_link_libraries(peer_driver PRIVATE vqmorph_pipeline)
 
+add_executable(encode_share encode_share.cpp)
+target_link_libraries(encode_share PRIVATE vqmorph_pipeline)
+
 # The kernel lab. Each file in lab/variants registers itself, so a new one needs no line here.
 file(GLOB cpu_variants CONFIGURE_DEPENDS lab/variants/*.cpp)
 file(GLOB cuda_variants CONFIGURE_DEPENDS lab/variants/*.cu)

@@ -13,11 +13,12 @@ import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from astropy.io import fits
 from astropy.table import Table
+from numpy.typing import NDArray
 from programs import BIN, print_table, run
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -26,6 +27,7 @@ from sklearn.metrics import roc_auc_score
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "browser"))
 import page  # type: ignore[import-not-found]
 
+Array: TypeAlias = NDArray[Any]
 PARTS = ("labels", "suggestions", "search", "anomaly", "million")
 BANDS = (0, 0.5, 0.7, 0.9, 1.01)
 
@@ -48,11 +50,11 @@ class Bench:
         fits.table_to_hdu(table).writeto(self.folder / name, overwrite=True)
         return self.folder / name
 
-    def write_labels(self, ids: Any, types: Any) -> Path:
+    def write_labels(self, ids: Array, types: Array) -> Path:
         Table({"id": ids, "type": types}).write(self.folder / "mine.csv", overwrite=True)
         return self.folder / "mine.csv"
 
-    def spread(self, rows: Any, codes: Path | None = None) -> tuple[Table, dict[str, Any]]:
+    def spread(self, rows: Array, codes: Path | None = None) -> tuple[Table, dict[str, Any]]:
         labels, output = (
             self.write_labels(self.ids[rows], self.types[rows]),
             self.folder / "spread.csv",
@@ -125,7 +127,7 @@ class Bench:
             ],
         )
 
-    def found(self, *arguments: str) -> Any:
+    def found(self, *arguments: str) -> Array:
         printed = subprocess.check_output(
             [BIN / "hcluster", "similar", self.codes, *arguments, "--quiet"], text=True
         )
@@ -194,7 +196,7 @@ class Bench:
         )
 
     def million(self) -> None:
-        """The real galaxies come first, and have pictures. The rest are copies with codes changed."""
+        """The real galaxies come first, with pictures. The rest are copies with changed codes."""
         count, known = self.options.size, len(self.ids)
         table = self.table[np.arange(count) % known]
         table["id"] = [*self.ids, *(f"copy{row}" for row in range(known, count))]
@@ -240,7 +242,8 @@ class Bench:
                     ):
                         seconds[name] = browser.execute_async_script(
                             "const [question, body, done] = arguments, start = performance.now();"
-                            "ask(question, body).then(() => done((performance.now() - start) / 1000))",
+                            "ask(question, body)"
+                            ".then(() => done((performance.now() - start) / 1000))",
                             question,
                             request,
                         )

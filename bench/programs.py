@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,15 @@ def run(program: str, *arguments: object) -> None:
     command = [str(BIN / program), *map(str, arguments), "--quiet"]
     if status := subprocess.run(command, check=False).returncode:
         sys.exit(status)
+
+
+def seconds_and_peak(program: Path, *arguments: object) -> tuple[float, float]:
+    """The whole process's seconds and peak MiB. A child of Python would inherit its peak."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        command = [program, *arguments, "--force", "--quiet"]
+        start = time.perf_counter()
+        subprocess.run(["time", "-f", "%M", "-o", report.name, *map(str, command)], check=True)
+        return time.perf_counter() - start, int(report.read()) / 1024
 
 
 def summary_of(program: str, folder: Path, *arguments: object) -> dict[str, Any]:

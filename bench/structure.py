@@ -1,7 +1,9 @@
 """Compares our structural measurements with statmorph's on FITS cutouts, and with known indices."""
 
 import argparse
+import sys
 import tempfile
+import time
 import warnings
 from pathlib import Path
 
@@ -15,9 +17,13 @@ from astropy.stats import sigma_clipped_stats
 from astropy.table import Table
 from numpy.typing import NDArray
 from photutils.segmentation import SourceFinder
-from programs import print_table, run
+from programs import BIN, print_table, run
 from scipy.ndimage import binary_dilation, gaussian_filter
 from scipy.stats import spearmanr
+
+sys.path.insert(0, str(BIN.parent / "python"))
+
+import vqmorph
 
 THEIRS = {
     "gini": "gini",
@@ -67,7 +73,10 @@ def theirs(path: Path, contrast: float, alike: bool = False) -> statmorph.Source
         given["psf"] = Gaussian2DKernel(SDSS_SEEING / 2.355).array
     else:
         given["mask"] = mask
-    return statmorph.source_morphology(image - sky, own.astype(int), **given)[0]
+    start = time.thread_time()
+    found = statmorph.source_morphology(image - sky, own.astype(int), **given)[0]
+    found.seconds = time.thread_time() - start
+    return found
 
 
 def against_statmorph(folder: Path, cutouts: Path) -> None:
@@ -92,6 +101,15 @@ def against_statmorph(folder: Path, cutouts: Path) -> None:
     angles = np.degrees([m.orientation_asymmetry for m in alike])
     gaps = abs((table["position_angle"] - angles + 90) % 180 - 90)
     print(f"\nposition angles differ by {np.nanmedian(gaps):.1f} degrees in the median")
+    start = time.process_time()
+    for _ in range(5):
+        vqmorph.measure(cutouts, threads=1, quiet=True)
+    mine = (time.process_time() - start) / 5 / len(table)
+    others = [np.mean([m.seconds for m in found]) for found in runs]
+    print_table(
+        ["ms a galaxy: ours", *names[:3]],
+        [[f"{1e3 * mine:.2f}", *(f"{1e3 * s:.0f} ({s / mine:.0f} times)" for s in others)]],
+    )
 
 
 def draw(index: float, random: np.random.Generator) -> NDArray[np.int64]:

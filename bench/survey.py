@@ -1,34 +1,25 @@
-"""Times hcluster beside SciPy and at scale, and measures encode and assign as their input grows.
+"""Times hcluster beside SciPy and at scale, and measures assign as its input grows.
 
 The codes are drawn from real ones, with a share of each row's positions taken from other rows.
 """
 
 import argparse
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import TypeAlias
 
 import fastcluster
 import h5py
 import numpy as np
 from astropy.io import fits
 from astropy.table import Table
+from drawn_codes import Codes, draw_codes, read_codes, write_codes
 from numpy.typing import NDArray
-from programs import BIN, print_table, run
+from programs import BIN, print_table, run, seconds_and_peak
 from scipy.spatial.distance import pdist
 
-Codes: TypeAlias = NDArray[np.uint8]
-PARTS = ("peer", "scale", "assign", "encode", "report")
-
-
-def read_codes(path: Path) -> Codes:
-    table = Table.read(path)
-    if "code" in table.colnames:
-        return np.asarray(table["code"], np.uint8)
-    return np.column_stack([table[f"f{p}"] for p in range(64)]).astype(np.uint8)
+PARTS = ("peer", "scale", "assign", "report")
 
 
 class Survey:
@@ -37,22 +28,11 @@ class Survey:
         self.real = read_codes(options.codes)
 
     def draw(self, count: int) -> tuple[Codes, Path]:
-        random = np.random.default_rng(count)
-        codes = self.real[random.integers(len(self.real), size=count)]
-        for position in range(codes.shape[1]):
-            rows = random.random(count) < self.options.swap
-            codes[rows, position] = random.choice(self.real[:, position], rows.sum())
-        path = self.folder / f"{count}.fits"
-        Table({"id": np.arange(count), "code": codes}).write(path, overwrite=True)
-        return codes, path
+        codes = draw_codes(self.real, count, self.options.swap)
+        return codes, write_codes(codes, self.folder / f"{count}.fits")
 
     def measure(self, program: str, *arguments: object, output: str) -> tuple[float, float]:
-        """The whole process's seconds and peak MiB. A child of Python would inherit its peak."""
-        report = self.folder / "time.txt"
-        command = [BIN / program, *arguments, "-o", self.folder / output, "--force", "--quiet"]
-        start = time.perf_counter()
-        subprocess.run(["time", "-f", "%M", "-o", report, *map(str, command)], check=True)
-        return time.perf_counter() - start, int(report.read_text()) / 1024
+        return seconds_and_peak(BIN / program, *arguments, "-o", self.folder / output)
 
     def tree(self, codes: Path, method: str = "ward") -> tuple[float, float]:
         device = self.options.device
@@ -102,19 +82,10 @@ class Survey:
             )
             for n in (100_000, 1_000_000, 10_000_000)
         }
-        print_rates("assigned", found)
-
-    def encode(self) -> None:
-        found, recipe = {}, ("--recipe", self.options.recipe)
-        for n in (5_000, 50_000):
-            stamps, model = self.folder / f"{n}.h5", self.folder / "run" / "model.h5"
-            run("vqtrain", "simulate", "-n", n, "-o", stamps)
-            if not model.exists():
-                run("vqtrain", stamps, "-o", model.parent, "--steps", 1, "--sample", 64, *recipe)
-            command = ("vqtrain", "encode", model, stamps, "--device", self.options.device)
-            found[n] = self.measure(*command, "--no-measure", output="e.fits")
-        print_rates("encoded", found)
-        print_rates("encoded and measured", {n: self.measure(*command, output="e.fits")})
+        print_table(
+            ["assigned", "galaxies a minute", "peak MiB"],
+            [[n, f"{60 * n / seconds:.3g}", f"{peak:.0f}"] for n, (seconds, peak) in found.items()],
+        )
 
     def report(self) -> None:
         """With all that a report can have: images, a model, measurements and labels."""
@@ -150,13 +121,6 @@ class Survey:
         print_table(["galaxies", "classes", "s, classes alone", "s, with report", "MB"], results)
 
 
-def print_rates(title: str, found: dict[int, tuple[float, float]]) -> None:
-    print_table(
-        [title, "galaxies a minute", "peak MiB"],
-        [[n, f"{60 * n / seconds:.3g}", f"{memory:.0f}"] for n, (seconds, memory) in found.items()],
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("codes", type=Path, help="real galaxies' codes, as for hcluster")
@@ -164,7 +128,6 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=(10_000, 100_000, 1_000_000))
     parser.add_argument("--methods", nargs="+", default=("divisive", "ward"))
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--recipe", default="types", help="for the part encode")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

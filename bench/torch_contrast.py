@@ -9,12 +9,12 @@ from torch.nn import functional
 SIDE, FIELD, BLUR_REACH, TEMPERATURE, COMMITMENT = 32, 0.8, 7, 0.1, 0.25
 
 
-def blur_matrix(sigma: float) -> Tensor:
+def blur_matrix(sigma: float, side: int = SIDE) -> Tensor:
     """A Gaussian blur along one axis, with the edges continued outwards."""
     offsets = torch.arange(-BLUR_REACH, BLUR_REACH + 1)
     taps = torch.softmax(-(offsets**2) / (2 * sigma**2), 0)
-    sources = (torch.arange(SIDE)[:, None] + offsets).clamp(0, SIDE - 1)
-    return torch.zeros(SIDE, SIDE).scatter_add(1, sources, taps.expand(SIDE, -1))
+    sources = (torch.arange(side)[:, None] + offsets).clamp(0, side - 1)
+    return torch.zeros(side, side).scatter_add(1, sources, taps.expand(side, -1))
 
 
 def rotation(angle: Tensor) -> Tensor:
@@ -73,6 +73,28 @@ def normalise(rows: Tensor) -> Tensor:
     return rows * (rows.square().mean(1, keepdim=True) + 1e-6).rsqrt()
 
 
+def nearest(latents: Tensor, codebook: Tensor) -> Tensor:
+    with torch.no_grad(), torch.autocast(latents.device.type, enabled=False):
+        return (codebook.square().sum(1) - 2 * latents.view(-1, 64, 4) @ codebook.T).argmin(-1)
+
+
+def quantise(z: Tensor, codebook: Tensor) -> tuple[Tensor, Tensor]:
+    """The nearest vectors, which pass their gradient straight through, and the quantiser's loss."""
+    e = functional.embedding(nearest(z, codebook), codebook).flatten(1)
+    loss = functional.mse_loss(e, z.detach()) + COMMITMENT * functional.mse_loss(z, e.detach())
+    return z + (e - z).detach(), loss
+
+
+def pair_loss(rows: Tensor, temperature: float) -> Tensor:
+    """NT-Xent, for rows that come in pairs."""
+    points = normalise(rows)
+    numbers = torch.arange(len(points), device=points.device)
+    logits = (points @ points.T).float() / (points.shape[1] * temperature)
+    return functional.cross_entropy(
+        logits.masked_fill(numbers[:, None] == numbers, -torch.inf), numbers ^ 1
+    )
+
+
 class Contrastive(nn.Module):
     """It leaves out the revival of unused codes and the schedule, which favours the peer."""
 
@@ -103,30 +125,16 @@ class Contrastive(nn.Module):
         maps: Tensor = self.encoder(views)
         return (self.rings @ maps.flatten(2).transpose(1, 2)).flatten(1)
 
-    def nearest(self, latents: Tensor) -> Tensor:
-        with torch.no_grad(), torch.autocast(latents.device.type, enabled=False):
-            scores = self.codebook.square().sum(1) - 2 * latents.view(-1, 64, 4) @ self.codebook.T
-            return scores.argmin(-1)
-
     def encode(self, stamps: Tensor) -> Tensor:
         features = self.features(stamps, True).view(len(stamps), 8, -1).mean(1)
-        return self.nearest(normalise(self.projection(features).float()))
+        return nearest(normalise(self.projection(features).float()), self.codebook)
 
     def forward(self, stamps: Tensor) -> Tensor:
         """The loss."""
         twice = stamps.repeat_interleave(2, 0)
         projected = self.projection(self.features(twice, False)).float()
         z = normalise(projected - projected.mean(0))
-        e = functional.embedding(self.nearest(z), self.codebook).flatten(1)
-        quantised = z + (e - z).detach()
+        quantised, loss = quantise(z, self.codebook)
         drawn = self.decoder(self.map(quantised).relu().view(-1, 4, 4, 32).permute(0, 3, 1, 2))
-        points = normalise(self.head(quantised).float())
-        rows = torch.arange(len(points), device=points.device)
-        logits = (points @ points.T).float() / (64 * TEMPERATURE)
-        logits = logits.masked_fill(rows[:, None] == rows, -torch.inf)
-        return (
-            functional.mse_loss(drawn.float(), twice) / self.variance
-            + functional.cross_entropy(logits, rows ^ 1)
-            + functional.mse_loss(e, z.detach())
-            + COMMITMENT * functional.mse_loss(z, e.detach())
-        )
+        loss = loss + functional.mse_loss(drawn.float(), twice) / self.variance
+        return loss + pair_loss(self.head(quantised).float(), TEMPERATURE)

@@ -7,10 +7,11 @@ import torch
 from torch import Tensor
 from torch_contrast import Contrastive
 from torch_model import VqVae
+from torch_types import Taught
 
 Work = Callable[[], object]
-Model = VqVae | Contrastive
-RECIPES: dict[str, type[Model]] = {"paper": VqVae, "contrast": Contrastive}
+Model = VqVae | Contrastive | Taught
+RECIPES: dict[str, type[Model]] = {"types": Taught, "paper": VqVae, "contrast": Contrastive}
 
 
 @dataclass(frozen=True)

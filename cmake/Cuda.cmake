@@ -48,8 +48,8 @@ enable_language(CUDA)
 # CMake 3.25 does not know nvcc's flag for C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-# Line numbers for compute-sanitizer's reports.
-string(APPEND CMAKE_CUDA_FLAGS " -lineinfo")
+# Line numbers for compute-sanitizer's reports, and std::array and the like in device code.
+string(APPEND CMAKE_CUDA_FLAGS " -lineinfo --expt-relaxed-constexpr")
 
 set(VQMORPH_HAS_CUDA ON)
 # cuDNN comes first, since the toolkit may hold another.

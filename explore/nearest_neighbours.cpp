@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/cpu/floats.hpp"
+#include "kernels/vectorised.hpp"
 
 namespace vqmorph {
 namespace {

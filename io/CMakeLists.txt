@@ -31,6 +31,7 @@ add_library(vqmorph_io
   images/sources.cpp
   images/stamp_shards.cpp
   images/stamps.cpp
+  images/unpacked_frames.cpp
   images/wcs.cpp
   images/wcs_cards.cpp
   results/codes_file.cpp

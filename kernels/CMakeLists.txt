@@ -9,10 +9,12 @@ add_library(vqmorph_kernels
   cpu/bias_gradient.cpp
   cpu/ring_pool.cpp
   cpu/close_pairs.cpp
+  cpu/close_pairs_kernels.cpp
   cpu/convolution.cpp
   cpu/end_step.cpp
   cpu/epilogue.cpp
   cpu/floats.cpp
+  cpu/galaxies.cpp
   cpu/hamming.cpp
   cpu/hamming_x86.cpp
   cpu/loss.cpp
@@ -34,6 +36,8 @@ add_library(vqmorph_kernels
 target_link_libraries(vqmorph_kernels PUBLIC vqmorph_base PRIVATE deps::dnnl)
 # Lets loops with square roots and selects vectorise. Neither flag changes a result.
 target_compile_options(vqmorph_kernels PRIVATE -fno-math-errno -fno-trapping-math)
+# Fused multiplications would make stamps and measurements depend on the processor.
+set_source_files_properties(cpu/galaxies.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(cpu/winograd/kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
 # The choice of back end, and the CUDA one. It is a target of its own so that the tests can build
@@ -54,6 +58,7 @@ if(VQMORPH_HAS_CUDA)
     cudnn_plan.cpp
     end_step.cu
     fork.cpp
+    galaxies.cu
     gather.cu
     gradient_sums.cu
     graph.cpp

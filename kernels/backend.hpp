@@ -12,8 +12,9 @@
 
 namespace vqmorph {
 
-/// A planned operation, bound to its operands. Calling it allocates nothing (but for Shuffle and
-/// ClosePairs) and may return before the work is done. It must not outlive its back end.
+/// A planned operation, bound to its operands. Calling it allocates nothing (but for Shuffle,
+/// ClosePairs, Standardise and Measure) and may return before the work is done. It must not outlive
+/// its back end.
 using Operation = std::function<void()>;
 
 inline Operation chain(std::vector<Operation> operations) {
@@ -69,6 +70,15 @@ class Backend {
   /// Copies in any direction, after all earlier operations, and waits until it is done.
   virtual void copy(void* to, const void* from, Index bytes) = 0;
   virtual void synchronize() = 0;
+  /// Host memory through which to fill or read a block: pinned, or the block itself where the host
+  /// can reach that.
+  virtual std::shared_ptr<void> host_side(const std::shared_ptr<void>& block, Index /*bytes*/) {
+    return block;
+  }
+  /// As `copy`, but it may not wait. Any host memory must be the host side of a block.
+  virtual void start_copy(void* to, const void* from, Index bytes) {
+    copy(to, from, to == from ? 0 : bytes);
+  }
 
   /// Chooses the algorithm and allocates its scratch memory. Trying one may overwrite the results.
   virtual Operation plan(const OperationSpec& spec) = 0;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "base/findings.hpp"
 #include "kernels/conv_shape.hpp"
 #include "kernels/tensor.hpp"
 #include "kernels/view_style.hpp"
@@ -349,10 +350,56 @@ struct ClosePairs : BitPlanes {
   View<std::uint32_t> count;
 };
 
+/// One galaxy's image among those of a batch, which may differ in size. A pixel that is not finite
+/// is missing. Any other bands follow the first.
+struct BatchedImage {
+  Index offset = 0;  ///< Of its first pixel.
+  std::int32_t height = 0;
+  std::int32_t width = 0;
+  bool sky_removed = false;
+  Sky border_sky{0, NAN};  ///< For Measure, if it is already known.
+  double seeing = 0;       ///< For Measure: the full width at half maximum, or 0 to fit it.
+};
+
+struct ImageBatch {
+  View<const float> pixels{};
+  View<const BatchedImage> images{};
+  Index longest = 0;  ///< No image has a longer side,
+  Index widest = 0;   ///< and none has a longer short side.
+};
+
+/// The steps of Standardise that an ablation can leave out, and its lens.
+struct StampStyle {
+  bool deblend = true;
+  bool stretch = true;
+  bool resize = true;
+  bool round = true;
+  bool fisheye = false;  ///< It keeps the neighbours, and half of the flattening.
+};
+
+/// The galaxy at the centre of each image, without its sky, stretched, laid along the x axis, made
+/// rounder and brought to a standard size, as galaxy/standardise.hpp lays down. Nothing outside the
+/// largest circle about the centre is looked at, so a rotated image gives the same stamp. Other
+/// bands lose their own sky, and take all else from the first, which keeps the colours. A blank
+/// image's stamp is left as it was.
+struct Standardise : ImageBatch {
+  StampStyle style{};
+  Index side = 0;  ///< 0 for the findings alone.
+  Index bands = 1;
+  View<float> stamps{};
+  View<Findings> findings{};
+};
+
+/// The structure of the galaxy at the centre of each image, with its sky and its neighbours taken
+/// out, as galaxy/structure.hpp lays down.
+struct Measure : ImageBatch {
+  View<Structure> structures{};
+};
+
 using OperationSpec =
     std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Pool, Upsample, RingPool,
                  Centre, Normalise, Shuffle, Gather, Views, Quantise, StraightThrough,
                  LearnCodebook, PixelLoss, NtXent, Silhouette, SilhouetteGradient, Adam, EndStep,
-                 Hamming, ClosePairs>;
+                 Hamming, ClosePairs, Standardise, Measure>;
 
 }  // namespace vqmorph

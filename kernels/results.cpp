@@ -33,6 +33,9 @@ Results results(const Adam&) { return {}; }
 Results results(const EndStep&) { return {}; }
 Results results(const Hamming&) { return {}; }
 Results results(const ClosePairs&) { return {}; }
+// The GPU's trial compares these two by their findings, since they are in no Program.
+Results results(const Standardise&) { return {}; }
+Results results(const Measure&) { return {}; }
 
 }  // namespace
 

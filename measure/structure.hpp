@@ -1,28 +1,13 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <optional>
+#include <vector>
 
+#include "prep/galaxy_batch.hpp"
 #include "prep/sky.hpp"
 
 namespace vqmorph {
-
-/// docs/measurements.md defines these. Lengths are in pixels, and what cannot be measured is NaN.
-struct Structure {
-  double concentration = NAN;
-  double asymmetry = NAN;
-  double smoothness = NAN;
-  double gini = NAN;
-  double m20 = NAN;
-  double half_light_radius = NAN;
-  double axis_ratio = NAN;
-  double position_angle = NAN;  ///< Degrees in [0, 180), from the x axis towards the y axis.
-  double sersic_index = NAN;
-  double petrosian_radius = NAN;
-  double flux = NAN;
-  bool reliable = false;  ///< The galaxy is resolved, well above the noise, and inside the image.
-};
 
 struct Quantity {
   const char* name;
@@ -52,5 +37,13 @@ struct MeasureOptions {
 
 /// Of the galaxy at the centre of the image, with its sky and its neighbours taken out.
 Structure measure_structure(const Image& image, const MeasureOptions& options = {});
+
+struct MeasureJob {
+  const Image* image;
+  MeasureOptions options{};
+};
+
+/// The same for many, on the batch's back end.
+std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const MeasureJob> jobs);
 
 }  // namespace vqmorph

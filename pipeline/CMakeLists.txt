@@ -16,6 +16,7 @@ add_library(vqmorph_pipeline
   measuring.cpp
   model.cpp
   model_settings.cpp
+  preparing_check.cpp
   recipe.cpp
   run_folder.cpp
   run_report.cpp

@@ -40,7 +40,8 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
   codes.require_unique_ids();
   if (method.needs_rotated && codes.rotated.rows() == 0) {
     fail(
-        "{}: has no codes of rotated copies, which `method` {} needs; encode the images, or use "
+        "{}: has no codes of rotated copies, which `method` {} needs; encode the images with "
+        "`rotated`, or use "
         "another method",
         codes.name(), method.name);
   }

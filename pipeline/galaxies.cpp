@@ -1,17 +1,22 @@
 #include "pipeline/galaxies.hpp"
 
+#include <omp.h>
+
+#include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "base/read_ahead.hpp"
 #include "io/formats/hdf5_file.hpp"
 #include "io/results/checksum.hpp"
+#include "pipeline/compute.hpp"
 #include "pipeline/model_settings.hpp"
 #include "pipeline/skipping.hpp"
 
 namespace vqmorph {
 namespace {
 
-/// A multiple of the encoder's batch.
-constexpr Index kChunk = 256;
+/// Multiples of the encoder's batch. A GPU works on thousands of galaxies at once.
+constexpr Index kCpuChunk = 256;
+constexpr Index kGpuChunk = 4096;
 
 /// Of large images fewer are taken, so that a chunk stays within 128 MiB.
 constexpr Index kChunkPixels = Index{32} << 20;
@@ -43,87 +48,109 @@ void require_prepared_alike(const io::Stamp& stamp, const Preprocessing& wanted)
   }
 }
 
-/// One pass over a galaxy's image gives its stamp, its structure and its rotated copy.
-Structure prepare_galaxy(io::Stamp& stamp, const Preprocessing& preprocessing, const Extras& extras,
-                         StampSpan own, StampSpan rotated) {
-  const StampMethod* prepared_by = method_of(stamp, preprocessing);
-  const Prepared prepared = prepare_stamp(observation_of(stamp, preprocessing), preprocessing, own);
-  stamp.flags |= stamp.prepared_by.empty() ? prepared.flags : 0;
-  Structure structure;
-  if (!extras.measuring.off) {
-    if (!is_standardised(prepared_by)) {
-      structure = measure_structure(prepared.view, {extras.measuring.seeing, prepared.scale,
-                                                    prepared_by != nullptr, prepared.border_sky});
-    }
-    structure.flux *= stamp.flux_unit;
-    // A picture's y axis points down, and the angle is of the galaxy as it is shown.
-    if (stamp.top_down) {
-      structure.position_angle = std::fmod(180 - structure.position_angle, 180);
-    }
-    stamp.flags |= structure.reliable ? 0 : kUnreliableStructure;
-  }
-  if (extras.rotation_seed) {
-    prepare_rotated(prepared, prepared_by, preprocessing,
-                    Random(hash_combine(*extras.rotation_seed, stamp.id)).angle(), own.values,
-                    rotated);
-  }
-  return structure;
+/// Galaxies for which the host has done all that it can alone.
+struct Begun {
+  std::vector<io::Stamp> read;  ///< Their pixels have gone to the jobs.
+  std::vector<Origin> origins{};
+  std::vector<float> stamps{};
+  std::vector<StampJob> jobs{};
+};
+
+std::span<float> slot(std::span<float> all, Index i, StampShape shape) {
+  return all.empty() ? all : all.subspan(i * shape.count(), shape.count());
 }
 
-Galaxies prepare_chunk(std::vector<io::Stamp> stamps, const Recipe& recipe, const Extras& extras) {
+Begun begin_chunk(std::vector<io::Stamp> read, const Recipe& recipe, bool stamps) {
   const StampShape shape = recipe.network.stamp;
-  const Index count = std::ssize(stamps);
-  Galaxies chunk;
-  chunk.stamps.resize(count * shape.count());
-  chunk.rotated.resize(extras.rotation_seed ? chunk.stamps.size() : 0);
-  std::vector<Structure> structures(count);
-  std::vector<Origin> origins(count);
-  const auto slot = [&](std::span<float> all, Index i) {
-    return all.empty() ? all : all.subspan(i * shape.count(), shape.count());
-  };
-  std::exception_ptr fatal;  // An exception must not leave an OpenMP region.
-#pragma omp parallel for schedule(dynamic, 4)
-  for (Index i = 0; i < count; ++i) {
-    try {
-      if (stamps[i].fault.empty()) {
-        origins[i] = {stamps[i].position, image_crc(stamps[i])};
-        structures[i] =
-            prepare_galaxy(stamps[i], recipe.preprocessing, extras, {slot(chunk.stamps, i), shape},
-                           {slot(chunk.rotated, i), shape});
-      }
-    } catch (const UnusableGalaxy& error) {
-      stamps[i].fault = error.what();
-    } catch (...) {
-#pragma omp critical
-      fatal = std::current_exception();
+  const Index count = std::ssize(read);
+  Begun begun{std::move(read), std::vector<Origin>(count),
+              std::vector<float>(stamps ? count * shape.count() : 0), std::vector<StampJob>(count)};
+  parallel_for(count, [&](Index i) {
+    io::Stamp& stamp = begun.read[i];
+    const StampSpan own{slot(begun.stamps, i, shape), shape};
+    if (!stamp.fault.empty()) {
+      begun.jobs[i] = {.stamp = own, .fault = stamp.fault};
+      return;
+    }
+    begun.origins[i] = {stamp.position, image_crc(stamp)};
+    begun.jobs[i] =
+        begin_stamp(observation_of(stamp, recipe.preprocessing), recipe.preprocessing, own);
+  });
+  return begun;
+}
+
+/// In the units and the orientation of the files.
+std::vector<Structure> measure_chunk(GalaxyBatch& batch, const Begun& begun, double seeing) {
+  std::vector<MeasureJob> jobs;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < begun.jobs.size(); ++i) {
+    if (const StampJob& job = begun.jobs[i];
+        job.fault.empty() && !is_standardised(job.prepared_by)) {
+      jobs.push_back(
+          {&job.prepared.view,
+           {seeing, job.prepared.scale, job.prepared_by != nullptr, job.prepared.border_sky}});
+      places.push_back(i);
     }
   }
-  if (fatal) {
-    std::rethrow_exception(fatal);
+  std::vector<Structure> structures(begun.jobs.size());
+  for (auto place = places.begin(); Structure found : measure_structures(batch, jobs)) {
+    const io::Stamp& stamp = begun.read[*place];
+    found.flux *= stamp.flux_unit;
+    // A picture's y axis points down, and the angle is of the galaxy as it is shown.
+    if (stamp.top_down) {
+      found.position_angle = std::fmod(180 - found.position_angle, 180);
+    }
+    structures[*place++] = found;
   }
-  for (Index i = 0; i < count; ++i) {
-    io::Stamp& stamp = stamps[i];
-    if (!stamp.fault.empty()) {
-      chunk.skipped.push_back({stamp.id, stamp.file, stamp.fault});
+  return structures;
+}
+
+Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, const Extras& extras) {
+  const StampShape shape = recipe.network.stamp;
+  finish_stamps(batch, begun.jobs, recipe.preprocessing);
+  const std::vector<Structure> structures =
+      extras.measuring.off ? std::vector<Structure>()
+                           : measure_chunk(batch, begun, extras.measuring.seeing);
+  Galaxies chunk;
+  if (extras.rotation_seed) {
+    std::vector<double> angles(begun.read.size());
+    std::ranges::transform(begun.read, angles.begin(),
+                           [seed = *extras.rotation_seed](const io::Stamp& stamp) {
+                             return Random(hash_combine(seed, stamp.id)).angle();
+                           });
+    chunk.rotated.resize(begun.stamps.size());
+    prepare_rotated(batch, begun.jobs, recipe.preprocessing, angles, chunk.rotated);
+  }
+  chunk.stamps = std::move(begun.stamps);
+  for (Index i = 0; i < std::ssize(begun.read); ++i) {
+    io::Stamp& stamp = begun.read[i];
+    if (const std::string& fault = begun.jobs[i].fault; !fault.empty()) {
+      chunk.skipped.push_back({stamp.id, stamp.file, fault});
       continue;
     }
-    if (!stamp.prepared_by.empty() && stamp.prepared_by != chunk.prepared_by) {
+    if (stamp.prepared_by.empty()) {
+      stamp.flags |= begun.jobs[i].prepared.flags;
+    } else if (stamp.prepared_by != chunk.prepared_by) {
       require_prepared_alike(stamp, recipe.preprocessing);
       chunk.prepared_by = stamp.prepared_by;
     }
     if (chunk.size() < i) {
-      std::ranges::copy(slot(chunk.stamps, i), slot(chunk.stamps, chunk.size()).begin());
-      std::ranges::copy(slot(chunk.rotated, i), slot(chunk.rotated, chunk.size()).begin());
+      std::ranges::copy(slot(chunk.stamps, i, shape),
+                        slot(chunk.stamps, chunk.size(), shape).begin());
+      std::ranges::copy(slot(chunk.rotated, i, shape),
+                        slot(chunk.rotated, chunk.size(), shape).begin());
+    }
+    if (!structures.empty()) {
+      chunk.structures.push_back(structures[i]);
+      stamp.flags |= structures[i].reliable ? 0 : kUnreliableStructure;
     }
     chunk.ids.push_back(std::move(stamp.id));
     chunk.flags.push_back(stamp.flags);
-    chunk.origins.push_back(origins[i]);
-    if (!extras.measuring.off) {
-      chunk.structures.push_back(structures[i]);
-    }
+    chunk.origins.push_back(begun.origins[i]);
   }
-  chunk.stamps.resize(chunk.size() * shape.count());
-  chunk.rotated.resize(extras.rotation_seed ? chunk.stamps.size() : 0);
+  for (std::vector<float>* stamps : {&chunk.stamps, &chunk.rotated}) {
+    stamps->resize(stamps->empty() ? 0 : chunk.size() * shape.count());
+  }
   return chunk;
 }
 
@@ -176,13 +203,14 @@ Observation observation_of(io::Stamp& stamp, const Preprocessing& preprocessing)
 
 void stream_galaxies(const ImageSource& images, const Recipe& recipe, const GalaxySink& sink) {
   using Stamps = std::vector<io::Stamp>;
+  const bool on_gpu = sink.backend != nullptr && sink.backend->name() != "cpu";
   const auto read = [&](const std::function<void(Stamps)>& hand_over) {
     Stamps stamps;
     Index pixels = 0;
     const auto collect = [&](io::Stamp stamp) {
       pixels += std::ssize(stamp.image.pixels) * (1 + std::ssize(stamp.other_bands));
       stamps.push_back(std::move(stamp));
-      if (std::ssize(stamps) == kChunk || pixels >= kChunkPixels) {
+      if (std::ssize(stamps) == (on_gpu ? kGpuChunk : kCpuChunk) || pixels >= kChunkPixels) {
         hand_over(std::exchange(stamps, {}));
         pixels = 0;
       }
@@ -192,9 +220,20 @@ void stream_galaxies(const ImageSource& images, const Recipe& recipe, const Gala
       hand_over(std::move(stamps));
     }
   };
-  read_ahead<Stamps>(read, [&](Stamps stamps) {
-    sink.consume(prepare_chunk(std::move(stamps), recipe, sink.extras()));
-  });
+  const auto begin = [&, threads = omp_get_max_threads()](const std::function<void(Begun)>& next) {
+    const ScopedThreads scoped(threads);
+    read_ahead<Stamps>(
+        read, [&](Stamps stamps) { next(begin_chunk(std::move(stamps), recipe, sink.stamps)); });
+  };
+  GalaxyBatch batch = sink.backend != nullptr ? GalaxyBatch(*sink.backend) : GalaxyBatch();
+  const auto finish = [&](Begun begun) {
+    sink.consume(finish_chunk(batch, std::move(begun), recipe, sink.extras()));
+  };
+  if (on_gpu) {
+    read_ahead<Begun>(begin, finish);  // The host begins one chunk while the GPU finishes another.
+  } else {
+    begin(finish);
+  }
 }
 
 void require_galaxies(const ImageSource& images, const io::Ids& ids,

@@ -65,13 +65,15 @@ struct Galaxies {
 Observation observation_of(io::Stamp& stamp, const Preprocessing& preprocessing);
 
 struct GalaxySink {
-  std::function<void(Galaxies)> consume;  ///< Gets a few hundred at a time, in order.
+  std::function<void(Galaxies)> consume;  ///< Gets some hundreds at a time, in order.
   /// Asked before each such chunk is prepared.
   std::function<Extras()> extras = [] { return Extras(); };
   io::StampShard shard{};
   /// These two are as in StampSink, and are called on the thread that reads.
   decltype(io::StampSink::wanted) wanted = io::StampSink().wanted;
   decltype(io::StampSink::expect) expect = io::StampSink().expect;
+  Backend* backend = nullptr;  ///< That does the arithmetic; by default the CPU.
+  bool stamps = true;          ///< If not, the recipe must be one that standardises.
 };
 
 /// Reads galaxies on another thread, and prepares them. Those that cannot be used are skipped.

@@ -16,7 +16,7 @@ io::Table structure_columns(std::span<const Structure> structures) {
 io::Table measure_galaxies(const ImageSource& images, double seeing, int threads,
                            const Observer& observer) {
   const ScopedThreads scoped(threads);
-  const Extras extras{.measuring = extras_for_codes(0, {.seeing = seeing}).measuring};
+  const Extras extras = extras_for_codes({}, {.seeing = seeing});
   Galaxies all;
   const auto keep = [&](const Galaxies& chunk) {
     const auto append = [&](auto member) {
@@ -30,7 +30,8 @@ io::Table measure_galaxies(const ImageSource& images, double seeing, int threads
     observer.report({"measuring", all.size()});
   };
   observer.report({"measuring"});
-  stream_galaxies(images, with_bands_of(images, default_recipe()), {keep, [&] { return extras; }});
+  stream_galaxies(images, with_bands_of(images, default_recipe()),
+                  {.consume = keep, .extras = [&] { return extras; }, .stamps = false});
   require_galaxies(images, all.ids, all.skipped);
   std::ranges::for_each(images.notes(), observer.on_note);
   name_skipped(observer, all.skipped);

@@ -6,6 +6,7 @@
 #include "io/text.hpp"
 #include "pipeline/builtin.hpp"
 #include "pipeline/codes_builder.hpp"
+#include "pipeline/preparing_check.hpp"
 #include "pipeline/skipping.hpp"
 #include "pipeline/training.hpp"
 #include "vq/architecture.hpp"
@@ -60,7 +61,9 @@ std::pair<Model, Codes> Model::fit_and_encode(const ImageSource& images, const R
   Model model = training.train();
   std::optional<Codes> codes = training.encode_from_memory(model);
   if (!codes) {
-    codes = model.encode(images, {options.compute, options.measuring}, observer);
+    codes = model.encode(
+        images, {.compute = options.compute, .measuring = options.measuring, .rotated = true},
+        observer);
   }
   return {std::move(model), std::move(*codes)};
 }
@@ -126,7 +129,13 @@ io::ReadOptions Model::reading_for(io::ReadOptions options, const Observer& obse
 
 DeviceChoice Model::choose_device(Device device, int turn) const {
   require_codes(recipe(), path_);
-  return select_backend(device, [&](Backend& gpu) { check_encoding(gpu, recipe().network); }, turn);
+  return select_backend(
+      device,
+      [&](Backend& gpu) {
+        check_encoding(gpu, recipe().network);
+        check_preparing(gpu, recipe());
+      },
+      turn);
 }
 
 Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
@@ -154,14 +163,18 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
   observer.report({"embedding"});
   Encoder encoder(*device.backend, recipe().network, weights());
   Features features;
-  stream_galaxies(source, recipe(), {[&](const Galaxies& chunk) {
-                    CodeMatrix unused;
-                    encoder.encode(chunk.stamps, unused, {&features.values, nullptr, nullptr});
-                    features.ids.insert(features.ids.end(), chunk.ids.begin(), chunk.ids.end());
-                    features.skipped.insert(features.skipped.end(), chunk.skipped.begin(),
-                                            chunk.skipped.end());
-                    observer.report({"embedding", std::ssize(features.ids)});
-                  }});
+  stream_galaxies(source, recipe(),
+                  {.consume =
+                       [&](const Galaxies& chunk) {
+                         CodeMatrix unused;
+                         encoder.encode(chunk.stamps, unused, {&features.values, nullptr, nullptr});
+                         features.ids.insert(features.ids.end(), chunk.ids.begin(),
+                                             chunk.ids.end());
+                         features.skipped.insert(features.skipped.end(), chunk.skipped.begin(),
+                                                 chunk.skipped.end());
+                         observer.report({"embedding", std::ssize(features.ids)});
+                       },
+                   .backend = device.backend.get()});
   require_galaxies(source, features.ids, features.skipped);
   std::ranges::for_each(source.notes(), observer.on_note);
   name_skipped(observer, features.skipped);

@@ -17,7 +17,7 @@ inline constexpr const char* kBuiltin = "builtin";
 
 struct FitOptions {
   Compute compute{};
-  Index sample = 0;       ///< The most galaxies to train on; 0 for what fits in half the memory.
+  Index sample = 0;       ///< The most galaxies to train on; 0 for what the steps need, if it fits.
   Measuring measuring{};  ///< If the galaxies are encoded too.
   /// For a recipe that is taught, the model whose backbone to use. By default it is the builtin.
   io::Path start{};
@@ -27,6 +27,8 @@ struct EncodeOptions {
   Compute compute{};
   Measuring measuring{};
   std::optional<std::uint64_t> seed{};  ///< Of the rotated copies' angles; by default, the model's.
+  /// Encodes a rotated copy of each galaxy too, for the report's check and the uneven method.
+  bool rotated = false;
 };
 
 /// What a network makes of each galaxy before the quantiser rounds it to a code.
@@ -78,7 +80,7 @@ class Model {
   /// The given options, with the model's band and box where they have none.
   [[nodiscard]] io::ReadOptions reading_for(io::ReadOptions options,
                                             const Observer& observer) const;
-  /// Throws if it has no codes. A GPU must pass check_encoding.
+  /// Throws if it has no codes. A GPU must pass check_encoding and check_preparing.
   [[nodiscard]] DeviceChoice choose_device(Device device, int turn = 0) const;
 
  private:

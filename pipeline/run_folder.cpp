@@ -33,6 +33,23 @@ void require_resumable(const io::Path& folder, const Checkpoint& earlier, const 
   }
 }
 
+/// The `sample` that takes a finished run's galaxies again, or 0 if the usual one does.
+Index sample_of_finished(const io::Path& folder, const Recipe& recipe) {
+  Index sample = 0;
+  failure_of([&] {
+    const io::Json summary =
+        io::Json::parse(io::read_file(folder / "summary.json"), nullptr, false);
+    const auto count = [&](const char* key) {
+      return summary.contains(key) && summary[key].is_number() ? summary[key].get<Index>() : 0;
+    };
+    if (const Index taken = count("training_galaxies") + count("validation_galaxies");
+        taken > useful_sample(recipe)) {
+      sample = taken < count("input_galaxies") ? taken : INT32_MAX;
+    }
+  });
+  return sample;
+}
+
 RunCounts write_results(const io::Outputs& outputs, Training& training, const Model& model,
                         const ImageSource& images, const io::Table& profile,
                         const RunOptions& options, const Observer& observer) {
@@ -124,7 +141,11 @@ void RunFolder::run(const ImageSource& images, const Recipe& recipe, const RunOp
                                        "skipped.csv", "history.csv", "profile.csv", "summary.json"},
                              .inputs = images.all_files(),
                              .force = force_ || checkpoint_ || over_model});
-  Training training(images, recipe, options.fit, observer, recipe.network.quantised(),
+  FitOptions fit = options.fit;
+  if (fit.sample == 0 && over_model && !checkpoint_ && !force_) {
+    fit.sample = sample_of_finished(folder_, recipe);
+  }
+  Training training(images, recipe, fit, observer, recipe.network.quantised(),
                     checkpoint_ ? &checkpoint_->run : nullptr);
   std::optional<Snapshot> earlier;
   if (checkpoint_) {

@@ -8,6 +8,7 @@
 #include "base/random.hpp"
 #include "io/results/checksum.hpp"
 #include "pipeline/codes_builder.hpp"
+#include "pipeline/preparing_check.hpp"
 #include "pipeline/skipping.hpp"
 #include "vq/self_check.hpp"
 #include "vq/whitening.hpp"
@@ -54,6 +55,12 @@ std::string describe(const HistoryRow& row, const NetworkConfig& network) {
 
 }  // namespace
 
+Index useful_sample(const Recipe& recipe) {
+  constexpr Index kLeast = 20'000;
+  const auto seen = static_cast<double>(recipe.schedule.steps * recipe.schedule.batch);
+  return std::max<Index>(std::llround(seen / (1 - recipe.selection.validation)), kLeast);
+}
+
 Training::Training(const ImageSource& images, Recipe recipe, const FitOptions& options,
                    Observer observer, bool to_encode, const RunIdentity* earlier)
     : images_(&images),
@@ -72,7 +79,8 @@ Training::Training(const ImageSource& images, Recipe recipe, const FitOptions& o
   const Index usual =
       earlier != nullptr
           ? earlier->sample
-          : stamps_in_half_of(std::min(memory_limit(), device_.backend->memory()), shape);
+          : std::min(useful_sample(recipe),
+                     stamps_in_half_of(std::min(memory_limit(), device_.backend->memory()), shape));
   const Index size = options.sample > 0 ? options.sample : usual;
   // The rotated copies double the memory.
   sample_ = load_sample(images, recipe,
@@ -124,6 +132,7 @@ void Training::choose_device(const Recipe& recipe) {
     check_training(gpu, recipe.network, recipe, type_for(gpu, recipe));
     if (recipe.network.quantised()) {
       check_encoding(gpu, recipe.network);
+      check_preparing(gpu, recipe);
     }
   });
 }
@@ -142,7 +151,9 @@ Model Training::train(std::optional<Snapshot> earlier, const Checkpointing& chec
   if (sample_.size() < sample_.out_of) {
     observer_.note("taking a random sample of {} of the {} galaxies, {}", sample_.size(),
                    sample_.out_of,
-                   options_.sample > 0 ? "as `sample` asks" : "which fills half the memory");
+                   options_.sample > 0                   ? "as `sample` asks"
+                   : run_.sample < useful_sample(recipe) ? "which fills half the memory"
+                                                         : "which is enough for the steps");
   }
   const Split split = split_galaxies(sample_.size(), recipe);
   observer_.note("training in {} on {} galaxies, with {} more for validation", name_of(type()),
@@ -191,7 +202,8 @@ std::optional<Codes> Training::encode_from_memory(const Model& model) {
   std::optional<Codes> codes;
   if (sample_.has_extras) {
     observer_.report({"encoding"});
-    codes = CodesBuilder(*device_.backend, model, *images_, {.measuring = options_.measuring})
+    codes = CodesBuilder(*device_.backend, model, *images_,
+                         {.measuring = options_.measuring, .rotated = true})
                 .build(sample_, observer_);
     codes->drop_unknown_positions();
   }

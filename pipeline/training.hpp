@@ -16,6 +16,10 @@ struct Checkpointing {
   double seconds = 10;
 };
 
+/// The most galaxies that a run takes unless it is told: enough that no step sees one twice, and
+/// never so few that rare kinds would be missing.
+Index useful_sample(const Recipe& recipe);
+
 /// The stages of fitting a model, for callers that need to come between them.
 class Training {
  public:

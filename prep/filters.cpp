@@ -1,16 +1,10 @@
 #include "prep/filters.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace vqmorph {
 namespace {
-
-std::array<float, 4> spline_weights(float t) {
-  return {t * ((2 - t) * t - 1) / 2, (t * t * (3 * t - 5) + 2) / 2, t * ((4 - 3 * t) * t + 1) / 2,
-          t * t * (t - 1) / 2};
-}
 
 /// Resizes the rows, and transposes.
 Image resize_rows(const Image& image, Index width) {
@@ -63,45 +57,6 @@ double pixel_or_neighbours(const Image& image, Index y, Index x, double otherwis
     }
   }
   return count > 0 ? sum / count : otherwise;
-}
-
-Image filtered(const Image& image, std::span<const float> taps) {
-  const Index reach = std::ssize(taps) / 2;
-  const auto add_shifted = [&](const Image& from, Index down, Index across) {
-    Image to(from.height, from.width);
-    for (Index tap = -reach; tap <= reach; ++tap) {
-      const Index dy = tap * down;
-      const Index dx = tap * across;
-      const float weight = taps[tap + reach];
-      for (Index y = std::max<Index>(0, -dy); y < std::min(to.height, to.height - dy); ++y) {
-        for (Index x = std::max<Index>(0, -dx); x < std::min(to.width, to.width - dx); ++x) {
-          to.at(y, x) += weight * from.at(y + dy, x + dx);
-        }
-      }
-    }
-    return to;
-  };
-  return add_shifted(add_shifted(image, 1, 0), 0, 1);
-}
-
-Image smoothed(const Image& image) {
-  return filtered(image, std::array{0.0625F, 0.25F, 0.375F, 0.25F, 0.0625F});
-}
-
-float interpolate(const Image& image, double y, double x) {
-  // Truncation is the floor for all that lies near enough to the image to matter.
-  constexpr Index kShift = 4;
-  const Index top = static_cast<Index>(y + kShift) - kShift - 1;
-  const Index left = static_cast<Index>(x + kShift) - kShift - 1;
-  const auto down = spline_weights(static_cast<float>(y - static_cast<double>(top + 1)));
-  const auto across = spline_weights(static_cast<float>(x - static_cast<double>(left + 1)));
-  float sum = 0;
-  for (Index i = std::max<Index>(0, -top); i < std::min<Index>(4, image.height - top); ++i) {
-    for (Index j = std::max<Index>(0, -left); j < std::min<Index>(4, image.width - left); ++j) {
-      sum += down[i] * across[j] * image.at(top + i, left + j);
-    }
-  }
-  return sum;
 }
 
 }  // namespace vqmorph

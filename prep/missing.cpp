@@ -85,6 +85,14 @@ Flags flag_where(const Image& image, Box region, auto inside) {
 
 }  // namespace
 
+bool has_missing(const Image& image) {
+  int missing = 0;
+  for (const float pixel : image.pixels) {
+    missing |= std::abs(pixel) < INFINITY ? 0 : 1;
+  }
+  return missing != 0;
+}
+
 Box valid_box(const Image& image) {
   const Box box = bounds_of(image, is_valid);
   if (box.bottom < 0) {

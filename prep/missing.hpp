@@ -3,10 +3,9 @@
 
 #include <limits>
 
-#include "base/flags.hpp"
+#include "base/findings.hpp"
 #include "base/image.hpp"
 #include "prep/dead_pixels.hpp"
-#include "prep/moments.hpp"
 
 namespace vqmorph {
 
@@ -21,6 +20,8 @@ struct Box {
     return y >= top && y <= bottom && x >= left && x <= right;
   }
 };
+
+bool has_missing(const Image& image);
 
 /// The smallest that holds every valid pixel. Throws if there is none.
 Box valid_box(const Image& image);

@@ -7,6 +7,7 @@
 #include "prep/filters.hpp"
 #include "prep/missing.hpp"
 #include "prep/prepare.hpp"
+#include "prep/sky.hpp"
 
 namespace vqmorph {
 namespace {

@@ -4,52 +4,145 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "prep/missing.hpp"
 #include "prep/rotate.hpp"
 
 namespace vqmorph {
+namespace {
 
-Prepared prepare_stamp(Observation galaxy, const Preprocessing& settings, StampSpan stamp) {
-  const Image& image = galaxy.image;
+void noting_fault(StampJob& job, const auto& work) {
+  try {
+    work();
+  } catch (const UnusableGalaxy& error) {
+    job.fault = error.what();
+    job.framing.reset();
+  }
+}
+
+void copy_finished(const Observation& galaxy, StampSpan stamp) {
   const auto [side, bands] = stamp.shape;
-  if (const Index found = 1 + std::ssize(galaxy.other_bands); found != bands) {
-    fail("the network takes images of {} bands, and these have {}", bands, found);
-  }
-  if (std::min(image.height, image.width) < kMinImageSide) {
-    fail<UnusableGalaxy>("it is {0}x{1} pixels, under the least, {2}x{2}", image.height,
-                         image.width, kMinImageSide);
-  }
-  if (!is_standardised(galaxy.prepared_by)) {
-    return settings.method->prepare(std::move(galaxy), settings, stamp);
-  }
   for (Index band = 0; band < bands; ++band) {
-    const Image& plane = band == 0 ? image : galaxy.other_bands[band - 1];
-    if (plane.height != side || plane.width != side ||
-        !std::ranges::all_of(plane.pixels, [](float pixel) { return std::isfinite(pixel); })) {
+    const Image& plane = band == 0 ? galaxy.image : galaxy.other_bands[band - 1];
+    if (plane.height != side || plane.width != side || has_missing(plane)) {
       fail<UnusableGalaxy>("its file is marked as prepared, but it is not {0}x{0} finite numbers",
                            side);
     }
-    for (Index i = 0; i < side * side; ++i) {
+    for (Index i = 0; i * bands < std::ssize(stamp.values); ++i) {
       stamp.values[i * bands + band] = plane.pixels[i];
     }
   }
-  return {{}, std::move(galaxy.image)};
 }
 
-void prepare_rotated(const Prepared& galaxy, const StampMethod* prepared_by,
-                     const Preprocessing& settings, double angle, std::span<const float> stamp,
-                     StampSpan rotated) {
-  if (settings.method->standardise != nullptr && !is_standardised(prepared_by)) {
-    try {
-      std::vector<Image> others = galaxy.other_views;
-      std::ranges::for_each(others, [&](Image& band) { band = rotate_image(band, angle); });
-      settings.method->standardise(rotate_image(galaxy.view, angle), prepared_by != nullptr,
-                                   settings, rotated, others);
+GalaxyBatch::Entry entry_of(const Prepared& views, const StampJob& job) {
+  return {&views.view, job.prepared_by != nullptr, views.other_views};
+}
+
+}  // namespace
+
+const StampMethod kContrastStamps{.name = "contrast"};
+const StampMethod kFisheyeStamps{.name = "types", .fisheye = true};
+
+StampStyle style_of(const Preprocessing& settings) {
+  return {settings.deblend, settings.stretch, settings.resize, settings.round,
+          settings.method->fisheye};
+}
+
+StampJob begin_stamp(Observation galaxy, const Preprocessing& settings, StampSpan stamp) {
+  if (const Index found = 1 + std::ssize(galaxy.other_bands); found != stamp.shape.bands) {
+    fail("the network takes images of {} bands, and these have {}", stamp.shape.bands, found);
+  }
+  StampJob job{stamp, galaxy.prepared_by};
+  noting_fault(job, [&] {
+    if (const Image& image = galaxy.image; std::min(image.height, image.width) < kMinImageSide) {
+      fail<UnusableGalaxy>("it is {0}x{1} pixels, under the least, {2}x{2}", image.height,
+                           image.width, kMinImageSide);
+    }
+    if (is_standardised(galaxy.prepared_by)) {
+      copy_finished(galaxy, stamp);
+      job.prepared.view = std::move(galaxy.image);
+    } else if (is_standardised(settings.method)) {
+      job.framing.emplace(std::move(galaxy), job.prepared);
+    } else {
+      job.prepared = settings.method->prepare(std::move(galaxy), settings, stamp);
+    }
+  });
+  return job;
+}
+
+void finish_stamps(GalaxyBatch& batch, std::span<StampJob> jobs, const Preprocessing& settings) {
+  for (;;) {
+    std::vector<StampJob*> waiting;
+    std::vector<GalaxyBatch::Entry> entries;
+    for (StampJob& job : jobs) {
+      if (job.framing) {
+        waiting.push_back(&job);
+        entries.push_back(entry_of(job.prepared, job));
+      }
+    }
+    if (waiting.empty()) {
       return;
-    } catch (const UnusableGalaxy&) {  // NOLINT(bugprone-empty-catch)
-      // A galaxy that barely stands out from the sky may not in its copy, which must not lose it.
+    }
+    const StampSpan first = waiting.front()->stamp;
+    const StampShape shape{first.values.empty() ? 0 : first.shape.side, first.shape.bands};
+    const std::span found = batch.standardise(entries, style_of(settings), shape);
+    parallel_for(std::ssize(waiting), [&](Index i) {
+      StampJob& job = *waiting[i];
+      noting_fault(job, [&] {
+        if (job.framing && job.framing->accept(found[i], job.prepared)) {
+          job.framing.reset();
+          std::ranges::copy(batch.stamps().subspan(i * shape.count(), shape.count()),
+                            job.stamp.values.begin());
+        }
+      });
+    });
+  }
+}
+
+Prepared prepare_stamp(Observation galaxy, const Preprocessing& settings, StampSpan stamp) {
+  thread_local GalaxyBatch batch;
+  StampJob job = begin_stamp(std::move(galaxy), settings, stamp);
+  finish_stamps(batch, {&job, 1}, settings);
+  if (!job.fault.empty()) {
+    fail<UnusableGalaxy>("{}", job.fault);
+  }
+  return std::move(job.prepared);
+}
+
+void prepare_rotated(GalaxyBatch& batch, std::span<const StampJob> jobs,
+                     const Preprocessing& settings, std::span<const double> angles,
+                     std::span<float> rotated) {
+  const StampShape shape = jobs.front().stamp.shape;
+  // Where stamps are standardised, a copy must start from the view.
+  std::vector<Prepared> copies(jobs.size());
+  parallel_for(std::ssize(jobs), [&](Index i) {
+    if (jobs[i].fault.empty() && is_standardised(settings.method) &&
+        !is_standardised(jobs[i].prepared_by)) {
+      copies[i].view = rotate_image(jobs[i].prepared.view, angles[i]);
+      for (const Image& band : jobs[i].prepared.other_views) {
+        copies[i].other_views.push_back(rotate_image(band, angles[i]));
+      }
+    }
+  });
+  std::vector<GalaxyBatch::Entry> entries;
+  std::vector<Index> places(jobs.size(), -1);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    if (!copies[i].view.pixels.empty()) {
+      places[i] = std::ssize(entries);
+      entries.push_back(entry_of(copies[i], jobs[i]));
     }
   }
-  rotate_stamp(stamp, angle, rotated);
+  const std::span found = batch.standardise(entries, style_of(settings), shape);
+  parallel_for(std::ssize(jobs), [&](Index i) {
+    const std::span copy = rotated.subspan(i * shape.count(), shape.count());
+    // A galaxy that barely stands out from the sky may not in its copy, which must not lose it.
+    if (places[i] >= 0 && found[places[i]].peak != 0) {
+      std::ranges::copy(batch.stamps().subspan(places[i] * shape.count(), shape.count()),
+                        copy.begin());
+    } else if (jobs[i].fault.empty()) {
+      rotate_stamp(jobs[i].stamp.values, angles[i], {copy, shape});
+    }
+  });
 }
 
 }  // namespace vqmorph

@@ -141,10 +141,10 @@ void add_checks(Report& report, const Clustering& clustering, const Stability& s
   }
   const io::Table rotation = test_rotation(clustering);
   if (rotation.empty()) {
-    report.notes.emplace_back("checks",
-                              clustering.centres == nullptr
-                                  ? "The classes are too many to assign rotated copies to."
-                                  : "The codes have no rotated copies; encoding makes them.");
+    report.notes.emplace_back(
+        "checks", clustering.centres == nullptr
+                      ? "The classes are too many to assign rotated copies to."
+                      : "The codes have no rotated copies; vqtrain encode --rotated makes them.");
   }
   std::vector<Index> rows = shown_classes(*clustering.classes);
   std::ranges::for_each(rows, [](Index& cluster) { --cluster; });

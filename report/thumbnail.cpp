@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "prep/background.hpp"
+#include "kernels/cpu/galaxies.hpp"
 #include "prep/filters.hpp"
 #include "prep/missing.hpp"
 
@@ -59,8 +59,7 @@ Picture tinted(const Picture& grey, std::span<const Image> colours, const Prepar
     Image band = resized(crop_centre(colour, unbinned(view.height), unbinned(view.width)),
                          view.height, view.width);
     fill_holes(band);
-    bands.push_back(
-        smoothed(framed(band, prepared.moments, subtract_background(band, false).sky.level)));
+    bands.push_back(cpu::smoothed(framed(band, prepared.moments, cpu::rim_level(band))));
   }
   Picture picture{grey.height, grey.width, {}, 3};
   for (Index i = 0; i < grey.height * grey.width; ++i) {
@@ -82,12 +81,10 @@ Picture tinted(const Picture& grey, std::span<const Image> colours, const Prepar
 
 Picture draw_thumbnail(Observation galaxy, bool linear, bool top_down,
                        std::span<const Image> colours) {
-  // Only the findings are wanted, so the stamp is as small as it can be.
   const bool finished = is_standardised(galaxy.prepared_by);
-  const StampShape shape{finished ? galaxy.image.width : 1};
-  std::vector<float> unused(shape.count());
+  const StampSpan no_stamp{{}, {galaxy.image.width}};
   galaxy.other_bands.clear();
-  const Prepared prepared = prepare_stamp(std::move(galaxy), {&kContrastStamps}, {unused, shape});
+  const Prepared prepared = prepare_stamp(std::move(galaxy), {&kContrastStamps}, no_stamp);
   const Sky sky = prepared.sky;
   const double peak = std::max(1.15 * prepared.peak, 5 * sky.sigma);
   const double softening = linear && !finished ? std::max(4 * sky.sigma, 0.02 * peak) : peak / 2;

@@ -16,6 +16,7 @@ add_library(conformance_suite OBJECT
   conformance/elementwise_test.cpp
   conformance/embedding_test.cpp
   conformance/fixture.cpp
+  conformance/galaxies_test.cpp
   conformance/hamming_test.cpp
   conformance/lab_test.cpp
   conformance/model_test.cpp

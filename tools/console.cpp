@@ -40,7 +40,8 @@ std::string with_flags(const std::string& text) {
                               "ra_column",  "radius_column", "radius_unit", "recipe",   "resume",
                               "sample",     "seeing",        "stack",       "threads",  "threshold",
                               "without",    "start",         "compare",     "by",       "codes",
-                              "column",     "image",         "port",        "suggest",  "unlike"};
+                              "column",     "image",         "port",        "suggest",  "unlike",
+                              "rotated"};
   for (const Setting& setting : settings()) {
     names.insert(setting.name);
   }

@@ -52,7 +52,7 @@ void train(int count, const char* const* arguments) {
               "Seconds between checkpoints");
   line.number("--sample", options.fit.sample, 1, INT32_MAX,
               "Train on a random sample of at most this many")
-      ->default_str("what fits");
+      ->default_str("what the steps need");
   line.app.add_option("--start", options.fit.start, "A taught model to start from")
       ->type_name("MODEL")
       ->default_str(kBuiltin);
@@ -86,6 +86,7 @@ void encode(int count, const char* const* arguments) {
   line.choice("--precision", precision, {"auto", "fp32"}, "Either encodes in fp32");
   line.app.get_option("--seed")->default_str("the model's");
   add_measuring(line, options.measuring);
+  line.app.add_flag("--rotated", options.rotated, "Also encode a rotated copy of each galaxy");
   line.add_read_options(sources);
   line.parse(count, arguments);
 

@@ -48,34 +48,56 @@ Encoder::Encoder(Backend& backend, const NetworkConfig& config, const Weights& w
 }
 
 void Encoder::encode(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted) {
-  Backend& backend = arena_.backend();
+  constexpr Index kPart = 8 * kBatch;
   codes.positions = codes_.size / kBatch;
-  for (Index first = 0; first < std::ssize(stamps); first += images_.size) {
-    const auto batch = stamps.subspan(first, std::min(images_.size, std::ssize(stamps) - first));
-    backend.upload(images_, batch);
-    forward_();
-    const auto append = [&]<class T>(const void* rows, Index size, std::vector<T>* all) {
-      if (all != nullptr && size > 0) {
-        const Index count = size / kBatch * (std::ssize(batch) / (images_.size / kBatch));
-        all->resize(all->size() + count);
-        backend.copy(&*(all->end() - count), rows, count * Index{sizeof(T)});
-      }
-    };
-    append(codes_.data, codes_.size, &codes.values);
-    append(latents_.data, latents_.size, wanted.latents);
-    append(features_.data, features_.size, wanted.features);
-    if (wanted.predictions != nullptr) {
-      std::vector<float> logits;
-      std::vector<float> whitened;
-      append(logits_.data, logits_.size, &logits);
-      append(whitened_.data, whitened_.size, &whitened);
-      const Index each = whitened_.size / kBatch;
-      for (Index i = 0; i < std::ssize(logits) / kTraitCount; ++i) {
-        wanted.predictions->push_back(
-            predict(std::span(logits).subspan(i * kTraitCount, kTraitCount),
-                    std::span(whitened).subspan(i * each, each)));
+  const Index part = kPart * images_.size / kBatch;
+  for (Index first = 0; first < std::ssize(stamps); first += part) {
+    encode_part(stamps.subspan(first, std::min(part, std::ssize(stamps) - first)), codes, wanted);
+  }
+}
+
+void Encoder::encode_part(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted) {
+  Backend& backend = arena_.backend();
+  const Index pixels = images_.size / kBatch;
+  const Index count = std::ssize(stamps) / pixels;
+  std::vector<float> logits;
+  std::vector<float> whitened;
+  const bool predicting = wanted.predictions != nullptr;
+  // Calls visit(a batch's rows, their size, where they wait, where they go) for all that is wanted.
+  const auto for_outputs = [&](const auto& visit) {
+    visit(codes_.data, codes_.size, staged_codes_, codes.values);
+    auto staged = staged_floats_.begin();
+    for (const auto& [rows, all] : {std::pair(latents_, wanted.latents),
+                                    {features_, wanted.features},
+                                    {logits_, predicting ? &logits : nullptr},
+                                    {whitened_, predicting ? &whitened : nullptr}}) {
+      if (all != nullptr && rows.size > 0) {
+        visit(rows.data, rows.size, *staged++, *all);
       }
     }
+  };
+  staged_stamps_.resize(std::ssize(stamps));
+  std::ranges::copy(stamps, staged_stamps_.host().begin());
+  for_outputs([&](const void* /*rows*/, Index size, auto& staged, auto& /*all*/) {
+    staged.resize(ceil_div(count, kBatch) * size);
+  });
+  // The host waits once, for all the batches.
+  for (Index first = 0; first < count; first += kBatch) {
+    backend.start_copy(images_.data, &staged_stamps_.host()[first * pixels],
+                       std::min(kBatch, count - first) * pixels * Index{sizeof(float)});
+    forward_();
+    for_outputs([&]<class T>(const void* rows, Index size, Staged<T>& staged, auto& /*all*/) {
+      backend.start_copy(&staged.host()[first / kBatch * size], rows, size * Index{sizeof(T)});
+    });
+  }
+  backend.synchronize();
+  for_outputs([&](const void* /*rows*/, Index size, auto& staged, auto& all) {
+    all.insert(all.end(), staged.host().begin(), staged.host().begin() + size / kBatch * count);
+  });
+  const Index each = whitened_.size / kBatch;
+  for (Index i = 0; predicting && i < std::ssize(logits) / kTraitCount; ++i) {
+    wanted.predictions->push_back(predict(std::span(logits).subspan(i * kTraitCount, kTraitCount),
+                                          std::span(whitened).subspan(i * each, each)));
   }
 }
 

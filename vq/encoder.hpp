@@ -4,6 +4,7 @@
 
 #include "base/code_matrix.hpp"
 #include "base/traits.hpp"
+#include "kernels/staged.hpp"
 #include "nn/network.hpp"
 #include "vq/config.hpp"
 
@@ -49,6 +50,8 @@ class Encoder {
   [[nodiscard]] Tensor latents() const { return latents_; }
 
  private:
+  void encode_part(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted);
+
   Arena arena_;
   Parameters parameters_;
   View<float> images_;
@@ -60,6 +63,9 @@ class Encoder {
   Tensor centred_;
   Program program_;
   Operation forward_;
+  Staged<float> staged_stamps_{arena_.backend()};
+  Staged<Code> staged_codes_{arena_.backend()};
+  std::vector<Staged<float>> staged_floats_{4, Staged<float>(arena_.backend())};
 };
 
 }  // namespace vqmorph

@@ -12,7 +12,7 @@ void finish(Backend& backend, Forest& forest, const PassObserver& observe) {
   const std::vector<Name> names = forest.names();
   const Index count = std::ssize(names);
   Triangle<std::int64_t> sums(count);
-  const auto store = [&](std::span<const ClosePair> pairs) {
+  const auto store = [&](const PairFinder::Tile& /*tile*/, std::span<const ClosePair> pairs) {
     for (const ClosePair& pair : pairs) {
       sums(pair.row, pair.column) = pair.sum;
     }
@@ -28,9 +28,17 @@ void finish(Backend& backend, Forest& forest, const PassObserver& observe) {
   for (Index cluster = 0; cluster < count; ++cluster) {
     describe(cluster);
   }
+  // Past the diagonal, each of a cluster's sums is in another row.
+  const auto prefetch = [&](Index a, Index b) {
+    constexpr Index kAhead = 24;
+    if (b + kAhead > a && b + kAhead < count) {
+      __builtin_prefetch(&sums(a, b + kAhead));
+    }
+  };
   merge_by_chain(
       count,
       [&](Index a, Index b, double least) {
+        prefetch(a, b);
         const std::int64_t sum = sums(a, b);
         return within_reach(forest.ward(), static_cast<float>(sum), sizes[a], sizes[b],
                             spreads[a] + spreads[b], static_cast<float>(least))
@@ -41,6 +49,8 @@ void finish(Backend& backend, Forest& forest, const PassObserver& observe) {
         forest.merge(names[kept], names[absorbed], sums(kept, absorbed));
         describe(kept);
         for (const Index other : others) {
+          prefetch(kept, other);
+          prefetch(absorbed, other);
           sums(kept, other) += sums(absorbed, other);
         }
       });

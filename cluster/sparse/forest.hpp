@@ -60,6 +60,12 @@ class Forest {
     return std::span(members_[cluster]).subspan(offset * words_.width(), count * words_.width());
   }
 
+  /// Starts to fetch what `members` and `height` will read.
+  void prefetch(Name cluster) const {
+    __builtin_prefetch(&members_[cluster]);
+    __builtin_prefetch(&own_sums_[cluster]);
+  }
+
   /// In mismatches, squared for Ward, of two clusters with this sum between them.
   [[nodiscard]] double height(Name a, Name b, std::int64_t sum) const;
 

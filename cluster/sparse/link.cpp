@@ -22,7 +22,7 @@ namespace {
 
 /// A pass costs n^2 and a sweep n x neighbours, so longer lists pay only as n grows.
 Index neighbours_for(Index galaxies) {
-  return std::clamp<Index>(std::lround(std::sqrt(galaxies) / 12), 8, 48);
+  return std::clamp<Index>(std::lround(std::sqrt(galaxies) / 9), 8, 48);
 }
 
 /// Identical codes are at height 0, and any number of them would fill each other's lists.
@@ -77,13 +77,25 @@ double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
   NeighbourUpdater updater(forest, neighbours);
   Queue pairs(forest);
   Queue horizons(forest);
-  const auto enter = [&](Name cluster) {
+  const auto enter = [&](Name cluster, Rank lowest) {
     horizons.push(neighbours[cluster].horizon, cluster);
-    if (const Neighbour* nearest = updater.nearest(cluster)) {
-      pairs.push(Rank::of(nearest->height, cluster, nearest->name), cluster);
-    }
+    pairs.push(lowest, cluster);
   };
-  std::ranges::for_each(forest.names(), enter);
+  // A neighbour that has changed is no nearer than it was, so this needs no update.
+  const auto lowest_of = [&](Name cluster) {
+    const std::vector<Neighbour>& list = neighbours[cluster].list;
+    const auto nearest = std::ranges::min_element(list, std::less());
+    return nearest == list.end() ? kLastRank : Rank::of(nearest->height, cluster, nearest->name);
+  };
+  const std::vector<Name> names = forest.names();
+  std::vector<Rank> lowest(names.size());
+#pragma omp parallel for schedule(dynamic, 256)
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    lowest[i] = lowest_of(names[i]);
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    enter(names[i], lowest[i]);
+  }
   while (forest.clusters() > few && pairs.top() != nullptr &&
          pairs.top()->rank <= horizons.top()->rank) {
     const Queue::Entry entry = *pairs.top();
@@ -97,7 +109,7 @@ double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
       pairs.push(rank, entry.cluster);
     } else {
       updater.merge(entry.cluster, *nearest);
-      enter(rank.low);
+      enter(rank.low, lowest_of(rank.low));
     }
   }
   return horizons.top()->rank.height;
@@ -122,7 +134,7 @@ std::vector<Join> link(Backend& backend, const CodeMatrix& codes, bool ward,
   Forest forest(codes, ward);
   merge_identical(forest);
   const Index each = neighbours > 0 ? neighbours : neighbours_for(forest.galaxies());
-  const auto few = static_cast<Index>(3.5 * std::sqrt(each * forest.galaxies()));
+  const auto few = static_cast<Index>(1.8 * std::sqrt(each * forest.galaxies()));
   Index pass = 1;
   const auto report = [&](Index done, Index pairs) {
     observe({pass, forest.clusters(), done, pairs});
@@ -130,7 +142,7 @@ std::vector<Join> link(Backend& backend, const CodeMatrix& codes, bool ward,
   std::vector<Neighbours> lists(forest.galaxies());
   for (double height = 0; forest.clusters() > few; ++pass) {
     // Horizons a little further on would soon stop the sweep too.
-    constexpr double kLookAhead = 1.25;
+    constexpr double kLookAhead = 1.2;
     scan(backend, forest, lists, kLookAhead * height, each, report);
     height = sweep(forest, lists, few);
   }

@@ -62,6 +62,8 @@ void NeighbourUpdater::complete_sums(std::initializer_list<Name> sides) {
     const Piece& piece = pieces_[i];
     if (i == 0 || piece.cluster != pieces_[i - 1].cluster) {
       piece_starts_.push_back(i);
+      forest_->prefetch(piece.cluster);
+      __builtin_prefetch(&(*neighbours_)[piece.cluster].horizon);
       updated_.push_back({0, 0, piece.cluster, forest_->size(piece.cluster)});
       for (const Name side : sides) {
         unknown += Index{forest_->size(side)} * updated_.back().size;
@@ -71,19 +73,23 @@ void NeighbourUpdater::complete_sums(std::initializer_list<Name> sides) {
   }
   piece_starts_.push_back(std::ssize(pieces_));
   const auto complete = [&](Index i) {
+    constexpr Index kAhead = 4;
+    __builtin_prefetch(
+        forest_->members(updated_[std::min(i + kAhead, std::ssize(updated_) - 1)].name, 0, 0)
+            .data());
     const std::span own(pieces_.begin() + piece_starts_[i], pieces_.begin() + piece_starts_[i + 1]);
     for (const Name side : sides) {
       updated_[i].sum += complete_sum(side, updated_[i].name, own);
     }
   };
-  constexpr Index kWorthSharing = 1 << 15;
+  constexpr Index kWorthSharing = 1 << 11;
   if (unknown < kWorthSharing) {
     for (Index i = 0; i < std::ssize(updated_); ++i) {
       complete(i);
     }
     return;
   }
-#pragma omp parallel for schedule(guided)
+#pragma omp parallel for schedule(static, 16)
   for (Index i = 0; i < std::ssize(updated_); ++i) {
     complete(i);
   }
@@ -113,7 +119,8 @@ std::int64_t NeighbourUpdater::complete_sum(Name side, Name cluster,
 void NeighbourUpdater::keep_updated(Name cluster) {
   for (Neighbour& other : updated_) {
     other.height = forest_->height(cluster, other.name, other.sum);
-    if (must_be_listed(*forest_, *neighbours_, cluster, other)) {
+    if (must_be_listed(*forest_, cluster, (*neighbours_)[cluster].horizon, other,
+                       (*neighbours_)[other.name].horizon)) {
       (*neighbours_)[cluster].list.push_back(other);
     }
   }

@@ -29,13 +29,12 @@ struct Neighbours {
 };
 
 /// Whether the bound would be false without this neighbour, which is as it is now.
-inline bool must_be_listed(const Forest& forest, const std::vector<Neighbours>& neighbours,
-                           Name cluster, const Neighbour& other) {
+inline bool must_be_listed(const Forest& forest, Name cluster, const Rank& horizon,
+                           const Neighbour& other, const Rank& other_horizon) {
   constexpr double kAboveRounding = 1 + 1e-12;
   return other.height <= kAboveRounding * mean_reach<double>(forest.ward(), forest.size(cluster),
-                                                             other.size,
-                                                             neighbours[cluster].horizon.height,
-                                                             neighbours[other.name].horizon.height);
+                                                             other.size, horizon.height,
+                                                             other_horizon.height);
 }
 
 /// Brings the lists up to date as clusters merge, reusing the sums that they hold.

@@ -62,7 +62,7 @@ void PairFinder::run(const std::vector<float>& reaches, Index expected, const Ta
     if (tile.rows.count() == 0 || tile.columns.count() <= (tile.triangle() ? 1 : 0)) {
       continue;
     }
-    if (tile.small_enough(expected) && compare(tile, reaches, take)) {
+    if (small_enough(tile, expected) && compare(tile, reaches, take)) {
       done += tile.galaxy_pairs();
       observe(done, total);
     } else {
@@ -71,18 +71,20 @@ void PairFinder::run(const std::vector<float>& reaches, Index expected, const Ta
   }
 }
 
-bool PairFinder::Tile::small_enough(Index expected) const {
-  const Index pairs = rows.count() * columns.count();
-  const Index reported = expected * (rows.galaxies() + columns.galaxies());
+bool PairFinder::small_enough(const Tile& tile, Index expected) const {
+  constexpr Index kSurplus = 16;  // For each cluster, since its reach is lowered with caution.
+  const Index pairs = tile.rows.count() * tile.columns.count();
+  const Index reported = kSurplus * (tile.rows.count() + tile.columns.count()) +
+                         3 * expected * tile.rows.galaxies() * tile.columns.count() / reaches_.size;
   // In a triangle no reach has been lowered yet, so all its pairs are reported.
   return pairs == 1 ||
-         (pairs <= kMaxClusterPairs && galaxy_pairs() <= kMaxGalaxyPairs &&
-          std::min(pairs, reported) <= kMaxReported && (!triangle() || pairs <= 2 * reported));
+         (pairs <= kMaxClusterPairs && tile.galaxy_pairs() <= kMaxGalaxyPairs &&
+          std::min(pairs, reported) <= kMaxReported && (!tile.triangle() || pairs <= reported));
 }
 
 void PairFinder::split(const Tile& tile, std::vector<Tile>& pending) const {
   const auto halves = [&](const ClusterRange& whole) {
-    // At a round number, since a back end works on aligned strips of columns.
+    // At a round number, since a back end works on whole groups of columns.
     const Index middle = whole.first + whole.count() / 2;
     const Index step =
         static_cast<Index>(std::bit_floor(std::max<std::size_t>(whole.count() / 2, 1)));
@@ -117,7 +119,7 @@ bool PairFinder::compare(const Tile& tile, std::span<const float> reaches, const
   }
   found_.resize(std::max(count, std::ssize(found_)));
   backend.copy(found_.data(), op_.pairs.data, count * Index{sizeof(ClosePair)});
-  take(std::span(found_).first(count));
+  take(tile, std::span(found_).first(count));
   return true;
 }
 

@@ -16,17 +16,6 @@ using PassObserver = std::function<void(Index done, Index total)>;
 /// `names`. Those from `first_row` on are compared with all before them.
 class PairFinder {
  public:
-  /// Gets each tile's pairs. It may lower the reaches of that tile's clusters.
-  using Taker = std::function<void(std::span<const ClosePair>)>;
-
-  PairFinder(Backend& backend, const Forest& forest, const std::vector<Name>& names,
-             Index first_row);
-
-  /// `expected` is about how many of a tile's pairs are within reach, for each galaxy in it.
-  void run(const std::vector<float>& reaches, Index expected, const Taker& take,
-           const PassObserver& observe);
-
- private:
   struct Tile {
     ClusterRange rows;
     ClusterRange columns;
@@ -35,9 +24,20 @@ class PairFinder {
     [[nodiscard]] Index galaxy_pairs() const {
       return rows.galaxies() * columns.galaxies() / (triangle() ? 2 : 1);
     }
-    [[nodiscard]] bool small_enough(Index expected) const;
   };
 
+  /// Gets each tile's pairs. It may lower the reaches of that tile's clusters.
+  using Taker = std::function<void(const Tile&, std::span<const ClosePair>)>;
+
+  PairFinder(Backend& backend, const Forest& forest, const std::vector<Name>& names,
+             Index first_row);
+
+  /// `expected` is about how many of all the clusters are within reach, for each galaxy.
+  void run(const std::vector<float>& reaches, Index expected, const Taker& take,
+           const PassObserver& observe);
+
+ private:
+  [[nodiscard]] bool small_enough(const Tile& tile, Index expected) const;
   [[nodiscard]] ClusterRange range(Index first, Index last) const {
     return {first, last, starts_[first], starts_[last]};
   }

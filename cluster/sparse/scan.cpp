@@ -3,6 +3,9 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "base/random.hpp"
 
 namespace vqmorph::sparse {
 namespace {
@@ -14,7 +17,9 @@ class Scan {
         neighbours_(&neighbours),
         each_(each),
         names_(forest.names()),
-        renewed_(forest.galaxies()) {
+        renewed_(forest.galaxies()),
+        met_(names_.size()),
+        growing_(names_.size(), {{}, kLastRank}) {
     for (const Name name : names_) {
       renewed_[name] = neighbours[name].horizon.height <= height;
       if (renewed_[name]) {
@@ -23,10 +28,9 @@ class Scan {
         ++first_renewed_;
       }
     }
-    // A back end is fastest where the clusters of one galaxy are together.
-    std::ranges::stable_sort(names_, {}, [&](Name name) {
-      return std::pair<bool, bool>(renewed_[name], forest.size(name) > 1);
-    });
+    // Shuffled, the clusters that one has met so far are a fair sample of them all.
+    Random(names_.size()).shuffle(names_);
+    std::ranges::stable_partition(names_, [&](Name name) { return !renewed_[name]; });
     for (const Name name : names_) {
       reaches_.push_back(static_cast<float>(neighbours[name].horizon.height));
     }
@@ -34,67 +38,101 @@ class Scan {
 
   void run(Backend& backend, const PassObserver& observe) {
     PairFinder(backend, *forest_, names_, first_renewed_)
-        .run(reaches_, each_, [&](std::span<const ClosePair> pairs) { take(pairs); }, observe);
+        .run(
+            reaches_, each_,
+            [&](const PairFinder::Tile& tile, std::span<const ClosePair> pairs) {
+              meet(tile);
+              take(tile, pairs);
+            },
+            observe);
 #pragma omp parallel for schedule(dynamic, 64)
     for (Index cluster = first_renewed_; cluster < std::ssize(names_); ++cluster) {
       trim(cluster);
+      (*neighbours_)[names_[cluster]] = std::move(growing_[cluster]);
     }
   }
 
  private:
+  void meet(const PairFinder::Tile& tile) {
+    const auto add = [&](ClusterRange own, ClusterRange others) {
+      for (Index cluster = own.first; cluster < own.last; ++cluster) {
+        met_[cluster] += static_cast<std::int32_t>(others.count());
+      }
+    };
+    add(tile.rows, tile.columns);
+    add(tile.triangle() ? ClusterRange() : tile.columns, tile.rows);
+  }
+
   /// Each thread looks after its own clusters' lists. The order of the pairs leaves no trace.
-  void take(std::span<const ClosePair> pairs) {
+  void take(const PairFinder::Tile& tile, std::span<const ClosePair> pairs) {
 #pragma omp parallel if (pairs.size() > 256)
     {
       const auto threads = static_cast<unsigned>(omp_get_num_threads());
       const auto thread = static_cast<unsigned>(omp_get_thread_num());
       const auto own = [&](unsigned cluster) {
-        return cluster >= first_renewed_ && cluster / 16 % threads == thread;
+        return cluster >= first_renewed_ && cluster / 32 % threads == thread;
       };
       for (const auto& [row, column, sum] : pairs) {
         if (own(row)) {
-          offer(row, names_[column], sum);
+          offer(row, column, sum);
         }
         if (own(column)) {
-          offer(column, names_[row], sum);
+          offer(column, row, sum);
+        }
+      }
+      for (const ClusterRange& range : {tile.rows, tile.columns}) {
+        for (Index cluster = range.first; cluster < range.last; ++cluster) {
+          if (own(cluster) && 2 * std::ssize(growing_[cluster].list) > 3 * wanted(cluster)) {
+            trim(cluster);
+          }
         }
       }
     }
   }
 
-  [[nodiscard]] Index wanted(Name name) const { return each_ * forest_->size(name); }
-
-  /// Between two renewed clusters, whichever has the higher horizon lists all that is needed.
-  [[nodiscard]] bool needed(Name name, const Neighbour& other) const {
-    return Rank::of(other.height, name, other.name) <= (*neighbours_)[name].horizon ||
-           (!renewed_[other.name] && must_be_listed(*forest_, *neighbours_, name, other));
+  /// Any horizon is true, so it can be lowered early, to about where it will end: past the share of
+  /// its neighbours that the cluster should have met by now, with some room for chance.
+  [[nodiscard]] Index wanted(Index cluster) const {
+    const auto all = static_cast<float>(each_ * forest_->size(names_[cluster]));
+    const float share = static_cast<float>(met_[cluster]) / static_cast<float>(names_.size());
+    return static_cast<Index>(
+        std::min(all, all * share + 1.5F * std::sqrt(all * share * (1 - share)) + 3));
   }
 
-  void offer(Index cluster, Name other, std::int64_t sum) {
+  /// Between two renewed clusters, whichever has the higher horizon lists all that is needed.
+  [[nodiscard]] bool needed(Index cluster, const Neighbour& other) const {
     const Name name = names_[cluster];
-    const Neighbour neighbour{forest_->height(name, other, sum), sum, other, forest_->size(other)};
-    if (!needed(name, neighbour)) {
+    const Rank& horizon = growing_[cluster].horizon;
+    return Rank::of(other.height, name, other.name) <= horizon ||
+           (!renewed_[other.name] &&
+            must_be_listed(*forest_, name, horizon, other, (*neighbours_)[other.name].horizon));
+  }
+
+  void offer(Index cluster, Index other, std::int64_t sum) {
+    const Name name = names_[cluster];
+    const Neighbour neighbour{forest_->height(name, names_[other], sum), sum, names_[other],
+                              forest_->size(names_[other])};
+    if (!needed(cluster, neighbour)) {
       return;
     }
-    std::vector<Neighbour>& list = (*neighbours_)[name].list;
+    std::vector<Neighbour>& list = growing_[cluster].list;
     if (list.size() == list.capacity()) {
       trim(cluster);
-      const Index kept = std::max(wanted(name), std::ssize(list));
-      list.reserve(std::min(kept + kept / 2 + 1, std::ssize(names_)));
+      const Index kept = std::max(each_ * forest_->size(name), std::ssize(list));
+      list.reserve(std::min(kept + kept / 4 + 1, std::ssize(names_)));
     }
     list.push_back(neighbour);
   }
 
   void trim(Index cluster) {
-    const Name name = names_[cluster];
-    auto& [list, horizon] = (*neighbours_)[name];
-    if (std::ssize(list) >= wanted(name)) {
-      const auto last = list.begin() + wanted(name) - 1;
+    auto& [list, horizon] = growing_[cluster];
+    if (const Index count = wanted(cluster); std::ssize(list) >= count) {
+      const auto last = list.begin() + count - 1;
       std::nth_element(list.begin(), last, list.end());
-      horizon = Rank::of(last->height, name, last->name);
+      horizon = Rank::of(last->height, names_[cluster], last->name);
       reaches_[cluster] = static_cast<float>(horizon.height);
       list.erase(std::remove_if(last + 1, list.end(),
-                                [&](const Neighbour& other) { return !needed(name, other); }),
+                                [&](const Neighbour& other) { return !needed(cluster, other); }),
                  list.end());
     }
   }
@@ -104,6 +142,9 @@ class Scan {
   Index each_;
   std::vector<Name> names_;  ///< Of the clusters as the back end numbers them, the renewed last.
   std::vector<bool> renewed_;
+  std::vector<std::int32_t> met_;  ///< How many clusters each has been compared with.
+  /// The renewed clusters' lists, in the order of `names_`, so that threads share no cache line.
+  std::vector<Neighbours> growing_;
   Index first_renewed_ = 0;
   std::vector<float> reaches_;
 };

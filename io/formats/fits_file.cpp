@@ -11,10 +11,14 @@
 namespace vqmorph::io {
 namespace {
 
-constexpr Index kBlock = 2880;
-
 /// CFITSIO drops a path's leading blanks and expands a leading tilde.
 std::string literal(const Path& path) { return std::filesystem::absolute(path).string(); }
+
+void require_fits(const Path& path, std::string_view head) {
+  if (!head.starts_with("SIMPLE")) {
+    bad_file(path, "not a FITS file");
+  }
+}
 
 }  // namespace
 
@@ -25,27 +29,37 @@ void FitsFile::Closer::operator()(fitsfile* file) const {
 
 FitsFile FitsFile::open(const Path& path) {
   FitsFile result(path);
-  std::string head = read_head(path, 6);
+  const std::string head = read_head(path, 6);
   result.size_ = static_cast<Index>(std::filesystem::file_size(path));
   // CFITSIO cannot read gzip if the path holds ".Z" anywhere, nor a last block with no padding.
   if (is_packed(head) || (result.size_ % kBlock != 0 && head == "SIMPLE")) {
-    result.unzipped_ = std::make_unique<Unzipped>(Unzipped{read_file(path)});
-    head = result.unzipped_->bytes.substr(0, head.size());
-    result.size_ = std::ssize(result.unzipped_->bytes);
+    const auto bytes = std::make_shared<std::string>(read_file(path));
+    const Index size = std::ssize(*bytes);
+    bytes->resize(round_up(size, kBlock));
+    return open(path, std::string_view(*bytes).substr(0, size), bytes);
   }
-  if (head != "SIMPLE") {
-    bad_file(path, "not a FITS file");
-  }
+  require_fits(path, head);
   fitsfile* file = nullptr;
   int status = 0;
-  if (Unzipped* memory = result.unzipped_.get()) {
-    memory->bytes.resize(round_up(result.size_, kBlock));
-    memory->data = memory->bytes.data();
-    memory->size = memory->bytes.size();
-    fits_open_memfile(&file, "", READONLY, &memory->data, &memory->size, 0, nullptr, &status);
-  } else {
-    fits_open_diskfile(&file, literal(path).c_str(), READONLY, &status);
-  }
+  fits_open_diskfile(&file, literal(path).c_str(), READONLY, &status);
+  result.check(status);
+  result.file_.reset(file);
+  return result;
+}
+
+FitsFile FitsFile::open(const Path& path, std::string_view bytes,
+                        std::shared_ptr<const void> owner) {
+  require_fits(path, bytes);
+  FitsFile result(path);
+  result.size_ = std::ssize(bytes);
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is opened only to be read.
+  result.unzipped_ = std::make_unique<Unzipped>(
+      Unzipped{std::move(owner), bytes, const_cast<char*>(bytes.data()),
+               static_cast<std::size_t>(round_up(result.size_, kBlock))});
+  fitsfile* file = nullptr;
+  int status = 0;
+  fits_open_memfile(&file, "", READONLY, &result.unzipped_->data, &result.unzipped_->size, 0,
+                    nullptr, &status);
   result.check(status);
   result.file_.reset(file);
   return result;

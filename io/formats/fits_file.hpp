@@ -15,7 +15,11 @@ namespace vqmorph::io {
 /// An open FITS file. A path is only ever a path: CFITSIO's [filter] and +N syntax is not applied.
 class FitsFile {
  public:
+  static constexpr Index kBlock = 2880;
+
   static FitsFile open(const Path& path);
+  /// From the file's unpacked bytes, which `owner` keeps. Zeros must follow them to a whole block.
+  static FitsFile open(const Path& path, std::string_view bytes, std::shared_ptr<const void> owner);
   /// A new file with an empty primary HDU. Call `close` to learn whether it was written.
   static FitsFile create(const Path& path);
 
@@ -44,6 +48,9 @@ class FitsFile {
   /// Gives each HDU its checksums.
   void close();
 
+  /// Empty if it is read straight from the disk.
+  [[nodiscard]] std::string_view unpacked() const { return unzipped_ ? unzipped_->bytes : ""; }
+
   [[nodiscard]] std::string name() const { return path_.string(); }
 
  private:
@@ -52,7 +59,8 @@ class FitsFile {
   };
   /// CFITSIO keeps pointers to the last two.
   struct Unzipped {
-    std::string bytes;
+    std::shared_ptr<const void> owner;
+    std::string_view bytes;
     void* data = nullptr;
     std::size_t size = 0;
   };

@@ -22,6 +22,7 @@ struct Source {
   const Plane* plane;
   PixelPoint at;
   double pixel_scale;
+  Index last_row;
 };
 
 struct Request {
@@ -94,7 +95,8 @@ class Cutter {
           names.push_back(name);
           request.bands.emplace_back();
         }
-        request.bands[band].push_back({&frame.planes[i], place.at, frame.pixel_scale});
+        request.bands[band].push_back(
+            {&frame.planes[i], place.at, frame.pixel_scale, frame.last_row});
       }
     }
     const std::string& file = request.bands[0][0].plane->hdu.file;
@@ -175,7 +177,9 @@ class Cutter {
   bool by_band_;
 };
 
-void read_block(const Cutter& cutter, std::vector<Request> block, const StampSink& sink) {
+/// The block ends before the row `next_row`.
+void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row,
+                UnpackedFrames& unpacked, const StampSink& sink) {
   std::vector<Request*> by_frame;
   for (Request& request : block) {
     if (request.stamp.fault.empty()) {
@@ -189,9 +193,9 @@ void read_block(const Cutter& cutter, std::vector<Request> block, const StampSin
   PlaneReader reader;
   std::string file;
   for (Request* request : by_frame) {
-    if (const std::string& next = Cutter::lead_of(*request).plane->hdu.file;
-        std::exchange(file, next) != next) {
-      reader = {};
+    const Source& lead = Cutter::lead_of(*request);
+    if (std::exchange(file, lead.plane->hdu.file) != lead.plane->hdu.file) {
+      reader = {unpacked, lead.last_row >= next_row};
     }
     request->stamp.fault = fault_of([&] { cutter.cut(*request, reader); });
   }
@@ -228,11 +232,11 @@ void read_cutouts(const Frames& frames, const Path& path, const Catalogue& catal
           side * side * (std::ssize(request.choice.wanted) + std::ssize(request.choice.colours));
     });
     if (pixels >= kBlockPixels || std::ssize(block) == kBlockRows) {
-      read_block(cutter, std::exchange(block, {}), sink);
+      read_block(cutter, std::exchange(block, {}), row + 1, *frames.unpacked, sink);
       pixels = 0;
     }
   }
-  read_block(cutter, std::move(block), sink);
+  read_block(cutter, std::move(block), rows.last, *frames.unpacked, sink);
 }
 
 }  // namespace vqmorph::io

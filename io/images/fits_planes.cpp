@@ -38,8 +38,11 @@ std::vector<T> read_window(const FitsFile& file, const ImageHdu& hdu, Index plan
 }  // namespace
 
 const FitsFile& PlaneReader::open(const std::string& path) {
-  const auto found = files_.find(path);
-  return (found != files_.end() ? found : files_.emplace(path, FitsFile::open(path)).first)->second;
+  if (!files_.contains(path)) {
+    files_.emplace(
+        path, unpacked_ != nullptr ? unpacked_->open(path, wanted_later_) : FitsFile::open(path));
+  }
+  return files_.at(path);
 }
 
 const std::optional<Wcs>& PlaneReader::wcs_of(const ImageHdu& hdu) {

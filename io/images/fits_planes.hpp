@@ -5,12 +5,17 @@
 
 #include "io/images/fits_images.hpp"
 #include "io/images/stamps.hpp"
+#include "io/images/unpacked_frames.hpp"
 
 namespace vqmorph::io {
 
 /// Keeps open the files that it has read, since a galaxy's bands and masks may be in several.
 class PlaneReader {
  public:
+  PlaneReader() = default;
+  PlaneReader(UnpackedFrames& unpacked, bool wanted_later)
+      : unpacked_(&unpacked), wanted_later_(wanted_later) {}
+
   const FitsFile& open(const std::string& path);
 
   /// Throws a BadFile if the image has one that cannot be used.
@@ -20,6 +25,8 @@ class PlaneReader {
   Stamp read(const Plane& plane, Range rows, Range columns);
 
  private:
+  UnpackedFrames* unpacked_ = nullptr;
+  bool wanted_later_ = false;
   std::map<std::string, FitsFile> files_;
   std::map<std::pair<std::string, int>, std::optional<Wcs>> systems_;
 };

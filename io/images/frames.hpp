@@ -6,6 +6,7 @@
 
 #include "io/images/file_groups.hpp"
 #include "io/images/fits_images.hpp"
+#include "io/images/unpacked_frames.hpp"
 #include "io/tables/catalogue.hpp"
 
 namespace vqmorph::io {
@@ -13,6 +14,7 @@ namespace vqmorph::io {
 struct Frame {
   std::vector<Plane> planes;  ///< One for each of its bands.
   double pixel_scale = 0;     ///< Arcseconds, at its centre.
+  Index last_row = 0;         ///< Of the catalogue, that is on it.
 };
 
 struct Placement {
@@ -26,6 +28,7 @@ struct Frames {
   /// By row, and in each row by the room to the frame's edges, with the most first.
   std::vector<Placement> placements;
   std::vector<Stamp> unusable;  ///< The files that are not frames, and why.
+  std::shared_ptr<UnpackedFrames> unpacked = std::make_shared<UnpackedFrames>();
 
   [[nodiscard]] std::span<const Placement> of_row(Index row) const;
 };

@@ -2,12 +2,11 @@
 // the lanes, and put the bytes in column order with one shuffle at the end.
 #ifdef __x86_64__
 
-#include <immintrin.h>
-
 #include <array>
 #include <type_traits>
 
 #include "kernels/cpu/hamming.hpp"
+#include "kernels/cpu/popcount_x86.hpp"
 
 namespace vqmorph::cpu {
 namespace {
@@ -21,16 +20,6 @@ constexpr auto kColumnOrder = [] {
   }
   return order;
 }();
-
-/// AVX2 has no popcount: look each nibble up in a register, then add a lane's bytes.
-__attribute__((target("avx2"))) __m256i popcount_lanes(__m256i value) {
-  const __m256i table =
-      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-  const __m256i nibble = _mm256_set1_epi8(0x0f);
-  const __m256i low = _mm256_shuffle_epi8(table, value & nibble);
-  const __m256i high = _mm256_shuffle_epi8(table, _mm256_srli_epi64(value, 4) & nibble);
-  return _mm256_sad_epu8(low + high, _mm256_setzero_si256());
-}
 
 __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vpopcntdq"))) void row_avx512(
     const BitPlanes& op, auto words, auto bits, Index galaxy, Index first, Index last,

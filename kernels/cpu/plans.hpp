@@ -28,5 +28,7 @@ Operation plan(const Adam& op);
 Operation plan(const EndStep& op);
 Operation plan(const Hamming& op);
 Operation plan(const ClosePairs& op);
+Operation plan(const Standardise& op);
+Operation plan(const Measure& op);
 
 }  // namespace vqmorph::cpu

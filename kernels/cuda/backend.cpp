@@ -65,6 +65,17 @@ class CudaBackend final : public Backend {
 
   void copy(void* to, const void* from, Index bytes) override { context_.copy(to, from, bytes); }
 
+  std::shared_ptr<void> host_side(const std::shared_ptr<void>& /*block*/, Index bytes) override {
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, std::max<Index>(bytes, 1), cudaHostAllocDefault),
+          fmt::format("cudaHostAlloc of {} MiB", bytes >> 20));
+    return {memory, cudaFreeHost};
+  }
+
+  void start_copy(void* to, const void* from, Index bytes) override {
+    context_.start_copy(to, from, bytes);
+  }
+
   void synchronize() override {
     context_.synchronize();
     side_.synchronize();

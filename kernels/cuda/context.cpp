@@ -56,10 +56,14 @@ std::shared_ptr<void> Context::allocate(Index bytes) const {
   return owner;
 }
 
-void Context::copy(void* to, const void* from, Index bytes) const {
+void Context::start_copy(void* to, const void* from, Index bytes) const {
   if (bytes > 0) {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "cudaMemcpyAsync");
   }
+}
+
+void Context::copy(void* to, const void* from, Index bytes) const {
+  start_copy(to, from, bytes);
   synchronize();
 }
 

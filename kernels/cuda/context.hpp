@@ -43,6 +43,8 @@ class Context {
 
   /// In any direction, after the stream's earlier work. It waits until it is done.
   void copy(void* to, const void* from, Index bytes) const;
+  /// The same without waiting, if any host memory is pinned.
+  void start_copy(void* to, const void* from, Index bytes) const;
   void synchronize() const;
 
   /// Device memory that operations use in turn, valid until the next call.

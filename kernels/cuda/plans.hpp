@@ -32,5 +32,7 @@ Operation plan(Context& context, const Adam& op);
 Operation plan(Context& context, const EndStep& op);
 Operation plan(Context& context, const Hamming& op);
 Operation plan(Context& context, const ClosePairs& op);
+Operation plan(Context& context, const Standardise& op);
+Operation plan(Context& context, const Measure& op);
 
 }  // namespace vqmorph::cuda

@@ -98,7 +98,8 @@ JobResult encode_into_folder(const Model& model, const ImageSource& images,
                              const DeviceChoice& device, Measuring measuring,
                              const io::Path& folder, const Observer& observer) {
   const io::Path output = folder / "codes.fits";
-  Encoding encoding{&model, &images, device.backend.get(), {.measuring = measuring}};
+  Encoding encoding{
+      &model, &images, device.backend.get(), {.measuring = measuring, .rotated = true}};
   Ranks alone;
   return ShardedJob({output, true}, alone, 0, observer)
       .run([&] { return encoding.plan(output, folder / "skipped.csv"); })

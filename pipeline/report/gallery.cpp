@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "base/parallel.hpp"
 #include "report/thumbnail.hpp"
 
 namespace vqmorph {
@@ -12,23 +13,15 @@ using IdSet = std::unordered_set<std::string_view>;
 /// Draws the batch, and empties it.
 void draw_all(std::vector<io::Stamp>& batch, const ImageSource& reader, Gallery& gallery) {
   std::vector<Picture> pictures(batch.size());
-  std::exception_ptr fatal;  // An exception must not leave an OpenMP region.
-#pragma omp parallel for schedule(dynamic)
-  for (std::size_t i = 0; i < batch.size(); ++i) {
+  parallel_for(std::ssize(batch), [&](Index i) {
     try {
       io::Stamp& stamp = batch[i];
       const bool linear = (stamp.flags & kNotLinear) == 0 || !stamp.recipe.empty();
       pictures[i] =
           draw_thumbnail(observation_of(stamp, {}), linear, stamp.top_down, stamp.colours);
     } catch (const UnusableGalaxy&) {  // NOLINT(bugprone-empty-catch): it is counted as missing.
-    } catch (...) {
-#pragma omp critical
-      fatal = std::current_exception();
     }
-  }
-  if (fatal) {
-    std::rethrow_exception(fatal);
-  }
+  });
   for (std::size_t i = 0; i < batch.size(); ++i) {
     if (!pictures[i].pixels.empty() &&
         !gallery.thumbnails.emplace(batch[i].id, std::move(pictures[i])).second) {

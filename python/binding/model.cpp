@@ -137,12 +137,12 @@ void bind_model(nb::module_& module) {
       .def(
           "encode",
           [](const Model& model, const ImageSource& images, Compute compute, Measuring measuring,
-             std::optional<std::uint64_t> seed, nb::handle listener) {
+             std::optional<std::uint64_t> seed, bool rotated, nb::handle listener) {
             return observed(listener, [&](const Observer& observer) {
-              return model.encode(images, {compute, measuring, seed}, observer);
+              return model.encode(images, {compute, measuring, seed, rotated}, observer);
             });
           },
-          "images"_a, "compute"_a, "measuring"_a, "seed"_a.none(), "listener"_a);
+          "images"_a, "compute"_a, "measuring"_a, "seed"_a.none(), "rotated"_a, "listener"_a);
 }
 
 }  // namespace vqmorph::python

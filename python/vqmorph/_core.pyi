@@ -98,6 +98,7 @@ class Model:
         compute: Compute,
         measuring: Measuring,
         seed: int | None,
+        rotated: bool,
         listener: Listener,
     ) -> Codes: ...
 

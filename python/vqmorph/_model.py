@@ -55,6 +55,7 @@ class Model:
         *,
         no_measure: bool = False,
         seeing: float = 0,
+        rotated: bool = False,
         seed: int | None = None,
         device: str = "auto",
         threads: int | None = None,
@@ -70,6 +71,8 @@ class Model:
         ----------
         no_measure : Leave out the structural measurements, which is faster.
         seeing : The full width at half maximum in pixels, for the Sersic fit.
+        rotated : Also encode a rotated copy of each galaxy, for the report's check of rotation and
+            for the uneven method. It takes half as long again.
         seed : Of the rotated copies' angles. By default it is the model's.
         """
         compute = _options.compute(device, threads)
@@ -77,7 +80,9 @@ class Model:
         source = Images(images, ids, reading)
         with listening(quiet) as listener:
             turns = None if seed is None else _options.seed_of(seed)
-            codes = self._native.encode(source.native, compute, measuring, turns, listener)
+            codes = self._native.encode(
+                source.native, compute, measuring, turns, bool(rotated), listener
+            )
         return table_of(codes, Origin(source, self._native))
 
     def embed(

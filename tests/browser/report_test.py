@@ -132,7 +132,8 @@ class Report(unittest.TestCase):
         self.assertIn("The classes against companions", self.texts("h3"))
         empty = self.browser.execute_script("""
             return [...document.querySelectorAll('th')].filter((th) => [...th.closest('table')
-                .tBodies[0].rows].every((row) => row.cells[th.cellIndex].textContent === '\\u2013'))""")
+                .tBodies[0].rows].every((row) =>
+                    row.cells[th.cellIndex].textContent === '\\u2013'))""")
         self.assertEqual(empty, [])
 
     def test_every_chart_saves_as_svg_and_png(self):

@@ -32,7 +32,7 @@ TEST_F(Hcluster, WardWritesTheClassesInInputOrderAndSciPysMatrix) {
             (Names{"classes.csv", "clusters.csv", "clusters.fits", "montages", "overview.png",
                    "report.html", "summary.json", "tables", "tree.h5"}));
   EXPECT_EQ(
-      io::read_file("out/clusters.csv"),
+      run("cut -d, -f1,2 out/clusters.csv").out,
       "id,cluster\nsim0_000000,1\nsim0_000001,2\nsim0_000002,1\nsim0_000003,2\nsim0_000004,1\n");
   const io::FitsFile fits = io::FitsFile::open("out/clusters.fits");
   ASSERT_EQ(fits.move_to(1), BINARY_TBL);

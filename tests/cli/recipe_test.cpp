@@ -48,7 +48,7 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
 TEST_F(DefaultRecipe, EncodeAndPreparedStampsRepeatTrainingsCodes) {
   ASSERT_TRUE(
       succeeds(std::string("vqtrain sim.h5 -o run --recipe contrast --without rounding,averaging") +
-               kShort + " && vqtrain encode run/model.h5 sim.h5 -o again.fits"));
+               kShort + " && vqtrain encode run/model.h5 sim.h5 -o again.fits --rotated"));
   const io::CodesFile first = io::read_codes("run/codes.fits");
   const io::CodesFile again = io::read_codes("again.fits");
   EXPECT_EQ(again.codes, first.codes);

@@ -12,7 +12,7 @@ class Survey : public Programs {
  protected:
   static constexpr Index kGalaxies = 2600;
   static constexpr const char* kEncode =
-      "vqtrain encode run/model.h5 many.h5 last.fits --no-measure -o ";
+      "vqtrain encode run/model.h5 many.h5 last.fits --no-measure --rotated -o ";
 
   void SetUp() override {
     Programs::SetUp();
@@ -89,7 +89,8 @@ TEST_F(Survey, AKilledJobKeepsItsFinishedShards) {
 
 TEST_F(Survey, MendingABadFileRedoesItsShardAloneAndAnotherSeedRedoesAll) {
   const std::string command =
-      "vqtrain encode run/model.h5 many.h5 last.fits.gz -o new.fits --no-measure --device cpu";
+      "vqtrain encode run/model.h5 many.h5 last.fits.gz -o new.fits --no-measure --rotated "
+      "--device cpu";
   std::filesystem::rename("last.fits", "good");
   write_image("last.fits", {8, 8, 2}, ramp(128));  // Bands or galaxies? It is unpacked last.
   ASSERT_TRUE(succeeds("gzip last.fits"));

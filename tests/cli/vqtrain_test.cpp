@@ -1,3 +1,4 @@
+#include "io/formats/hdf5_file.hpp"
 #include "io/results/codes_file.hpp"
 #include "tests/cli/fixture.hpp"
 #include "tests/support/fits.hpp"
@@ -55,13 +56,39 @@ TEST_F(Vqtrain, EncodeRepeatsTrainingsCodesFromTheModelAlone) {
   ASSERT_TRUE(
       succeeds(train("sim.h5 -o run --clip-sigma 30 --codebook 300 --code-dim 5 --seed 8 "
                      "--residual-blocks 1 --ema --precision fp32")));
-  ASSERT_TRUE(succeeds("vqtrain encode run/model.h5 sim.h5 -o again.fits"));
+  ASSERT_TRUE(succeeds("vqtrain encode run/model.h5 sim.h5 -o again.fits --rotated"));
   const io::CodesFile first = io::read_codes("run/codes.fits");
   const io::CodesFile again = io::read_codes("again.fits");
   EXPECT_EQ(again.codes, first.codes);
   EXPECT_EQ(again.rotated, first.rotated);
   EXPECT_EQ(again.provenance.model_checksum, summary("run")["model_checksum"].get<std::string>());
   EXPECT_TRUE(contains(io::read_file("again.fits"), "'64I "));
+}
+
+TEST_F(Vqtrain, EncodesRotatedCopiesOnlyIfAskedAndSaysWhenTheyAreNeeded) {
+  ASSERT_TRUE(succeeds(train("sim.h5 -o run") + " && vqtrain encode run sim.h5 -o plain.fits"));
+  const io::CodesFile plain = io::read_codes("plain.fits");
+  EXPECT_EQ(plain.codes, io::read_codes("run/codes.fits").codes);
+  EXPECT_EQ(plain.rotated.rows(), 0);
+  EXPECT_TRUE(contains(run("hcluster plain.fits -o out --method uneven").err,
+                       "encode the images with --rotated"));
+}
+
+TEST_F(Vqtrain, TakesNoMoreGalaxiesThanItNeedsButKnowsAFinishedRunThatTookMore) {
+  constexpr Index kCount = 20'050;
+  std::vector<float> pixels(kCount * 100);
+  std::ranges::generate(pixels, [random = Random(1)]() mutable {
+    return static_cast<float>(std::exp(3 * random.normal()));
+  });
+  io::Hdf5File file = io::Hdf5File::create("many.h5");
+  file.write("images", {kCount, 10, 10}, pixels);
+  file.close();
+  const std::string train =
+      "vqtrain many.h5 --recipe cae --width 16 --steps 1 --batch 4 --validation 0.001 ";
+  EXPECT_TRUE(
+      contains(run(train + "-o usual").err, "a random sample of 20000 of the 20050 galaxies"));
+  ASSERT_TRUE(succeeds(train + "-o all --sample 30000"));
+  EXPECT_TRUE(contains(run(train + "-o all --resume").err, "is already finished"));
 }
 
 TEST_F(Vqtrain, PreparedStampsTrainTheSameModel) {

@@ -4,6 +4,7 @@
 
 #include "cluster/linkage.hpp"
 #include "kernels/cpu/backend.hpp"
+#include "kernels/cpu/close_pairs.hpp"
 #include "kernels/packed_codes.hpp"
 #include "tests/conformance/fixture.hpp"
 
@@ -82,9 +83,9 @@ void expect_pairs(const Clusters& clusters, const ClosePairs& op, const Numbers&
 }
 
 TEST_P(Conformance, ClosePairsAreThoseWithinReachWithTheirExactSums) {
-  // More than a strip of singles, then clusters that straddle strips, bands and blocks.
+  // Many singles, then clusters that share vectors unevenly, fill them, and straddle blocks.
   std::vector<Index> sizes(530, 1);
-  sizes.insert(sizes.end(), {3, 1, 140, 2, 7, 530, 1, 1, 65, 4, 1, 2});
+  sizes.insert(sizes.end(), {3, 1, 140, 2, 7, 530, 1, 1, 65, 4, 90, 1, 2});
   for (unsigned choice = 0; choice < 4; ++choice) {
     const Clusters clusters(sizes, choice == 2 ? 70 : 64, choice % 2 == 0, random());
     const PackedCodes packed(backend(), clusters.codes);
@@ -104,14 +105,23 @@ TEST_P(Conformance, ClosePairsAreThoseWithinReachWithTheirExactSums) {
                   output<ClosePair>(120'000),
                   output<std::uint32_t>(1)};
     SCOPED_TRACE(fmt::format("ward {}, mutual {}", op.ward, op.mutual));
+    const auto reported = [&] {
+      std::map<Pair, std::int64_t> pairs;
+      for (const ClosePair& pair : read(op.pairs.slice(0, read(op.count).front()))) {
+        pairs[{pair.row, pair.column}] = pair.sum;
+      }
+      return pairs;
+    };
     backend().run(op);
     const Index count = read(op.count).front();
-    std::map<Pair, std::int64_t> found;
-    for (const ClosePair& pair : read(op.pairs.slice(0, count))) {
-      found[{pair.row, pair.column}] = pair.sum;
-    }
+    const std::map<Pair, std::int64_t> found = reported();
     ASSERT_EQ(std::ssize(found), count);
     expect_pairs(clusters, op, reaches, found);
+    for (const cpu::PairKernel& kernel :
+         backend().name() == "cpu" ? cpu::pair_kernels() : std::vector<cpu::PairKernel>()) {
+      cpu::plan(op, kernel)();
+      EXPECT_TRUE(reported() == found) << kernel.name;
+    }
 
     op.pairs = output<ClosePair>(10);
     backend().run(op);

@@ -107,6 +107,12 @@ cudaError_t cudaFree(void* memory) {
   return unless_capturing();
 }
 
+cudaError_t cudaHostAlloc(void** memory, size_t bytes, unsigned /*flags*/) {
+  return cudaMalloc(memory, bytes);
+}
+
+cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
+
 cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t stream) {
   vqmorph::emulator::enqueue(stream, [=] { std::memset(memory, value, bytes); });
   return cudaSuccess;

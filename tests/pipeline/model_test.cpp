@@ -3,12 +3,40 @@
 
 #include <csignal>
 
+#include <set>
+
+#include "pipeline/codes_builder.hpp"
 #include "pipeline/run_folder.hpp"
 #include "pipeline/stamp_files.hpp"
 #include "tests/support/pipeline.hpp"
+#include "tests/support/wrapped_backend.hpp"
 
 namespace vqmorph::test {
 namespace {
+
+TEST_F(Pipeline, AGpuTakesTheArithmeticWhileTheHostGoesAheadAndItsFaultStopsBoth) {
+  std::set<std::size_t> kinds;
+  bool broken = false;
+  WrappedBackend gpu([&](Backend& cpu, const OperationSpec& spec) {
+    kinds.insert(spec.index());
+    if (broken) {
+      fail("it fell off the bus");
+    }
+    return cpu.plan(spec);
+  });
+  const Model model = Model::load(kBuiltin);
+  CodesBuilder builder(gpu, model, images, {.rotated = true});
+  kinds.clear();
+  const Codes found = builder.build(io::StampShard());
+  const Codes expected = model.encode(images, {.compute = {Device::kCpu}, .rotated = true});
+  EXPECT_EQ(kinds,
+            (std::set{OperationSpec(Standardise{}).index(), OperationSpec(Measure{}).index()}));
+  EXPECT_EQ(found.codes, expected.codes);
+  EXPECT_EQ(found.rotated, expected.rotated);
+  EXPECT_EQ(io::format_csv(found.measurements), io::format_csv(expected.measurements));
+  broken = true;
+  EXPECT_TRUE(fails_with("fell off", [&] { builder.build(io::StampShard()); }));
+}
 
 TEST_F(Pipeline, AnArrayAndItsFileGiveTheSameModelAndCodes) {
   write_simulated(40, 0, {"sim.h5"});
@@ -19,7 +47,7 @@ TEST_F(Pipeline, AnArrayAndItsFileGiveTheSameModelAndCodes) {
     model.save({"model.h5", true});
     const Model loaded = Model::load("model.h5");
     EXPECT_EQ(loaded.checksum(), model.checksum());
-    loaded.encode(file).save({"codes.fits", true});
+    loaded.encode(file, {.rotated = true}).save({"codes.fits", true});
     const Codes again = Codes::load("codes.fits");
     EXPECT_EQ(again.ids, galaxies.ids);
     EXPECT_EQ(again.codes, codes.codes);
@@ -139,8 +167,9 @@ TEST_F(Pipeline, CancellingLeavesACheckpointThatEndsInTheSameModel) {
   EXPECT_THROW(std::ignore = model.encode(images, {}, stopping), Cancelled);
   EXPECT_THROW(std::ignore = model.embed(images, {}, stopping), Cancelled);
   for (const ClusterMethod& method : cluster_methods()) {
-    EXPECT_THROW(Classes::fit(model.encode(images), {std::string(method.name)}, stopping),
-                 Cancelled)
+    EXPECT_THROW(
+        Classes::fit(model.encode(images, {.rotated = true}), {std::string(method.name)}, stopping),
+        Cancelled)
         << method.name;
   }
 }

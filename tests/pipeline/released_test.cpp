@@ -33,7 +33,7 @@ TEST_F(Released, ModelsGiveTheSameCodesAndMeasurements) {
   for (const io::Path recipe : kRecipes) {
     const Model model = Model::load(recipe / "model.h5");
     const Codes then = Codes::load(recipe / "codes.fits");
-    const Codes now = model.encode(file("galaxies.h5"));
+    const Codes now = model.encode(file("galaxies.h5"), {.rotated = true});
     EXPECT_EQ(model.recipe().name, recipe);
     EXPECT_EQ(now.provenance.model_checksum, then.provenance.model_checksum);
     EXPECT_EQ(now.ids, then.ids);
@@ -41,10 +41,12 @@ TEST_F(Released, ModelsGiveTheSameCodesAndMeasurements) {
     EXPECT_EQ(now.rotated, then.rotated);
     EXPECT_EQ(now.measurements.at(0).values, then.measurements.at(0).values);
     for (const Quantity& quantity : kQuantities) {
+      // The first release fitted a table of the profile, which was good to a few percent.
+      const double share = quantity.value == &Structure::sersic_index ? 3e-2 : 1e-2;
       for (std::size_t i = 0;
            const double value : column<io::Reals>(then.measurements, quantity.name)) {
         EXPECT_NEAR(column<io::Reals>(now.measurements, quantity.name).at(i++), value,
-                    1e-2 * std::abs(value) + 1e-3)
+                    share * std::abs(value) + 1e-3)
             << quantity.name;
       }
     }

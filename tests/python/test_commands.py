@@ -38,11 +38,11 @@ def test_the_same_codes_and_classes_and_each_opens_the_others_files(simulated, c
     command("vqtrain stack.h5 -o run --steps 20 --seed 4 --threads 1")
     command("hcluster run -o classes --clusters 5 --no-report")
     model = vqmorph.train(images, truth["id"], steps=20, seed=4, threads=1)
-    codes = model.encode(images, truth["id"])
+    codes = model.encode(images, truth["id"], rotated=True)
     classes = vqmorph.cluster(codes, clusters=5)
     assert model.checksum == vqmorph.load("run").checksum
     assert_same(codes, read("run/codes.fits"))
-    assert_same(model.encode("stack.h5"), codes)
+    assert_same(model.encode("stack.h5", rotated=True), codes)
     assert_same(classes.table, read("classes/clusters.fits"))
     assert list(classes.summary["name"]) == list(Table.read("classes/classes.csv")["name"])
     for theirs in ("run", Table.read("run/codes.fits")):
@@ -53,7 +53,7 @@ def test_the_same_codes_and_classes_and_each_opens_the_others_files(simulated, c
     classes.save("mine")
     assert "Random members" in vqmorph.cluster("run", 3)._repr_html_()
     assert Path("mine/tables/reconstructions.csv").exists()
-    command("vqtrain encode mine.h5 stack.h5 -o again.fits")
+    command("vqtrain encode mine.h5 stack.h5 -o again.fits --rotated")
     assert_same(read("again.fits"), codes)
     command("hcluster assign mine mine.fits -o assigned.fits")
     assert_same(vqmorph.load_classes("classes").assign(codes), read("assigned.fits"))

@@ -26,6 +26,12 @@ class WrappedBackend final : public Backend {
     return inner_->share(host, bytes);
   }
   void copy(void* to, const void* from, Index bytes) override { inner_->copy(to, from, bytes); }
+  std::shared_ptr<void> host_side(const std::shared_ptr<void>& block, Index bytes) override {
+    return inner_->host_side(block, bytes);
+  }
+  void start_copy(void* to, const void* from, Index bytes) override {
+    inner_->start_copy(to, from, bytes);
+  }
   void synchronize() override {}
   Operation plan(const OperationSpec& spec) override { return planner_(*inner_, spec); }
   Operation record(Operation sequence) override { return sequence; }

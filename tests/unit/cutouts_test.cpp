@@ -53,6 +53,31 @@ class Cutouts : public Reading {
   static constexpr float pixel(float x, float y) { return 400 * y + x; }
 };
 
+TEST_F(Cutouts, FromAPackedFrameUnpackItOnceUnlessItChanges) {
+  const auto pack_frame = [](const std::string& name, double ra, float first) {
+    write_frame(name, ra, {}, first);
+    io::write_file("frames/" + name + ".gz", packed(io::read_file("frames/" + name), "gzip"));
+    std::filesystem::remove("frames/" + name);
+  };
+  pack_frame("a.fits", 0, 0);
+  pack_frame("b.fits", 1, 1e6);
+  io::write_file("cat.csv", "ra,dec\n0,0\n1,0\n0,0.01\n1,0.01\n");
+  const io::StampReader reader({{"frames"}, {.box = 9}, "cat.csv"});
+  const auto centres = [&](Range rows) {
+    std::vector<float> found;
+    reader.read({[&](const io::Stamp& stamp) { found.push_back(centre(stamp)); }}, {{0, 1}, rows});
+    return found;
+  };
+  EXPECT_EQ(centres({0, 2}), (std::vector<float>{pixel(200, 100), 1e6 + pixel(200, 100)}));
+  // Only the copy that was kept can now give the first frame's pixels.
+  const auto written = std::filesystem::last_write_time("frames/a.fits.gz");
+  io::write_file("frames/a.fits.gz", "spoilt");
+  std::filesystem::last_write_time("frames/a.fits.gz", written);
+  pack_frame("b.fits", 1, 2e6);
+  std::filesystem::last_write_time("frames/b.fits.gz", written + std::chrono::seconds(5));
+  EXPECT_EQ(centres({2, 4}), (std::vector<float>{pixel(200, 136), 2e6 + pixel(200, 136)}));
+}
+
 TEST_F(Cutouts, ComeInTheCataloguesOrderFromTheFrameWithMostRoom) {
   write_frame("a.fits", 0);
   write_frame("b.fits.fz", 0.05, {}, 1e6, true);  // 180 pixels to the east.

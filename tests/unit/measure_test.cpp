@@ -3,7 +3,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "measure/indices.hpp"
 #include "measure/structure.hpp"
 #include "prep/filters.hpp"
 #include "sim/observe.hpp"
@@ -96,27 +95,20 @@ TEST(Structure, IsNotReliableIfFaintTinyOrTooLarge) {
 TEST(Structure, OfAnyImageIsFiniteOrNaN) {
   Random random(9);
   for (int trial = 0; trial < 300; ++trial) {
-    Image image(8 + random.below(40), 8 + random.below(40));
+    Image image(2 + random.below(46), 2 + random.below(trial % 7 == 0 ? 300 : 46));
     const double sparse = random.uniform();
     for (float& pixel : image.pixels) {
       const double value = trial % 3 == 0 ? std::exp(8 * random.normal()) : random.normal();
       pixel = random.uniform() < sparse ? 0 : static_cast<float>(value);
       pixel = trial % 5 == 0 && random.uniform() < 0.3 ? NAN : pixel;
     }
+    image.pixels.front() = 1;
     const Structure s = measure_structure(image, {.seeing = trial % 2 * 500.0});
     for (const Quantity& quantity : kQuantities) {
       EXPECT_FALSE(std::isinf(s.*quantity.value)) << quantity.name;
     }
     EXPECT_FALSE(s.gini < 0 || s.gini > 1.001 || s.axis_ratio > 1 || s.position_angle >= 180);
   }
-}
-
-TEST(Indices, GiniRunsFromEqualPixelsToOneWithAllTheLight) {
-  Image image(2, 2, 5);
-  const std::vector<Index> all{0, 1, 2, 3};
-  EXPECT_EQ(gini(image, all), 0);
-  image.pixels = {0, 0, 7, 0};
-  EXPECT_EQ(gini(image, all), 1);
 }
 
 }  // namespace

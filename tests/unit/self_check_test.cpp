@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "pipeline/preparing_check.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/stamps.hpp"
 #include "tests/support/wrapped_backend.hpp"
@@ -48,6 +49,17 @@ TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
           fails_with("disagrees with the CPU", [&, &m = model] { check(m, Dtype::kBf16, idle); }))
           << "operation " << kind.index();
     }
+  }
+}
+
+TEST(StartUpCheck, CatchesStampsOrMeasurementsThatAreNotMade) {
+  for (const auto& [kind, said] :
+       {std::pair<OperationSpec, const char*>(Standardise{}, "the stamps"),
+        {Measure{}, "concentration"}}) {
+    WrappedBackend idle([index = kind.index()](Backend& cpu, const OperationSpec& spec) {
+      return spec.index() == index ? chain({}) : cpu.plan(spec);
+    });
+    EXPECT_TRUE(fails_with(said, [&] { check_preparing(idle, default_recipe()); }));
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include <numbers>
 
-#include "prep/background.hpp"
 #include "prep/rotate.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/numbers.hpp"
@@ -142,8 +141,11 @@ TEST(Standardise, KeepsAKnotThatBarelyRisesFromTheDisc) {
 
 TEST(Standardise, MeasuresNoiseThatASlopeAndResamplingHardlyMove) {
   const Image image = scene({{.radius = 60, .axis_ratio = 1}}, 2, 200);
-  EXPECT_NEAR(subtract_background(image, false).sky.sigma, 2, 0.1);
-  EXPECT_NEAR(subtract_background(rotate_image(image, 0.7), false).sky.sigma, 2, 0.35);
+  const auto noise_of = [](const Image& given) {
+    return prepare_stamp({given}, {&kContrastStamps}, {}).sky.sigma;
+  };
+  EXPECT_NEAR(noise_of(image), 2, 0.1);
+  EXPECT_NEAR(noise_of(rotate_image(image, 0.7)), 2, 0.35);
 }
 
 TEST(Standardise, GivesFiniteStampsOfAnythingButABlank) {

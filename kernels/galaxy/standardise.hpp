@@ -1,0 +1,133 @@
+// Stored checkpoints know their galaxies by a checksum of these stamps, so on the CPU not even the
+// rounding may change.
+#pragma once
+
+#include "kernels/galaxy/deblend.hpp"
+#include "kernels/galaxy/moments.hpp"
+#include "kernels/galaxy/resample.hpp"
+#include "kernels/galaxy/sky.hpp"
+
+namespace vqmorph::galaxy {
+
+/// No stage holds more planes than this at once. A list counts as two.
+inline constexpr Index kStandardisePlanes = 20;
+
+VQ_HOST_DEVICE inline Index scratch_bytes(const Standardise& op) {
+  return kStandardisePlanes * plane_bytes_for(op) + 6 * Scratch::plane_bytes(op.side, op.side) +
+         64 * op.longest + (1 << 15);
+}
+
+/// Damps the finest noise, which tells more of how an image was resampled than of its galaxy, and
+/// divides by the softening.
+VQ_STAGE Plane damped(auto team, Scratch& scratch, Plane light, double softening) {
+  const Plane result = filtered<3>(team, scratch, light, {0.17F, 0.66F, 0.17F});
+  fill(team, result, [=](int y, int x) { return static_cast<float>(result(y, x) / softening); });
+  return result;
+}
+
+/// The asinh of each pixel over `top`. Where a pixel is the same as in `known`, whose result was
+/// `stretched`, it is not worked out again.
+VQ_STAGE Plane stretch(auto team, Scratch& scratch, Plane light, float top, Plane known,
+                       Plane stretched) {
+  constexpr float kBrightest = 1.5;  // In the galaxy's peaks.
+  const Plane result = scratch.like(team, light);
+  for (int y = 0; y < light.height; ++y) {
+    team.each(light.width, [=](int x) {
+      const float pixel = light(y, x);
+      result(y, x) = known.data != nullptr && pixel == known(y, x)
+                         ? stretched(y, x)
+                         : bounded(asinhf(pixel) / top, -kBrightest, kBrightest);
+    });
+  }
+  team.sync();
+  return result;
+}
+
+/// Whether something within `reach` of the galaxy's nucleus, and apart from it, is brighter.
+VQ_STAGE bool outshone(auto team, Plane smooth, Pixel nucleus, double reach) {
+  constexpr int kApart = 4;
+  const float own = smooth(nucleus.y, nucleus.x);
+  return team.sum(smooth.all(), [=](int y, int x) {
+    const double dx = x - nucleus.x;
+    const double dy = y - nucleus.y;
+    const double squared = dx * dx + dy * dy;
+    return std::array{
+        all(smooth(y, x) > own, squared > kApart * kApart, squared < reach * reach) ? 1 : 0};
+  })[0] > 0;
+}
+
+/// The galaxy `number` of the batch.
+VQ_STAGE Findings standardise(auto team, Scratch scratch, const Standardise& op, Index number) {
+  // The stretch is linear below the greater of these: multiples of the noise and of the peak. An
+  // image that is already stretched spans few multiples of its noise, and so is left nearly alone.
+  constexpr double kSofteningInNoise = 28;
+  constexpr double kSofteningInPeaks = 0.05;
+  constexpr double kNeighbourRatio = 1.15;  // Of a peak to its saddle, for it to be taken out.
+  // A flatter galaxy is left partly flat, so that edge-on discs can still be told.
+  constexpr double kMinAxisRatio = 0.5;
+  const BatchedImage given = op.images.data[number];
+  const StampStyle style = op.style;
+  const auto load = [&](Scratch& into, Index band) {
+    return load_plane(team, into, op.pixels.data + given.offset + band * given.height * given.width,
+                      given.height, given.width);
+  };
+  const auto sky_of = [&](Scratch spare, Plane band) {
+    return given.sky_removed ? 0 : rim_level(team, spare, band);
+  };
+
+  const Plane image = load(scratch, 0);
+  const double level = sky_of(scratch, image);
+  const Plane light = subtract_sky(team, scratch, image, level);
+  const Plane smooth = smoothed(team, scratch, light);
+  const Sky sky{level, blurred_noise(team, scratch, image, smooth)};
+  const Nucleus nucleus = find_nucleus(smooth);
+  // With nothing at the centre there is only the sky to show, on the scale of what else there is.
+  const float most = highest(team, scratch, smooth.all(), [=](int y, int x) {
+    return is_finite(smooth(y, x)) ? smooth(y, x) : INFINITY;
+  });
+  const double peak = smooth(nucleus.y, nucleus.x) > 0 ? smooth(nucleus.y, nucleus.x) : most;
+  if (most <= 0 || !is_finite(most)) {
+    return {{}, 0, sky, 0};
+  }
+
+  const double softening =
+      style.stretch ? fmax(kSofteningInNoise * sky.sigma, kSofteningInPeaks * peak) : 100 * peak;
+  const auto top = static_cast<float>(asinh(peak / softening));
+  const auto softened = [&](Scratch& into, Plane band, bool deblend) {
+    return damped(team, into,
+                  deblend ? without_neighbours(team, into, band, smooth, nucleus,
+                                               fmax(sky.sigma, 1e-3 * peak), kNeighbourRatio)
+                          : band,
+                  softening);
+  };
+  const Plane alone = softened(scratch, light, style.deblend);
+  const Plane stretched = stretch(team, scratch, alone, top, {}, {});
+  const InscribedCircle field(image.height, image.width);
+  const AdaptiveMoments moments = fit_adaptive_moments(
+      team, scratch, stretched, nucleus.off_centre ? nucleus.x : field.x,
+      nucleus.off_centre ? nucleus.y : field.y, field.radius / 8, 0.48 * field.radius);
+  for (Index band = 0; band < op.bands && op.side > 0; ++band) {
+    Scratch own = scratch;
+    Plane shown = stretched;
+    if (band > 0 || style.fisheye) {
+      const Plane other = band == 0 ? image : load(own, band);
+      const Plane plain = band == 0 ? light : subtract_sky(team, own, other, sky_of(own, other));
+      shown = stretch(team, own, softened(own, plain, style.deblend && !style.fisheye), top, alone,
+                      stretched);
+    }
+    const StampBand stamp{op.stamps.data + number * op.side * op.side * op.bands + band,
+                          static_cast<int>(op.side), static_cast<int>(op.bands)};
+    if (style.fisheye) {
+      resample_fisheye(team, own, shown, moments, stamp);
+    } else {
+      const double along = 2 * (style.resize ? kExtent * moments.radius : field.radius) /
+                           static_cast<double>(op.side);
+      resample(team, own, shown, moments, along,
+               along * (style.round ? fmax(moments.axis_ratio, kMinAxisRatio) : 1), stamp);
+    }
+  }
+  return {moments, outshone(team, smooth, nucleus, surroundings(moments)) ? kBrighterNeighbour : 0,
+          sky, peak};
+}
+
+}  // namespace vqmorph::galaxy

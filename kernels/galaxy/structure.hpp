@@ -1,0 +1,118 @@
+// docs/measurements.md defines what this measures.
+#pragma once
+
+#include "kernels/galaxy/deblend.hpp"
+#include "kernels/galaxy/indices.hpp"
+#include "kernels/galaxy/sersic_fit.hpp"
+#include "kernels/galaxy/sky.hpp"
+
+namespace vqmorph::galaxy {
+
+/// No stage holds more of the image's planes than this at once. A list counts as two.
+inline constexpr Index kMeasurePlanes = 15;
+
+VQ_HOST_DEVICE inline Index scratch_bytes(const Measure& op, Index lanes) {
+  const Index bins = 8 * (op.longest + op.widest) + 32;
+  return kMeasurePlanes * plane_bytes_for(op) + 16 * (lanes + 3) * bins + 8 * lanes * op.longest +
+         (1 << 15) +
+         kFitPlanes * Scratch::plane_bytes(kMaxFitSide + 1, kMaxFitSide + 1,
+                                           Seeing::margin_for(Seeing::kMaxVariance));
+}
+
+VQ_HOST_DEVICE inline bool fits_inside(Plane image, const Ellipse& ellipse, double radius) {
+  const double cosine = cos(ellipse.angle);
+  const double sine = sin(ellipse.angle);
+  return radius * hypot(cosine, ellipse.axis_ratio * sine) <
+             fmin(ellipse.x + 0.5, image.width - 0.5 - ellipse.x) &&
+         radius * hypot(sine, ellipse.axis_ratio * cosine) <
+             fmin(ellipse.y + 0.5, image.height - 0.5 - ellipse.y);
+}
+
+/// One galaxy on a sky of zero, in units of its peak.
+struct Isolated {
+  Plane light;
+  Pixel nucleus;
+  double peak = 0;
+  double noise = 0;
+};
+
+/// The stamps' sky is of no use here. It is set low on purpose, which would add to the flux and to
+/// every radius.
+VQ_STAGE Isolated isolate(auto team, Scratch& kept, const float* pixels, BatchedImage given) {
+  // A peak is another object only if it is this many times as bright as the saddle that joins it to
+  // the galaxy. The stamps' own test is far looser, and would take out the knots that make a galaxy
+  // clumpy.
+  constexpr double kNeighbourRatio = 2.5;
+  const Plane light = load_plane(team, kept, pixels + given.offset, given.height, given.width);
+  Scratch scratch = kept;
+  const Sky sky = given.border_sky.sigma >= 0 ? given.border_sky : border_sky(team, scratch, light);
+  const double level = given.sky_removed ? 0 : sky.level;
+  fill(team, light, [=](int y, int x) {
+    return kept_if(is_finite(light(y, x)), static_cast<float>(light(y, x) - level));
+  });
+  const Plane crowded = smoothed(team, scratch, light);
+  const Pixel nucleus = find_nucleus(crowded);
+  const double peak = crowded(nucleus.y, nucleus.x);
+  const double noise = fmax(sky.sigma / peak, 1e-4);
+  if (peak > 0) {
+    const Plane alone =
+        without_neighbours(team, scratch, light, crowded, nucleus, noise * peak, kNeighbourRatio);
+    fill(team, light, [=](int y, int x) { return static_cast<float>(alone(y, x) / peak); });
+  }
+  return {light, nucleus, peak, noise};
+}
+
+/// The galaxy `number` of the batch, in its image's own pixels. What cannot be measured may be
+/// infinite or NaN.
+VQ_STAGE Structure measure(auto team, Scratch scratch, const Measure& op, Index number) {
+  const BatchedImage given = op.images.data[number];
+  const Isolated galaxy = isolate(team, scratch, op.pixels.data, given);
+  const Plane light = galaxy.light;
+  const Pixel nucleus = galaxy.nucleus;
+  Structure s;
+  if (!(galaxy.peak > 0) || !is_finite(galaxy.peak)) {
+    return s;
+  }
+  Scratch own = scratch;
+  const Plane smooth = smoothed(team, own, light);
+  const Ellipse outer = moments_of(
+      team, light, connected_component(team, own, smooth, nucleus, fmax(1.5 * galaxy.noise, 2e-3)),
+      nucleus);
+  const Ellipse at_nucleus(nucleus.x, nucleus.y);
+  const double first_radius = curve_of_growth(team, own, light, at_nucleus).petrosian_radius();
+  const Ellipse circle = centre_of_symmetry(team, own, smooth, at_nucleus, outer, first_radius);
+  const Ellipse ellipse(circle.x, circle.y, outer.axis_ratio, outer.angle);
+  s.axis_ratio = outer.axis_ratio;
+  s.position_angle = outer.angle * 180 / std::numbers::pi;
+
+  own = scratch;
+  const CurveOfGrowth round = curve_of_growth(team, own, light, circle);
+  const double circular = round.petrosian_radius();
+  const double total = round.flux(1.5 * circular);
+  s.concentration = 5 * log10(round.radius_of(0.8 * total) / round.radius_of(0.2 * total));
+  s.asymmetry = asymmetry(team, own, light, circle, circular);
+  s.smoothness = smoothness(team, own, light, circle, circular);
+
+  const CurveOfGrowth growth = curve_of_growth(team, own, light, ellipse);
+  const double petrosian = s.petrosian_radius = growth.petrosian_radius();
+  const double flux = growth.flux(2 * petrosian);
+  const double half_light = s.half_light_radius = growth.radius_of(flux / 2);
+  s.flux = flux * galaxy.peak;
+  const Plane blurred = boxcar(team, own, light, 0.4 * petrosian, 3);
+  const double edge = curve_of_growth(team, own, blurred, ellipse).brightness(petrosian);
+  const Plane inside = connected_component(team, own, blurred, nucleus, edge);
+  const Inequality shares = inequality(team, own, light, inside, nucleus);
+  s.gini = shares.gini;
+  s.m20 = shares.m20;
+  s.reliable = shares.mean > 2.5 * galaxy.noise && half_light > 1.5 && petrosian < growth.reach() &&
+               fits_inside(light, ellipse, petrosian);
+  if (is_finite(half_light + s.concentration + petrosian + ellipse.x + ellipse.y)) {
+    const double index = bounded(pow(s.concentration / 2.6, 3.0), 0.5, 4.0);
+    s.sersic_index = fit_sersic_index(team, scratch, light,
+                                      {ellipse, fmax(half_light, 0.5), index,
+                                       fmax(2 * petrosian, 8.0), galaxy.noise, given.seeing});
+  }
+  return s;
+}
+
+}  // namespace vqmorph::galaxy
