@@ -129,7 +129,8 @@ class Scan {
     if (const Index count = wanted(cluster); std::ssize(list) >= count) {
       const auto last = list.begin() + count - 1;
       std::nth_element(list.begin(), last, list.end());
-      horizon = Rank::of(last->height, names_[cluster], last->name);
+      // It must not rise again, since pairs beyond it have been passed over.
+      horizon = std::min(horizon, Rank::of(last->height, names_[cluster], last->name));
       reaches_[cluster] = static_cast<float>(horizon.height);
       list.erase(std::remove_if(last + 1, list.end(),
                                 [&](const Neighbour& other) { return !needed(cluster, other); }),

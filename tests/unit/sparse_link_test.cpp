@@ -4,6 +4,7 @@
 #include "cluster/linkage.hpp"
 #include "cluster/sparse/forest.hpp"
 #include "cluster/sparse/link.hpp"
+#include "cluster/sparse/scan.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "tests/support/numbers.hpp"
 
@@ -120,6 +121,24 @@ TEST_F(SparseLink, NeitherThreadsNorListLengthsChangeALargeTree) {
     }
   }
   omp_set_num_threads(usual);
+}
+
+TEST_F(SparseLink, AScanListsEveryPairUnderEachHorizon) {
+  const CodeMatrix codes = families(1500, 64, 9);
+  const sparse::Forest forest(codes, true);
+  std::vector<sparse::Neighbours> lists(codes.rows());
+  // The later scans renew only some, and with longer lists.
+  for (const auto& [height, each] : {std::pair(0., 8), {100., 30}, {400., 48}}) {
+    sparse::scan(*backend, forest, lists, height, each, [](Index, Index) {});
+    for (sparse::Name a = 0; a < codes.rows(); ++a) {
+      Index missing = 0;
+      for (sparse::Name b = 0; b < codes.rows(); ++b) {
+        const auto rank = sparse::Rank::of(std::pow(mismatches(codes, a, b), 2), a, b);
+        missing += a != b && rank <= lists[a].horizon && std::ranges::count(lists[a].list, b, &sparse::Neighbour::name) == 0 ? 1 : 0;
+      }
+      ASSERT_EQ(missing, 0) << height << ", " << a;
+    }
+  }
 }
 
 TEST_F(SparseLink, ACrowdOfIdenticalCodesNeedsNoDeepRecursion) {
