@@ -157,10 +157,13 @@ class Throughput:
                 *CPU,
             )
             builds = {"earlier": self.options.earlier, "ours": BIN}
-            (before, _), (now, peak) = (
-                seconds_and_peak(place / "hcluster", *given, "-o", self.folder / build)
-                for build, place in builds.items()
-            )
+            before, now = medians(
+                3,
+                {
+                    build: (place / "hcluster", (*given, "-o", self.folder / build))
+                    for build, place in builds.items()
+                },
+            ).values()
             with (
                 h5py.File(self.folder / "earlier/tree.h5") as a,
                 h5py.File(self.folder / "ours/tree.h5") as b,
@@ -173,13 +176,10 @@ class Throughput:
                     f"{before:.1f}",
                     f"{now:.1f}",
                     f"{before / now:.2f}",
-                    f"{peak:.0f}",
                     same,
                 ]
             )
-        print_table(
-            ["codes", "galaxies", "earlier s", "ours s", "times", "peak MiB", "same tree"], rows
-        )
+        print_table(["codes", "galaxies", "earlier s", "ours s", "times", "same tree"], rows)
 
     def search(self) -> None:
         codes, rows = draw_codes(read_codes(self.options.codes), 10_000_000, 0.5), []

@@ -24,7 +24,7 @@ __attribute__((always_inline)) inline std::int64_t sum_over_pairs(Words a, Words
         for (Index plane = word * bits; plane < (word + 1) * bits; ++plane) {
           differs |= a[i + plane] ^ b[j + plane];
         }
-        count += std::popcount(differs);
+        count += __builtin_popcountll(differs);
       }
       sum += squared ? count * count : count;
     }
@@ -41,6 +41,15 @@ VQ_VECTORISED std::int64_t sum_with_popcount(Words a, Words b, Index words, Inde
   }
   return sum_over_pairs(a, b, words, bits, squared);
 }
+
+#ifdef __x86_64__
+/// For Ward on the usual codes. With a vector popcount the compiler takes eight of `b` at a time.
+__attribute__((target("avx512f,avx512dq,avx512vl,avx512vpopcntdq"))) std::int64_t sum_with_avx512(
+    Words a, Words b) {
+  return sum_over_pairs(a, b, std::integral_constant<Index, 1>(),
+                        std::integral_constant<Index, 4>(), std::true_type());
+}
+#endif
 
 }  // namespace
 
@@ -74,8 +83,16 @@ std::vector<std::uint64_t> CodeWords::pack(const CodeMatrix& codes) const {
 }
 
 std::int64_t CodeWords::sum(Words a, Words b, bool squared) const {
-  return a.size() < b.size() ? sum_with_popcount(a, b, words_, bits_, squared)
-                             : sum_with_popcount(b, a, words_, bits_, squared);
+  if (a.size() > b.size()) {
+    std::swap(a, b);
+  }
+#ifdef __x86_64__
+  if (b.size() >= 16 && words_ == 1 && bits_ == 4 && squared &&
+      __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512vl")) {
+    return sum_with_avx512(a, b);
+  }
+#endif
+  return sum_with_popcount(a, b, words_, bits_, squared);
 }
 
 }  // namespace vqmorph

@@ -22,7 +22,7 @@ namespace {
 
 /// A pass costs n^2 and a sweep n x neighbours, so longer lists pay only as n grows.
 Index neighbours_for(Index galaxies) {
-  return std::clamp<Index>(std::lround(std::sqrt(galaxies) / 9), 8, 48);
+  return std::clamp<Index>(std::lround(std::sqrt(galaxies) / 14), 8, 48);
 }
 
 /// Identical codes are at height 0, and any number of them would fill each other's lists.
@@ -77,9 +77,20 @@ double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
   NeighbourUpdater updater(forest, neighbours);
   Queue pairs(forest);
   Queue horizons(forest);
+  // A sweep seldom goes far past the lowest horizon, so the queues hold nothing beyond that.
+  const std::vector<Name> names = forest.names();
+  const auto horizon_of = [&](Name cluster) { return neighbours[cluster].horizon.height; };
+  const double limit = 1.5 * horizon_of(std::ranges::min(names, {}, horizon_of));
   const auto enter = [&](Name cluster, Rank lowest) {
-    horizons.push(neighbours[cluster].horizon, cluster);
-    pairs.push(lowest, cluster);
+    if (horizon_of(cluster) <= limit) {
+      horizons.push(neighbours[cluster].horizon, cluster);
+    }
+    if (lowest.height <= limit) {
+      pairs.push(lowest, cluster);
+    }
+  };
+  const auto lowest_horizon = [&] {
+    return horizons.top() != nullptr ? horizons.top()->rank : Rank{limit, INT32_MAX};
   };
   // A neighbour that has changed is no nearer than it was, so this needs no update.
   const auto lowest_of = [&](Name cluster) {
@@ -87,7 +98,6 @@ double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
     const auto nearest = std::ranges::min_element(list, std::less());
     return nearest == list.end() ? kLastRank : Rank::of(nearest->height, cluster, nearest->name);
   };
-  const std::vector<Name> names = forest.names();
   std::vector<Rank> lowest(names.size());
 #pragma omp parallel for schedule(dynamic, 256)
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -97,7 +107,7 @@ double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
     enter(names[i], lowest[i]);
   }
   while (forest.clusters() > few && pairs.top() != nullptr &&
-         pairs.top()->rank <= horizons.top()->rank) {
+         pairs.top()->rank <= lowest_horizon()) {
     const Queue::Entry entry = *pairs.top();
     pairs.pop();
     const Neighbour* nearest = updater.nearest(entry.cluster);
@@ -112,7 +122,7 @@ double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
       enter(rank.low, lowest_of(rank.low));
     }
   }
-  return horizons.top()->rank.height;
+  return lowest_horizon().height;
 }
 
 }  // namespace

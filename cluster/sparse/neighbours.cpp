@@ -82,7 +82,7 @@ void NeighbourUpdater::complete_sums(std::initializer_list<Name> sides) {
       updated_[i].sum += complete_sum(side, updated_[i].name, own);
     }
   };
-  constexpr Index kWorthSharing = 1 << 11;
+  constexpr Index kWorthSharing = 1 << 13;
   if (unknown < kWorthSharing) {
     for (Index i = 0; i < std::ssize(updated_); ++i) {
       complete(i);

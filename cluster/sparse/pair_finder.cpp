@@ -9,8 +9,8 @@ namespace {
 
 /// Limits on one tile: the pairs that it may report, its pairs of clusters, for each of which a GPU
 /// keeps a sum, and its pairs of galaxies, so that progress can be shown.
-constexpr Index kMaxReported = Index{1} << 18;
-constexpr Index kMaxClusterPairs = Index{1} << 24;
+constexpr Index kMaxReported = Index{1} << 19;
+constexpr Index kMaxClusterPairs = Index{1} << 26;
 constexpr Index kMaxGalaxyPairs = Index{1} << 32;
 
 PackedCodes pack(Backend& backend, const Forest& forest, const std::vector<Name>& names) {

@@ -30,7 +30,7 @@ class GroupScan {
       owns_[place] = kMargin * size * op.spreads.data[cluster] / 2;
       reaches_[place] = op.reaches.data[cluster];
       roots_[place] = root_of_reach(reaches_[place]);
-      filled_ |= group.depths[lane] > 0 ? 1U << static_cast<unsigned>(lane) : 0;
+      filled_ |= group.depths[lane] > 0 ? 1U << static_cast<unsigned>(place) : 0;
       first_ = std::min(first_, cluster);
     }
   }
@@ -39,6 +39,7 @@ class GroupScan {
             auto depth) const {
     // The pairs in a lane whose squared distances are sure to fit 31 bits.
     constexpr Index kMostPairs = 32768;
+    constexpr Index kWorthStopping = 32;
     const Index most = group_->dealt ? 0 : kMostPairs / depth;
     const std::uint64_t* planes = group_->planes;
     const std::uint64_t* members = rows.members.data();
@@ -60,18 +61,30 @@ class GroupScan {
         continue;
       }
       Words sums[2]{};
-      for (Index slot = 0; slot < depth; ++slot) {
-        Words part[2]{};
-        for (const std::uint64_t* member = own; member != members; member += words * bits) {
-          add_distances(member, planes + slot * words * bits * 2 * kWidth, words, bits, ward, part);
+      const auto add_slots = [&](Index first, Index last) {
+        for (Index slot = first; slot < last; ++slot) {
+          Words part[2]{};
+          for (const std::uint64_t* member = own; member != members; member += words * bits) {
+            add_distances(member, planes + slot * words * bits * 2 * kWidth, words, bits, ward,
+                          part);
+          }
+          for (int v = 0; v < 2; ++v) {
+            sums[v] += depth == 1 ? part[v] : part[v] & (slot - depths_[v]) >> 63;
+          }
         }
-        for (int v = 0; v < 2; ++v) {
-          sums[v] += depth == 1 ? part[v] : part[v] & (slot - depths_[v]) >> 63;
-        }
+      };
+      // Sums only grow, so a row is often out of every lane's reach long before the last slot.
+      const bool tested = row.size <= most;
+      const Index step =
+          depth == 1 || row.size * depth < kWorthStopping ? Index{depth} : (depth + 3) / 4;
+      unsigned places = filled_;
+      for (Index slot = 0; slot < depth && places != 0; slot += step) {
+        add_slots(slot, std::min<Index>(slot + step, depth));
+        places = tested ? near(row, sums, ward) : places;
       }
-      if (const unsigned lanes = row.size > most ? filled_ : near(row, sums, ward); lanes != 0) {
+      if (places != 0) {
         next->row = row.cluster;
-        next->lanes = lanes;
+        next->lanes = lanes_at(places);
         std::memcpy(next++->sums.data(), &sums, sizeof(sums));
       }
     }
@@ -137,11 +150,15 @@ class GroupScan {
   [[nodiscard]] unsigned near(const PairRows::Row& row, const Words (&sums)[2], bool ward) const {
     const float size = row.count;
     const Floats reach = reaches_ > row.reach ? reaches_ : row.reach;
-    const Floats bound =
-        ward ? sizes_ * row.own + size * owns_ + (sizes_ + size) * (kMargin / 2) * reach
-             : size * sizes_ * reach;
+    return at_most(sums,
+                   ward ? sizes_ * row.own + size * owns_ + (sizes_ + size) * (kMargin / 2) * reach
+                        : size * sizes_ * reach);
+  }
+
+  /// From the order of the floats to that of the words.
+  static unsigned lanes_at(unsigned places) {
     unsigned lanes = 0;
-    for (unsigned places = at_most(sums, bound); places != 0; places &= places - 1) {
+    for (; places != 0; places &= places - 1) {
       const int place = std::countr_zero(places);
       lanes |= 1U << static_cast<unsigned>(place % 2 * kWidth + place / 2);
     }
