@@ -17,13 +17,18 @@ double seconds_on(clockid_t clock) {
   return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }
 
+const char* part_of(const OperationSpec& spec) {
+  if (std::holds_alternative<Standardise>(spec)) {
+    return "stamps";
+  }
+  return std::holds_alternative<Measure>(spec) ? "measurements" : "network";
+}
+
 void report(const io::Path& output, const std::vector<io::Path>& inputs) {
   const ScopedThreads one(1);
   std::map<std::string, double> seconds;
   test::WrappedBackend timed([&](Backend& cpu, const OperationSpec& spec) -> Operation {
-    double& total = seconds[std::holds_alternative<Standardise>(spec) ? "stamps"
-                            : std::holds_alternative<Measure>(spec)   ? "measurements"
-                                                                      : "network"];
+    double& total = seconds[part_of(spec)];
     return [&total, operation = cpu.plan(spec)] {
       total -= seconds_on(CLOCK_THREAD_CPUTIME_ID);
       operation();

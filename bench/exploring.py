@@ -106,7 +106,9 @@ class Bench:
                     else:
                         asked = np.isin(self.ids, self.spread(chosen, pooled)[1]["suggested"])
                         chosen = np.append(chosen, np.flatnonzero(asked))
-                    curve.append(np.mean((self.spread(chosen)[0]["label"] == self.types)[test]))
+                    curve.append(
+                        float(np.mean((self.spread(chosen)[0]["label"] == self.types)[test]))
+                    )
                 curves.append(curve)
         gains = np.subtract(*scores.values())
         errors = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
@@ -174,7 +176,7 @@ class Bench:
             odd = np.char.startswith(self.types, name)
             scores = []
             for _ in range(self.options.draws):
-                kept = np.append(
+                kept: Array = np.append(
                     self.random.choice(np.flatnonzero(odd), 6, replace=False), np.flatnonzero(~odd)
                 )
                 out = self.folder / "thinned"

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import TypeAlias
 
 import faiss
 import h5py
@@ -15,7 +16,7 @@ import numpy as np
 from astropy.io import fits
 from astropy.table import Table
 from astropy.wcs import WCS
-from drawn_codes import draw_codes, read_codes, write_codes
+from drawn_codes import Codes, draw_codes, read_codes, write_codes
 from programs import BIN, print_table, run, seconds_and_peak
 
 sys.path.insert(0, str(BIN.parent / "python"))
@@ -23,16 +24,23 @@ sys.path.insert(0, str(BIN.parent / "python"))
 import vqmorph
 
 PARTS = ("encode", "share", "memory", "frames", "ward", "search")
+Commands: TypeAlias = dict[str, tuple[Path, tuple[object, ...]]]
 CPU = ("--device", "cpu")
 
 
-def medians(rounds: int, commands: dict[str, tuple[Path, tuple[object, ...]]]) -> dict[str, float]:
+def medians(rounds: int, commands: Commands) -> dict[str, float]:
     """Of each one's seconds. They take turns, so that a neighbour's load falls on all alike."""
     found = [
         [seconds_and_peak(program, *arguments)[0] for program, arguments in commands.values()]
         for _ in range(rounds)
     ]
     return dict(zip(commands, map(statistics.median, zip(*found, strict=True)), strict=True))
+
+
+def one_hot(codes: Codes) -> Codes:
+    """Sixteen bits for each position, of which one is set."""
+    bits: Codes = (np.uint16(1) << codes.astype(np.uint16)).view(np.uint8)
+    return bits
 
 
 class Throughput:
@@ -49,7 +57,9 @@ class Throughput:
         )
         seconds_and_peak(earlier, stamps, "-o", model, "--steps", 20, "--no-measure")
         given = (stamps, *CPU, *self.out)
-        commands = {"the earlier build": (earlier, ("encode", model / "model.h5", *given))}
+        commands: Commands = {
+            "the earlier build": (earlier, ("encode", model / "model.h5", *given))
+        }
         for extra in ((), ("--no-measure",), ("--rotated",)):
             commands[" ".join(["this one", *extra])] = (
                 BIN / "vqtrain",
@@ -92,7 +102,8 @@ class Throughput:
 
     def frames(self) -> None:
         """Twenty frames in gzip, with 150 galaxies on each."""
-        random, folder, rows = np.random.default_rng(0), self.folder / "frames", []
+        random, folder = np.random.default_rng(0), self.folder / "frames"
+        rows: list[tuple[float, float]] = []
         folder.mkdir()
         for number in range(20):
             wcs = WCS()
@@ -109,7 +120,7 @@ class Throughput:
             rows += zip(*wcs.pixel_to_world_values(*places), strict=True)
         table = Table(rows=rows, names=("ra", "dec"))
         table["id"] = np.arange(len(table))
-        commands: dict[str, tuple[Path, tuple[object, ...]]] = {}
+        commands: Commands = {}
         for name, order in (("sorted", table["id"]), ("shuffled", random.permutation(len(table)))):
             table[order].write(catalogue := self.folder / f"{name}.csv")
             commands[name] = (
@@ -183,9 +194,6 @@ class Throughput:
 
     def search(self) -> None:
         codes, rows = draw_codes(read_codes(self.options.codes), 10_000_000, 0.5), []
-
-        def one_hot(part: np.ndarray) -> np.ndarray:
-            return (np.uint16(1) << part.astype(np.uint16)).view(np.uint8)
 
         ours, theirs = vqmorph.HammingIndex(codes), faiss.IndexBinaryFlat(1024)
         theirs.add(one_hot(codes))

@@ -137,7 +137,7 @@ Descriptors DescriptorSpace::describe(const io::CodesFile& galaxies) const {
     std::array<float, kCodeAxes> sums{};
     for (Index p = 0; const Code code : galaxies.codes.row(row)) {
       const float* axis = &axes[(p++ * alphabet + (code & (alphabet - 1))) * kCodeAxes];
-      std::transform(sums.begin(), sums.end(), axis, sums.begin(), std::plus());
+      std::ranges::transform(sums, std::span(axis, sums.size()), sums.begin(), std::plus());
     }
     float* rest = std::ranges::copy(sums, &result.values[row * result.length]).out;
     for (std::size_t i = 0; i < columns.size(); ++i) {

@@ -67,13 +67,14 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
                         {"clusters", how.clusters > 0 ? io::Json(how.clusters) : io::Json()},
                         {"threshold", how.threshold ? io::Json(*how.threshold) : io::Json()},
                         {"codes", io::as_json(codes.provenance)["options"]}};
+  Atlas atlas = Atlas::fit(codes);
+  io::Table places = atlas.columns(codes);
   Classes classes;
   classes.classifier_ = {Centres::of(codes.codes, partition.cluster, partition.count),
                          partition.hierarchy,
                          {io::as_ascii(record), options.seed, codes.provenance.model_checksum},
                          std::move(sizes),
-                         Atlas::fit(codes)};
-  io::Table places = classes.classifier_.atlas->columns(codes);
+                         std::move(atlas)};
   classes.fit_ =
       std::make_shared<const Fit>(Fit{std::move(codes), options, std::move(partition),
                                       std::move(device), std::move(traits), std::move(places)});

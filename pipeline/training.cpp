@@ -149,11 +149,10 @@ Model Training::train(std::optional<Snapshot> earlier, const Checkpointing& chec
   const Index steps = recipe.schedule.steps;
   announce(device_, observer_);
   if (sample_.size() < sample_.out_of) {
+    const char* usual = run_.sample < useful_sample(recipe) ? "which fills half the memory"
+                                                            : "which is enough for the steps";
     observer_.note("taking a random sample of {} of the {} galaxies, {}", sample_.size(),
-                   sample_.out_of,
-                   options_.sample > 0                   ? "as `sample` asks"
-                   : run_.sample < useful_sample(recipe) ? "which fills half the memory"
-                                                         : "which is enough for the steps");
+                   sample_.out_of, options_.sample > 0 ? "as `sample` asks" : usual);
   }
   const Split split = split_galaxies(sample_.size(), recipe);
   observer_.note("training in {} on {} galaxies, with {} more for validation", name_of(type()),

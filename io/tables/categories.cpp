@@ -12,7 +12,8 @@ namespace vqmorph::io {
 std::string label_in(const std::string& cell) {
   // A data frame writes whole numbers as reals once one of them is missing.
   const std::string whole = cell.substr(0, cell.size() - 2);
-  std::string label = cell.ends_with(".0") && as_integers({whole}) ? whole : unguard_formula(cell);
+  const std::string label =
+      cell.ends_with(".0") && as_integers({whole}) ? whole : unguard_formula(cell);
   // "none" is not here: it is what a galaxy with no bar is called.
   constexpr std::array kUnknown{"na",   "n/a", "#n/a", "<na>", "nan",
                                 "null", "--",  "-99",  "-999", "-9999"};

@@ -39,9 +39,7 @@ class GroupScan {
             auto depth) const {
     // The pairs in a lane whose squared distances are sure to fit 31 bits.
     constexpr Index kMostPairs = 32768;
-    constexpr Index kWorthStopping = 32;
     const Index most = group_->dealt ? 0 : kMostPairs / depth;
-    const std::uint64_t* planes = group_->planes;
     const std::uint64_t* members = rows.members.data();
     PairHit* next = hits;
     const auto singles = std::ranges::partition_point(
@@ -61,28 +59,9 @@ class GroupScan {
         continue;
       }
       Words sums[2]{};
-      const auto add_slots = [&](Index first, Index last) {
-        for (Index slot = first; slot < last; ++slot) {
-          Words part[2]{};
-          for (const std::uint64_t* member = own; member != members; member += words * bits) {
-            add_distances(member, planes + slot * words * bits * 2 * kWidth, words, bits, ward,
-                          part);
-          }
-          for (int v = 0; v < 2; ++v) {
-            sums[v] += depth == 1 ? part[v] : part[v] & (slot - depths_[v]) >> 63;
-          }
-        }
-      };
-      // Sums only grow, so a row is often out of every lane's reach long before the last slot.
-      const bool tested = row.size <= most;
-      const Index step =
-          depth == 1 || row.size * depth < kWorthStopping ? Index{depth} : (depth + 3) / 4;
-      unsigned places = filled_;
-      for (Index slot = 0; slot < depth && places != 0; slot += step) {
-        add_slots(slot, std::min<Index>(slot + step, depth));
-        places = tested ? near(row, sums, ward) : places;
-      }
-      if (places != 0) {
+      if (const unsigned places =
+              add_row(row, own, row.size <= most, words, bits, ward, depth, sums);
+          places != 0) {
         next->row = row.cluster;
         next->lanes = lanes_at(places);
         std::memcpy(next++->sums.data(), &sums, sizeof(sums));
@@ -91,8 +70,8 @@ class GroupScan {
   }
 
  private:
-  using Words = typename Isa::Words;
-  using Floats = typename Isa::Floats;
+  using Words = Isa::Words;
+  using Floats = Isa::Floats;
   static constexpr int kWidth = sizeof(Words) / 8;
   static constexpr float kMargin = 1 + 1e-5F;
 
@@ -121,6 +100,32 @@ class GroupScan {
     }
   }
 
+  /// Gives a bit for each lane that may be within reach, in the order of the floats. Sums only
+  /// grow, so it stops once there is none. Unless it is `tested`, all may be.
+  unsigned add_row(const PairRows::Row& row, const std::uint64_t* members, bool tested, auto words,
+                   auto bits, auto ward, auto depth, Words (&sums)[2]) const {
+    constexpr Index kWorthStopping = 32;
+    const Index width = words * bits;
+    const Index step =
+        depth == 1 || row.size * depth < kWorthStopping ? Index{depth} : (depth + 3) / 4;
+    unsigned places = filled_;
+    for (Index first = 0; first < depth && places != 0; first += step) {
+      for (Index slot = first; slot < std::min<Index>(first + step, depth); ++slot) {
+        Words part[2]{};
+        for (const std::uint64_t* member = members; member != members + row.size * width;
+             member += width) {
+          add_distances(member, group_->planes + slot * width * 2 * kWidth, words, bits, ward,
+                        part);
+        }
+        for (int v = 0; v < 2; ++v) {
+          sums[v] += depth == 1 ? part[v] : part[v] & (slot - depths_[v]) >> 63;
+        }
+      }
+      places = tested ? near(row, sums, ward) : places;
+    }
+    return places;
+  }
+
   /// How many of these rows come before one that is near. They and the lanes are single galaxies,
   /// as most are in the first passes.
   Index count_far(std::span<const PairRows::Row> rows, const std::uint64_t* members, auto words,
@@ -141,8 +146,7 @@ class GroupScan {
   /// A bit for each, in the order of the floats.
   static unsigned at_most(const Words (&sums)[2], const Floats& bounds) {
     return Isa::at_most(
-        __builtin_convertvector(reinterpret_cast<typename Isa::Integers>(sums[0] | sums[1] << 32),
-                                Floats),
+        __builtin_convertvector(reinterpret_cast<Isa::Integers>(sums[0] | sums[1] << 32), Floats),
         bounds);
   }
 

@@ -202,7 +202,7 @@ VQ_STAGE void transpose(auto team, Plane from, Plane to) {
 
 /// The greatest of value(y, x) over a plane's pixels, and 0.
 VQ_TEAM float highest(auto team, Scratch scratch, Rect rect, auto value) {
-  float* columns = scratch.take<float>(rect.right);
+  auto* columns = scratch.take<float>(rect.right);
   for_each(team, rect.right, [=](int x) { columns[x] = 0; });
   for (int y = rect.top; y < rect.bottom; ++y) {
     team.each(rect.right, [=](int x) {

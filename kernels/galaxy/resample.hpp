@@ -65,7 +65,7 @@ VQ_STAGE void resample(auto team, Scratch scratch, Plane light, AdaptiveMoments 
   const double middle = static_cast<double>(fine * side - 1) / 2;
   const Samples samples{scratch.take<int>(side), scratch.take<float>(side),
                         scratch.take<float>(side)};
-  float* sums = scratch.take<float>(side);
+  auto* sums = scratch.take<float>(side);
   team.sync();
   for (int y = 0; y < side; ++y) {
     team.each(side, [=](int x) { sums[x] = 0; });

@@ -217,8 +217,8 @@ VQ_STAGE double fit_sersic_index(auto team, Scratch scratch, Plane light,
   const double sky = kSkyError * start.noise;
   const Terms low{radius - 2, log(kMinSersicIndex),         x - 2, y - 2, -8, -8, level - 8,
                   -sky,       known ? blur : variance_of(0)};
-  const Terms high{radius + 2, log(kMaxSersicIndex), x + 2, y + 2, 8, 8, level + 8, sky,
-                   most_blur};  // NOLINT(modernize-use-std-numbers)
+  const double most_index = log(kMaxSersicIndex);  // NOLINT(modernize-use-std-numbers)
+  const Terms high{radius + 2, most_index, x + 2, y + 2, 8, 8, level + 8, sky, most_blur};
   return exp(minimise(team, scratch, fit, terms, low, high)[kLogIndex]);
 }
 

@@ -44,8 +44,9 @@ io::CodesFile CodesSource::select(std::vector<Index> rows) const {
   for (std::size_t next = 0; next < rows.size();) {
     const Index start = rows[next];
     std::vector<Index> run{0};
-    while (++next < rows.size() && rows[next] - rows[next - 1] < kWorthSkipping &&
-           rows[next] - start < kPart) {
+    for (++next; next < rows.size() && rows[next] - rows[next - 1] < kWorthSkipping &&
+                 rows[next] - start < kPart;
+         ++next) {
       run.push_back(rows[next] - start);
     }
     found.append(read(Range{start, start + run.back() + 1}).select(run));

@@ -117,7 +117,7 @@ std::vector<Index> Explorer::rows_in(const Json& request, const char* key, Index
   const auto is_row = [&](const Json& row) {
     return row.is_number_unsigned() && row.get<std::uint64_t>() < codes_.ids.size();
   };
-  if (!given.is_array() || !std::all_of(given.begin(), given.end(), is_row)) {
+  if (!given.is_array() || !std::ranges::all_of(given, is_row)) {
     fail("the request names a galaxy that is not in this run");
   }
   if (std::ssize(given) > most) {

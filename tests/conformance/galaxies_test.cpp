@@ -70,6 +70,7 @@ TEST_P(Conformance, UnevenImagesWithHolesAndBandsGiveWhatTheyDoAloneOnTheCpu) {
   const std::vector others{crowded(35, 30, random()), crowded(27, 41, random()),
                            crowded(32, 32, random())};
   std::vector<GalaxyBatch::Entry> entries;
+  entries.reserve(images.size());
   for (std::size_t i = 0; i < images.size(); ++i) {
     entries.push_back({&images[i], false, {&others[i], 1}, {0, NAN}, i == 0 ? 2.2 : 0});
   }

@@ -65,6 +65,7 @@ TEST(HammingSearch, FindsWhatSortingEveryDistanceDoes) {
       const auto found = index.nearest(codes.select(some), 25, with_ties);
       for (std::size_t q = 0; q < some.size(); ++q) {
         std::vector<HammingIndex::Match> all;
+        all.reserve(codes.rows());
         for (Index row = 0; row < codes.rows(); ++row) {
           all.push_back(
               {std::inner_product(codes.row(row).begin(), codes.row(row).end(),

@@ -134,7 +134,10 @@ TEST_F(SparseLink, AScanListsEveryPairUnderEachHorizon) {
       Index missing = 0;
       for (sparse::Name b = 0; b < codes.rows(); ++b) {
         const auto rank = sparse::Rank::of(std::pow(mismatches(codes, a, b), 2), a, b);
-        missing += a != b && rank <= lists[a].horizon && std::ranges::count(lists[a].list, b, &sparse::Neighbour::name) == 0 ? 1 : 0;
+        missing += a != b && rank <= lists[a].horizon &&
+                           std::ranges::count(lists[a].list, b, &sparse::Neighbour::name) == 0
+                       ? 1
+                       : 0;
       }
       ASSERT_EQ(missing, 0) << height << ", " << a;
     }
