@@ -67,8 +67,9 @@ io::CodesFile TrustedSample::of(const io::CodesFile& galaxies, Index count) {
 std::vector<bool> untrusted_in(const io::CodesFile& galaxies) {
   std::vector<bool> untrusted(galaxies.ids.size());
   if (const auto* flags = io::find_cells<io::Integers>(galaxies.measurements, "flags")) {
-    std::ranges::transform(*flags, untrusted.begin(),
-                           [](Flags all) { return (all & kUntrusted) != 0; });
+    for (std::size_t row = 0; const Flags all : *flags) {
+      untrusted[row++] = (all & kUntrusted) != 0;
+    }
   }
   return untrusted;
 }
