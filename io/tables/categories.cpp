@@ -9,7 +9,9 @@
 
 namespace vqmorph::io {
 
-std::string label_in(const std::string& cell) {
+std::string label_in(const std::string& written) {
+  // A no-break space, as in text from a web page, would make a second label that looks the same.
+  const std::string cell(trim(replaced(written, "\u00a0", " ")));
   // A data frame writes whole numbers as reals once one of them is missing.
   const std::string whole = cell.substr(0, cell.size() - 2);
   const std::string label =

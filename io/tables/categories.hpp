@@ -21,7 +21,7 @@ struct Categories {
 
 /// The label that a cell holds: its text as it was before a spreadsheet's guard, or nothing if it
 /// is one of the ways of writing "unknown".
-std::string label_in(const std::string& cell);
+std::string label_in(const std::string& written);
 
 /// Gathers a column's cells.
 class CategoryCollector {

@@ -247,6 +247,10 @@ TEST_F(UserLabels, AreTheSameHoweverTheyWereSaved) {
   }
 }
 
+TEST_F(UserLabels, AreTheSameWithNoBreakSpaces) {
+  EXPECT_EQ(io::label_in("barred\u00a0spiral\u00a0"), "barred spiral");
+}
+
 TEST_F(UserLabels, OfWordsOrClassNumbersAreCategoriesAndAmountsAreNot) {
   io::write_file("t.csv",
                  "id,word,class,mass,late\n007,Sb,1,9.5,1\n7,SB,3,10,0\n=x,none,1,11,"
