@@ -49,6 +49,7 @@ class Forest {
 
   /// 0 once it has been absorbed.
   [[nodiscard]] std::int32_t size(Name cluster) const { return sizes_[cluster]; }
+  [[nodiscard]] std::int64_t own_sum(Name cluster) const { return own_sums_[cluster]; }
   /// Its sum with itself over its size squared.
   [[nodiscard]] float spread(Name cluster) const {
     const double size = sizes_[cluster];
@@ -94,9 +95,17 @@ inline double ward_height(std::int64_t sum, Index a, std::int64_t own_a, Index b
          (static_cast<double>(a * b) * static_cast<double>(a + b));
 }
 
+inline double merge_height(bool ward, std::int64_t sum, Index a, std::int64_t own_a, Index b,
+                           std::int64_t own_b) {
+  if (a * b == 1) {
+    return static_cast<double>(sum);
+  }
+  return ward ? ward_height(sum, a, own_a, b, own_b)
+              : static_cast<double>(sum) / static_cast<double>(a * b);
+}
+
 inline double Forest::height(Name a, Name b, std::int64_t sum) const {
-  return ward_ ? ward_height(sum, sizes_[a], own_sums_[a], sizes_[b], own_sums_[b])
-               : static_cast<double>(sum) / static_cast<double>(Index{sizes_[a]} * sizes_[b]);
+  return merge_height(ward_, sum, sizes_[a], own_sums_[a], sizes_[b], own_sums_[b]);
 }
 
 }  // namespace vqmorph::sparse

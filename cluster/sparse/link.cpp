@@ -80,7 +80,7 @@ double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
   // A sweep seldom goes far past the lowest horizon, so the queues hold nothing beyond that.
   const std::vector<Name> names = forest.names();
   const auto horizon_of = [&](Name cluster) { return neighbours[cluster].horizon.height; };
-  const double limit = 1.5 * horizon_of(std::ranges::min(names, {}, horizon_of));
+  const double limit = 1.35 * horizon_of(std::ranges::min(names, {}, horizon_of));
   const auto enter = [&](Name cluster, Rank lowest) {
     if (horizon_of(cluster) <= limit) {
       horizons.push(neighbours[cluster].horizon, cluster);
@@ -96,12 +96,15 @@ double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
   const auto lowest_of = [&](Name cluster) {
     const std::vector<Neighbour>& list = neighbours[cluster].list;
     const auto nearest = std::ranges::min_element(list, std::less());
-    return nearest == list.end() ? kLastRank : Rank::of(nearest->height, cluster, nearest->name);
+    const Rank rank =
+        nearest == list.end() ? kLastRank : Rank::of(nearest->height, cluster, nearest->name);
+    neighbours[cluster].nearest = rank.height;
+    return rank;
   };
   std::vector<Rank> lowest(names.size());
 #pragma omp parallel for schedule(dynamic, 256)
   for (std::size_t i = 0; i < names.size(); ++i) {
-    lowest[i] = lowest_of(names[i]);
+    lowest[i] = neighbours[names[i]].nearest > limit ? kLastRank : lowest_of(names[i]);
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
     enter(names[i], lowest[i]);

@@ -26,6 +26,7 @@ struct Neighbour {
 struct Neighbours {
   std::vector<Neighbour> list;
   Rank horizon;
+  double nearest = 0;  ///< The lowest height in the list, when a sweep last looked.
 };
 
 /// Whether the bound would be false without this neighbour, which is as it is now.

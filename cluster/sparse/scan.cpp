@@ -18,7 +18,6 @@ class Scan {
         each_(each),
         names_(forest.names()),
         renewed_(forest.galaxies()),
-        met_(names_.size()),
         growing_(names_.size(), {{}, kLastRank}) {
     for (const Name name : names_) {
       renewed_[name] = neighbours[name].horizon.height <= height;
@@ -32,6 +31,7 @@ class Scan {
     Random(names_.size()).shuffle(names_);
     std::ranges::stable_partition(names_, [&](Name name) { return !renewed_[name]; });
     for (const Name name : names_) {
+      known_.push_back({forest.own_sum(name), forest.size(name)});
       reaches_.push_back(static_cast<float>(neighbours[name].horizon.height));
     }
   }
@@ -53,10 +53,17 @@ class Scan {
   }
 
  private:
+  /// In the order of `names_`, so that a tile's are together in memory.
+  struct Known {
+    std::int64_t own_sum;
+    std::int32_t size;
+    std::int32_t met = 0;  ///< The clusters that it has been compared with.
+  };
+
   void meet(const PairFinder::Tile& tile) {
     const auto add = [&](ClusterRange own, ClusterRange others) {
       for (Index cluster = own.first; cluster < own.last; ++cluster) {
-        met_[cluster] += static_cast<std::int32_t>(others.count());
+        known_[cluster].met += static_cast<std::int32_t>(others.count());
       }
     };
     add(tile.rows, tile.columns);
@@ -93,8 +100,8 @@ class Scan {
   /// Any horizon is true, so it can be lowered early, to about where it will end: past the share of
   /// its neighbours that the cluster should have met by now, with some room for chance.
   [[nodiscard]] Index wanted(Index cluster) const {
-    const auto all = static_cast<float>(each_ * forest_->size(names_[cluster]));
-    const float share = static_cast<float>(met_[cluster]) / static_cast<float>(names_.size());
+    const auto all = static_cast<float>(each_ * known_[cluster].size);
+    const float share = static_cast<float>(known_[cluster].met) / static_cast<float>(names_.size());
     return static_cast<Index>(
         std::min(all, all * share + 1.5F * std::sqrt(all * share * (1 - share)) + 3));
   }
@@ -104,28 +111,31 @@ class Scan {
     const Name name = names_[cluster];
     const Rank& horizon = growing_[cluster].horizon;
     return Rank::of(other.height, name, other.name) <= horizon ||
-           (!renewed_[other.name] &&
+           (first_renewed_ > 0 && !renewed_[other.name] &&
             must_be_listed(*forest_, name, horizon, other, (*neighbours_)[other.name].horizon));
   }
 
   void offer(Index cluster, Index other, std::int64_t sum) {
-    const Name name = names_[cluster];
-    const Neighbour neighbour{forest_->height(name, names_[other], sum), sum, names_[other],
-                              forest_->size(names_[other])};
+    const Known& a = known_[cluster];
+    const Known& b = known_[other];
+    const Neighbour neighbour{
+        merge_height(forest_->ward(), sum, a.size, a.own_sum, b.size, b.own_sum), sum,
+        names_[other], b.size};
     if (!needed(cluster, neighbour)) {
       return;
     }
     std::vector<Neighbour>& list = growing_[cluster].list;
     if (list.size() == list.capacity()) {
       trim(cluster);
-      const Index kept = std::max(each_ * forest_->size(name), std::ssize(list));
+      const Index kept = std::max(each_ * a.size, std::ssize(list));
       list.reserve(std::min(kept + kept / 4 + 1, std::ssize(names_)));
     }
     list.push_back(neighbour);
   }
 
   void trim(Index cluster) {
-    auto& [list, horizon] = growing_[cluster];
+    std::vector<Neighbour>& list = growing_[cluster].list;
+    Rank& horizon = growing_[cluster].horizon;
     if (const Index count = wanted(cluster); std::ssize(list) >= count) {
       const auto last = list.begin() + count - 1;
       std::nth_element(list.begin(), last, list.end());
@@ -143,7 +153,7 @@ class Scan {
   Index each_;
   std::vector<Name> names_;  ///< Of the clusters as the back end numbers them, the renewed last.
   std::vector<bool> renewed_;
-  std::vector<std::int32_t> met_;  ///< How many clusters each has been compared with.
+  std::vector<Known> known_;
   /// The renewed clusters' lists, in the order of `names_`, so that threads share no cache line.
   std::vector<Neighbours> growing_;
   Index first_renewed_ = 0;
