@@ -3,6 +3,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "kernels/cpu/team.hpp"
+#include "kernels/galaxy/indices.hpp"
 #include "measure/structure.hpp"
 #include "prep/filters.hpp"
 #include "sim/observe.hpp"
@@ -109,6 +111,19 @@ TEST(Structure, OfAnyImageIsFiniteOrNaN) {
     }
     EXPECT_FALSE(s.gini < 0 || s.gini > 1.001 || s.axis_ratio > 1 || s.position_angle >= 180);
   }
+}
+
+TEST(Indices, GiniRunsFromEqualPixelsToOneWithAllTheLight) {
+  const auto gini = [](std::array<float, 4> pixels) {
+    std::vector<double> memory(4096);
+    galaxy::Scratch scratch(memory.data());
+    const galaxy::Plane light = galaxy::load_plane(cpu::Team(), scratch, pixels.data(), 2, 2);
+    pixels.fill(1);
+    const galaxy::Plane all = galaxy::load_plane(cpu::Team(), scratch, pixels.data(), 2, 2);
+    return galaxy::inequality(cpu::Team(), scratch, light, all, {}).gini;
+  };
+  EXPECT_EQ(gini({5, 5, 5, 5}), 0);
+  EXPECT_EQ(gini({0, 0, 7, 0}), 1);
 }
 
 }  // namespace
