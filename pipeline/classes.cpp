@@ -41,8 +41,7 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
   if (method.needs_rotated && codes.rotated.rows() == 0) {
     fail(
         "{}: has no codes of rotated copies, which `method` {} needs; encode the images with "
-        "`rotated`, or use "
-        "another method",
+        "`rotated`, or use another method",
         codes.name(), method.name);
   }
   require_feasible(codes.codes.rows(), how);

@@ -3,7 +3,7 @@
 #include "io/formats/csv.hpp"
 #include "io/formats/hdf5_file.hpp"
 #include "io/images/bands.hpp"
-#include "io/text.hpp"
+#include "io/results/table_file.hpp"
 #include "pipeline/model_settings.hpp"
 #include "pipeline/sample.hpp"
 #include "pipeline/simulate.hpp"
@@ -85,7 +85,7 @@ void write_prepared(const ImageSource& images, Recipe recipe, const io::Destinat
 void write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
                      const Observer& observer) {
   const io::Path types = io::Path(to.path).replace_extension(".csv");
-  if (io::lower(to.path.extension()) == ".csv") {
+  if (io::is_csv(to.path)) {
     fail("{}: the stamps are HDF5, and .csv is for their types; end it in .h5", to.path.string());
   }
   const io::Outputs outputs({.folder = to.path.parent_path(),

@@ -8,12 +8,11 @@ import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from report_test import MARKUP, SKIPPED, page, run, write_frame
+from report_test import MARKUP, SKIPPED, InABrowser, page, run, write_frame
 
 if page:
     from selenium.webdriver import ActionChains, Keys
@@ -28,16 +27,10 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
-class Explorer(unittest.TestCase):
+class Explorer(InABrowser):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        os.chdir(folder.name)
-        Path("saved").mkdir()
-        cls.browser = page.start(Path("saved").resolve())
-        cls.addClassCleanup(cls.browser.quit)
-        run("vqtrain simulate -n 300 -o sim.h5")
+        super().setUpClass()
         run("vqtrain encode builtin sim.h5 -o codes.fits")
         run("hcluster codes.fits -o out --clusters 6 --no-report")
 

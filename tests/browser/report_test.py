@@ -57,7 +57,9 @@ def write_frame(ids):
         csv.writer(file).writerows([["id", "ra", "dec", COLUMN], *rows])
 
 
-class Report(unittest.TestCase):
+class InABrowser(unittest.TestCase):
+    """Works in a folder of its own, with simulated galaxies and a browser that saves there."""
+
     @classmethod
     def setUpClass(cls):
         folder = tempfile.TemporaryDirectory()
@@ -67,6 +69,12 @@ class Report(unittest.TestCase):
         cls.browser = page.start(Path("saved").resolve())
         cls.addClassCleanup(cls.browser.quit)
         run("vqtrain simulate -n 300 -o sim.h5")
+
+
+class Report(InABrowser):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
         run("vqtrain sim.h5 -o run --steps 30 --batch 32 --width 16")
         text = Path("sim.csv").read_text()
         for old, new in ("arms", "abs_mag"), ("seeing", "g-r"), ("bulge_to_total", "log_mass"):
