@@ -23,6 +23,7 @@ add_library(vqmorph_cluster
   sparse/neighbours.cpp
   sparse/pair_finder.cpp
   sparse/scan.cpp
+  sparse/sweep.cpp
   stability.cpp
   tree.cpp
   uneven.cpp)

@@ -1,6 +1,7 @@
 #include "cluster/sparse/forest.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 namespace vqmorph::sparse {
@@ -27,16 +28,15 @@ std::vector<Name> Forest::names() const {
 }
 
 Forest::Place Forest::find(Name cluster) {
-  // Each step also points the cluster past its parent, which halves the path for the next time.
-  std::int32_t offset = 0;
-  while (places_[cluster].cluster != cluster) {
-    Place& place = places_[cluster];
-    const Place above = places_[place.cluster];
+  // Threads may do this at once, since whatever one of them stores is true.
+  const auto place_of = [&](Name name) { return std::atomic_ref(places_[name]); };
+  Place place = place_of(cluster).load(std::memory_order_relaxed);
+  while (sizes_[place.cluster] == 0) {
+    const Place above = place_of(place.cluster).load(std::memory_order_relaxed);
     place = {above.cluster, place.offset + above.offset};
-    offset += place.offset;
-    cluster = place.cluster;
+    place_of(cluster).store(place, std::memory_order_relaxed);
   }
-  return {cluster, offset};
+  return place;
 }
 
 void Forest::merge(Name a, Name b, std::int64_t sum) {

@@ -31,7 +31,7 @@ inline constexpr Rank kLastRank{std::numeric_limits<double>::infinity()};
 class Forest {
  public:
   /// Where a cluster of the past lies among the members of a present one.
-  struct Place {
+  struct alignas(8) Place {
     Name cluster;
     std::int32_t offset;
   };

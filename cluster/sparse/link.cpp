@@ -1,8 +1,7 @@
 // Passes alternate with sweeps. A pass lists near neighbours and sets a horizon beyond them. A
-// sweep merges the lowest listed pair for as long as it is below every horizon, which proves that
-// no unlisted pair is lower. Then the clusters with the lowest horizons get another pass. Once the
-// clusters are few, a matrix of them takes no more memory than the lists did, and finishes the
-// tree.
+// sweep merges listed pairs up to the lowest horizon. Then the clusters with the lowest horizons
+// get another pass. Once the clusters are few, a matrix of them takes no more memory than the lists
+// did, and finishes the tree.
 #include "cluster/sparse/link.hpp"
 
 #include <malloc.h>
@@ -10,12 +9,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <queue>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
 #include "cluster/sparse/finish.hpp"
 #include "cluster/sparse/scan.hpp"
+#include "cluster/sparse/sweep.hpp"
 
 namespace vqmorph::sparse {
 namespace {
@@ -41,91 +40,6 @@ void merge_identical(Forest& forest) {
       first = name;
     }
   }
-}
-
-/// Clusters by a rank of theirs, lowest first. An entry lapses when its cluster merges.
-class Queue {
- public:
-  struct Entry {
-    Rank rank;
-    Name cluster;
-    std::int32_t size;
-
-    bool operator<(const Entry& other) const { return other.rank < rank; }
-  };
-
-  explicit Queue(const Forest& forest) : forest_(&forest) {}
-
-  void push(Rank rank, Name cluster) { entries_.push({rank, cluster, forest_->size(cluster)}); }
-  void pop() { entries_.pop(); }
-
-  /// Null if there is none.
-  const Entry* top() {
-    while (!entries_.empty() && forest_->size(entries_.top().cluster) != entries_.top().size) {
-      entries_.pop();
-    }
-    return entries_.empty() ? nullptr : &entries_.top();
-  }
-
- private:
-  const Forest* forest_;
-  std::priority_queue<Entry> entries_;
-};
-
-/// Stops at `few` clusters or at the lowest horizon, whose height it returns.
-double sweep(Forest& forest, std::vector<Neighbours>& neighbours, Index few) {
-  NeighbourUpdater updater(forest, neighbours);
-  Queue pairs(forest);
-  Queue horizons(forest);
-  // A sweep seldom goes far past the lowest horizon, so the queues hold nothing beyond that.
-  const std::vector<Name> names = forest.names();
-  const auto horizon_of = [&](Name cluster) { return neighbours[cluster].horizon.height; };
-  const double limit = 1.35 * horizon_of(std::ranges::min(names, {}, horizon_of));
-  const auto enter = [&](Name cluster, Rank lowest) {
-    if (horizon_of(cluster) <= limit) {
-      horizons.push(neighbours[cluster].horizon, cluster);
-    }
-    if (lowest.height <= limit) {
-      pairs.push(lowest, cluster);
-    }
-  };
-  const auto lowest_horizon = [&] {
-    return horizons.top() != nullptr ? horizons.top()->rank : Rank{limit, INT32_MAX};
-  };
-  // A neighbour that has changed is no nearer than it was, so this needs no update.
-  const auto lowest_of = [&](Name cluster) {
-    const std::vector<Neighbour>& list = neighbours[cluster].list;
-    const auto nearest = std::ranges::min_element(list, std::less());
-    const Rank rank =
-        nearest == list.end() ? kLastRank : Rank::of(nearest->height, cluster, nearest->name);
-    neighbours[cluster].nearest = rank.height;
-    return rank;
-  };
-  std::vector<Rank> lowest(names.size());
-#pragma omp parallel for schedule(dynamic, 256)
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    lowest[i] = neighbours[names[i]].nearest > limit ? kLastRank : lowest_of(names[i]);
-  }
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    enter(names[i], lowest[i]);
-  }
-  while (forest.clusters() > few && pairs.top() != nullptr &&
-         pairs.top()->rank <= lowest_horizon()) {
-    const Queue::Entry entry = *pairs.top();
-    pairs.pop();
-    const Neighbour* nearest = updater.nearest(entry.cluster);
-    if (nearest == nullptr) {
-      continue;
-    }
-    if (const Rank rank = Rank::of(nearest->height, entry.cluster, nearest->name);
-        rank != entry.rank) {
-      pairs.push(rank, entry.cluster);
-    } else {
-      updater.merge(entry.cluster, *nearest);
-      enter(rank.low, lowest_of(rank.low));
-    }
-  }
-  return lowest_horizon().height;
 }
 
 }  // namespace

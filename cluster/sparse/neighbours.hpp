@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "cluster/sparse/forest.hpp"
@@ -14,6 +16,8 @@ struct Neighbour {
   Name name = 0;
   std::int32_t size = 0;
 
+  [[nodiscard]] Rank rank(Name cluster) const { return Rank::of(height, cluster, name); }
+
   /// For neighbours of one cluster this is the order of their Ranks.
   friend bool operator<(const Neighbour& a, const Neighbour& b) {
     return a.height < b.height || (a.height == b.height && a.name < b.name);
@@ -26,7 +30,11 @@ struct Neighbour {
 struct Neighbours {
   std::vector<Neighbour> list;
   Rank horizon;
-  double nearest = 0;  ///< The lowest height in the list, when a sweep last looked.
+  Rank nearest{};  ///< The lowest in the list.
+
+  void find_nearest(Name cluster) {
+    nearest = list.empty() ? kLastRank : std::ranges::min(list, std::less()).rank(cluster);
+  }
 };
 
 /// Whether the bound would be false without this neighbour, which is as it is now.
@@ -38,35 +46,41 @@ inline bool must_be_listed(const Forest& forest, Name cluster, const Rank& horiz
                                                              other_horizon.height);
 }
 
-/// Brings the lists up to date as clusters merge, reusing the sums that they hold.
+/// Of the cluster that this pair will make.
+Rank merged_horizon(const Forest& forest, const std::vector<Neighbours>& neighbours, Rank pair);
+
+/// Brings the lists up to date as clusters merge, reusing the sums that they hold. Each thread has
+/// its own, and gives it other clusters.
 class NeighbourUpdater {
  public:
   NeighbourUpdater(Forest& forest, std::vector<Neighbours>& neighbours)
       : forest_(&forest), neighbours_(&neighbours) {}
 
-  /// The nearest in its list; null if that is empty.
-  const Neighbour* nearest(Name cluster);
-  /// Merges a cluster with its nearest neighbour, and their lists.
-  void merge(Name cluster, Neighbour nearest);
+  /// Those in its list that rank no later than `last`, all as they are now.
+  std::span<const Neighbour> up_to(Name cluster, Rank last);
+  /// For two clusters that have just merged.
+  void merge_lists(Name kept, Name absorbed);
 
  private:
-  /// A known sum between some members of `cluster` and one of the two sides being merged.
+  /// The members of one cluster, or of one of the two that have just made it.
+  using Side = std::span<const std::uint64_t>;
+
+  /// A known sum between some members of `cluster` and a side.
   struct Piece {
     Name cluster;
-    Name side;
+    std::int32_t side;
     std::int32_t offset;
     std::int32_t size;
     std::int64_t sum;
   };
 
-  void add_piece(Name side, const Neighbour& neighbour);
+  void add_piece(std::int32_t side, const Neighbour& neighbour);
   /// Gives `updated_` the whole sum between `sides` and each cluster in `pieces_`.
-  void complete_sums(std::initializer_list<Name> sides);
-  [[nodiscard]] std::int64_t complete_sum(Name side, Name cluster,
+  void complete_sums(std::span<const Side> sides);
+  [[nodiscard]] std::int64_t complete_sum(std::span<const Side> sides, Name cluster,
                                           std::span<const Piece> pieces) const;
   /// Adds to the cluster's list those of `updated_` that must be listed.
   void keep_updated(Name cluster);
-  [[nodiscard]] Rank merged_horizon(Name a, Name b, double height) const;
 
   Forest* forest_;
   std::vector<Neighbours>* neighbours_;

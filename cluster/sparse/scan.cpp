@@ -48,6 +48,7 @@ class Scan {
 #pragma omp parallel for schedule(dynamic, 64)
     for (Index cluster = first_renewed_; cluster < std::ssize(names_); ++cluster) {
       trim(cluster);
+      growing_[cluster].find_nearest(names_[cluster]);
       (*neighbours_)[names_[cluster]] = std::move(growing_[cluster]);
     }
   }
