@@ -179,17 +179,20 @@ class GroupScan {
   std::int32_t first_ = INT32_MAX;
 };
 
-/// Ward on the usual codes gets constant loops, which keeps single galaxies in registers.
+/// The usual codes get constant loops, which keeps single galaxies in registers.
 template <class Isa>
 Index scan_group(const ClosePairs& op, const PairRows& rows, const PairGroup& group,
                  PairHit* hits) {
   const GroupScan<Isa> scan(op, group);
-  if (op.words != 1 || op.bits != 4 || !op.ward) {
+  if (op.words != 1 || op.bits != 4) {
     return scan.run(rows, hits, op.words, op.bits, op.ward, group.depth);
   }
-  return group.depth == 1
-             ? scan.run(rows, hits, Constant<1>(), Constant<4>(), std::true_type(), Constant<1>())
-             : scan.run(rows, hits, Constant<1>(), Constant<4>(), std::true_type(), group.depth);
+  const auto usual = [&](auto ward) {
+    return group.depth == 1
+               ? scan.run(rows, hits, Constant<1>(), Constant<4>(), ward, Constant<1>())
+               : scan.run(rows, hits, Constant<1>(), Constant<4>(), ward, group.depth);
+  };
+  return op.ward ? usual(std::true_type()) : usual(std::false_type());
 }
 
 struct Portable {
