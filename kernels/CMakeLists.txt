@@ -8,8 +8,9 @@ add_library(vqmorph_kernels
   cpu/batches.cpp
   cpu/bias_gradient.cpp
   cpu/ring_pool.cpp
-  cpu/close_pairs.cpp
-  cpu/close_pairs_kernels.cpp
+  cpu/pairs/close_pairs.cpp
+  cpu/pairs/kernels.cpp
+  cpu/pairs/layout.cpp
   cpu/convolution.cpp
   cpu/end_step.cpp
   cpu/epilogue.cpp
