@@ -41,10 +41,10 @@ Operation plan_convolution(const auto& op, Dtype type) {
   }
   // Matrix units multiply bf16 16 times as fast as vectors do fp32, which Winograd cannot make up.
   const bool matrix_units = type == Dtype::kBf16 && onednn::has_amx();
-  const auto& kernels = winograd::available_kernels();
-  if (type != Dtype::kF16 && !matrix_units && !kernels.empty() &&
-      winograd::Tiling::fits(op.shape)) {
-    return winograd::plan(op, kernels.front());
+  for (const winograd::Kernels& kernels : winograd::available_kernels()) {
+    if (type != Dtype::kF16 && !matrix_units && winograd::Tiling::fits(op.shape, kernels)) {
+      return winograd::plan(op, kernels);
+    }
   }
   // oneDNN has bf16 from AVX-512 on.
   return type == Dtype::kBf16 && !onednn::has_avx512() ? plan_in_fp32(op) : onednn::plan(op);

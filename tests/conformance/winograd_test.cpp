@@ -17,6 +17,7 @@ namespace winograd = cpu::winograd;
 /// AVX-512's vectors and blocks, in whatever instructions every processor has.
 struct WideVectors {
   using Vector = float __attribute__((vector_size(64)));
+  static constexpr int kVectors = 2;
   static constexpr int kRows = 8;
 
   template <class Loop, class... Arguments>
@@ -25,13 +26,25 @@ struct WideVectors {
   }
 };
 
+struct OneWideVector : WideVectors {
+  static constexpr int kVectors = 1;
+};
+
 const std::vector<winograd::Kernels>& all_kernels() {
   static const std::vector<winograd::Kernels> kAll = [] {
     std::vector<winograd::Kernels> found = winograd::available_kernels();
     found.push_back(winograd::make_kernels<WideVectors>("wide"));
+    found.push_back(winograd::make_kernels<OneWideVector>("one wide vector"));
     return found;
   }();
   return kAll;
+}
+
+std::vector<winograd::Kernels> kernels_for(const ConvShape& shape) {
+  std::vector<winograd::Kernels> found = all_kernels();
+  std::erase_if(found,
+                [&](const auto& kernels) { return !winograd::Tiling::fits(shape, kernels); });
+  return found;
 }
 
 class Winograd : public testing::Test {
@@ -65,7 +78,7 @@ class Winograd : public testing::Test {
       const Numbers add = draw(std::ssize(plain));
       Convolve op{shape, transposed, tensor(transposed ? coarse : fine, type),
                   tensor(weights, type), tensor(add, type)};
-      for (const winograd::Kernels& kernels : all_kernels()) {
+      for (const winograd::Kernels& kernels : kernels_for(shape)) {
         SCOPED_TRACE(fmt::format("{}, transposed {}", kernels.name, transposed));
         op.epilogue = {};
         op.frozen = false;
@@ -79,7 +92,7 @@ class Winograd : public testing::Test {
     const Numbers gradient = reference::weight_gradient(shape, fine, coarse);
     const WeightGradient op{shape, tensor(fine, type), tensor(coarse, type),
                             arena.zeros<float>(shape.weight_count())};
-    for (const winograd::Kernels& kernels : all_kernels()) {
+    for (const winograd::Kernels& kernels : kernels_for(shape)) {
       EXPECT_TRUE(
           close(result_of(winograd::plan(op, kernels), as_tensor(op.gradient)), gradient, 2e-5))
           << kernels.name;
@@ -92,11 +105,14 @@ class Winograd : public testing::Test {
 };
 
 TEST_F(Winograd, EveryKernelMatchesTheReferenceInEveryType) {
-  // One tile; an odd number of tiles; batches that end in a part of the images taken at once.
+  // One tile; an odd number of tiles; batches that end in a part of the images taken at once;
+  // channels that fill a panel only in pairs of pixels, or only a narrow panel.
   for (const ConvShape& shape : {ConvShape{1, 4, 32, 32, 3, 1}, ConvShape{3, 12, 96, 32, 3, 1},
                                  ConvShape{19, 8, 32, 64, 3, 1}, ConvShape{1, 8, 32, 96, 4, 2},
-                                 ConvShape{11, 24, 32, 32, 4, 2}}) {
-    ASSERT_TRUE(winograd::Tiling::fits(shape));
+                                 ConvShape{11, 24, 32, 32, 4, 2}, ConvShape{3, 16, 16, 32, 4, 2},
+                                 ConvShape{5, 8, 32, 48, 3, 1}, ConvShape{3, 8, 48, 16, 3, 1},
+                                 ConvShape{2, 16, 8, 16, 4, 2}, ConvShape{2, 16, 48, 64, 4, 2}}) {
+    ASSERT_FALSE(kernels_for(shape).empty());
     for (const Dtype type : {Dtype::kF32, Dtype::kBf16}) {
       SCOPED_TRACE(fmt::format("batch {}, size {}, {}", shape.batch, shape.size, name_of(type)));
       check(shape, type);
@@ -126,10 +142,10 @@ TEST_F(Winograd, ThreadsWithImagesOfTheirOwnShareAnyBatch) {
 }
 
 TEST_F(Winograd, LeavesOtherShapesAlone) {
-  for (const ConvShape& shape : {ConvShape{1, 6, 32, 32, 3, 1}, ConvShape{1, 8, 48, 32, 3, 1},
-                                 ConvShape{1, 8, 32, 16, 3, 1}, ConvShape{1, 8, 32, 32, 7, 1},
+  for (const ConvShape& shape : {ConvShape{1, 6, 32, 32, 3, 1}, ConvShape{1, 8, 40, 32, 3, 1},
+                                 ConvShape{1, 8, 32, 24, 3, 1}, ConvShape{1, 8, 32, 32, 7, 1},
                                  ConvShape{1, 8, 32, 32, 5, 2}, ConvShape{1, 8, 32, 32, 1, 1}}) {
-    EXPECT_FALSE(winograd::Tiling::fits(shape));
+    EXPECT_TRUE(kernels_for(shape).empty());
   }
 }
 

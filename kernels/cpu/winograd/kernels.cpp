@@ -9,6 +9,7 @@ namespace {
 #ifdef __x86_64__
 struct Avx512 {
   using Vector = float __attribute__((vector_size(64)));
+  static constexpr int kVectors = 2;
   static constexpr int kRows = 8;
 
   template <class Loop, class... Arguments>
@@ -17,8 +18,14 @@ struct Avx512 {
   }
 };
 
+/// For channels that are an odd multiple of 16.
+struct NarrowAvx512 : Avx512 {
+  static constexpr int kVectors = 1;
+};
+
 struct Avx2 {
   using Vector = float __attribute__((vector_size(32)));
+  static constexpr int kVectors = 2;
   static constexpr int kRows = 6;
 
   template <class Loop, class... Arguments>
@@ -36,6 +43,7 @@ const std::vector<Kernels>& available_kernels() {
 #ifdef __x86_64__
     if (onednn::has_avx512()) {
       found.push_back(make_kernels<Avx512>("avx512"));
+      found.push_back(make_kernels<NarrowAvx512>("narrow avx512"));
     }
     if (onednn::has_avx2() && __builtin_cpu_supports("fma")) {
       found.push_back(make_kernels<Avx2>("avx2"));

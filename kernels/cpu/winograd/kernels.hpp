@@ -48,12 +48,9 @@ struct Product {
   bool accumulate = false;
 };
 
-/// The widest panel. Channel counts must be multiples of it.
-inline constexpr Index kWidestPanel = 32;
-
 struct Kernels {
   std::string_view name;
-  Index panel = 0;                    ///< Floats in two vectors.
+  Index panel = 0;                    ///< Floats in one or two vectors.
   std::array<Transforms, 2> by_taps;  ///< For 2 and 3 taps.
   void (*multiply)(const Product&) = nullptr;
 };

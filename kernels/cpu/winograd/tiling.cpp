@@ -7,11 +7,11 @@
 
 namespace vqmorph::cpu::winograd {
 
-bool Tiling::fits(const ConvShape& shape) {
+bool Tiling::fits(const ConvShape& shape, const Kernels& kernels) {
   const Index taps = shape.kernel / shape.stride;
   return shape.kernel % shape.stride == 0 && (taps == 2 || taps == 3) &&
-         shape.coarse_size() % kTile == 0 && shape.channels % kWidestPanel == 0 &&
-         shape.filters % kWidestPanel == 0;
+         shape.coarse_size() % kTile == 0 && shape.stride * shape.channels % kernels.panel == 0 &&
+         shape.filters % kernels.panel == 0;
 }
 
 Tiling::Tiling(const ConvShape& shape, const Kernels& kernels)

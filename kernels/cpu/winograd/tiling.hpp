@@ -26,7 +26,7 @@ struct Images {
 /// The methods that take a Stack share their work among the threads of a parallel region.
 class Tiling {
  public:
-  static bool fits(const ConvShape& shape);
+  static bool fits(const ConvShape& shape, const Kernels& kernels);
 
   Tiling(const ConvShape& shape, const Kernels& kernels);
 

@@ -65,20 +65,20 @@ VQ_INLINE void transform_grid(const Grids from, const Grids to) {
   }
 }
 
-template <class Vector, auto kMatrix, int kOverlap = 0>
+template <class Vector, int kVectors, auto kMatrix, int kOverlap = 0>
 struct TransformLoop {
   VQ_INLINE static void run(Grids from, Grids to, Index count) {
     constexpr Index kStep = kLanes<Vector>;
-    for (Index half = 0; half < 2 * count; ++half) {
+    for (Index part = 1; part <= kVectors * count; ++part) {
       transform_grid<Vector, kMatrix, kOverlap>(from, to);
-      from.data += half % 2 == 0 ? kStep : from.next - kStep;
-      to.data += half % 2 == 0 ? kStep : to.next - kStep;
+      from.data += part % kVectors != 0 ? kStep : from.next - (kVectors - 1) * kStep;
+      to.data += part % kVectors != 0 ? kStep : to.next - (kVectors - 1) * kStep;
     }
   }
 };
 
 /// `kRows` rows at a time, whose sums fill the registers, and then the rest in fewer.
-template <class Vector, int kRows>
+template <class Vector, int kVectors, int kRows>
 struct ProductLoop {
   VQ_INLINE static void run(Product p) {
     for (; p.rows >= kRows; p.rows -= kRows) {
@@ -87,29 +87,30 @@ struct ProductLoop {
       p.result += kRows * p.result_row;
     }
     if constexpr (kRows > 1) {
-      ProductLoop<Vector, kRows / 4 * 2 + (kRows < 4 ? 1 : 0)>::run(p);
+      ProductLoop<Vector, kVectors, kRows / 4 * 2 + (kRows < 4 ? 1 : 0)>::run(p);
     }
   }
 
   VQ_INLINE static void block(const Product& p) {
     constexpr Index kStep = kLanes<Vector>;
-    Vector sums[kRows][2] = {};
+    Vector sums[kRows][kVectors] = {};
     const float* left = p.left;
     const float* right = p.right;
     VQ_UNROLLED for (int r = 0; r < kRows; ++r) { __builtin_prefetch(p.result + r * p.result_row); }
 #pragma GCC unroll 2
     for (Index k = 0; k < p.depth; ++k, left += p.left_step, right += p.right_step) {
-      Vector low;
-      Vector high;
-      std::memcpy(&low, right, sizeof(Vector));
-      std::memcpy(&high, right + kStep, sizeof(Vector));
+      Vector terms[kVectors];
+      VQ_UNROLLED for (int v = 0; v < kVectors; ++v) {
+        std::memcpy(&terms[v], right + v * kStep, sizeof(Vector));
+      }
       VQ_UNROLLED for (int r = 0; r < kRows; ++r) {
-        sums[r][0] += low * left[r * p.left_row];
-        sums[r][1] += high * left[r * p.left_row];
+        VQ_UNROLLED for (int v = 0; v < kVectors; ++v) {
+          sums[r][v] += terms[v] * left[r * p.left_row];
+        }
       }
     }
     VQ_UNROLLED for (int r = 0; r < kRows; ++r) {
-      VQ_UNROLLED for (int v = 0; v < 2; ++v) {
+      VQ_UNROLLED for (int v = 0; v < kVectors; ++v) {
         float* cell = p.result + r * p.result_row + v * kStep;
         Vector sum = sums[r][v];
         if (p.accumulate) {
@@ -126,8 +127,8 @@ struct ProductLoop {
 template <class Isa, auto kMatrix, int kOverlap = 0>
 TransformPair transform_pair() {
   using Vector = Isa::Vector;
-  return {Isa::template run<TransformLoop<Vector, kMatrix>>,
-          Isa::template run<TransformLoop<Vector, kMatrix.transposed(), kOverlap>>};
+  return {Isa::template run<TransformLoop<Vector, Isa::kVectors, kMatrix>>,
+          Isa::template run<TransformLoop<Vector, Isa::kVectors, kMatrix.transposed(), kOverlap>>};
 }
 
 template <class Isa, int kTaps>
@@ -138,14 +139,15 @@ Transforms transforms() {
           transform_pair<Isa, scaled_evaluation<kPoints, kTaps>()>()};
 }
 
-/// An Isa has a Vector, the kRows of a product's block, and run<Loop>, which calls Loop::run.
+/// An Isa has a Vector, the kVectors of a panel, the kRows of a product's block, and run<Loop>,
+/// which calls Loop::run.
 template <class Isa>
 Kernels make_kernels(std::string_view name) {
   using Vector = Isa::Vector;
   return {name,
-          2 * kLanes<Vector>,
+          Isa::kVectors * kLanes<Vector>,
           {transforms<Isa, 2>(), transforms<Isa, 3>()},
-          Isa::template run<ProductLoop<Vector, Isa::kRows>>};
+          Isa::template run<ProductLoop<Vector, Isa::kVectors, Isa::kRows>>};
 }
 
 }  // namespace vqmorph::cpu::winograd
