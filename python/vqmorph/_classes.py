@@ -14,7 +14,7 @@ from ._images import Images, is_path
 from ._model import Model
 from ._options import FilePath
 from ._progress import listening
-from ._tables import as_table, spooled
+from ._tables import Spool, as_table, by_id
 
 NOTEBOOK_CLASSES, NOTEBOOK_MEMBERS = 50, 8
 
@@ -66,8 +66,10 @@ class Classes(SavedClasses):
     def __init__(self, native: _core.Classes, origin: Origin, labels: Any, labels_id: str) -> None:
         super().__init__(native, origin)
         self._labels_id = labels_id
-        self._spool = None if labels is None or is_path(labels) else spooled(labels)
-        labels = self._spool.name if self._spool else labels
+        self._spool = (
+            None if labels is None or is_path(labels) else Spool("labels", by_id(labels, "label"))
+        )
+        labels = self._spool.path if self._spool else labels
         self._labels = None if labels is None else _options.path(labels)
         self.summary: Table = as_table(native.summary(self._labels, labels_id))
         self._ids = [str(name) for name in self.table["id"]]  # The user may sort the table.

@@ -2,12 +2,11 @@
 
 import atexit
 import html
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from astropy.table import Table
+from astropy.table import Row, Table
 from numpy.typing import NDArray
 
 from . import _core, _options
@@ -17,7 +16,7 @@ from ._images import Images, is_path
 from ._model import Model
 from ._options import FilePath
 from ._progress import listening
-from ._tables import as_ids, as_table, spooled
+from ._tables import Spool, as_ids, as_table, by_id, is_frame
 
 
 def source_of(codes: Any) -> _core.CodesSource:
@@ -26,6 +25,11 @@ def source_of(codes: Any) -> _core.CodesSource:
 
 
 def listed_ids(ids: Any) -> list[str]:
+    """From one id, a list of them, or rows of a table."""
+    if ids is None:
+        return []
+    if isinstance(ids, Table | Row) or is_frame(ids):
+        ids = ids["id"]
     return as_ids([ids] if np.isscalar(ids) else ids)
 
 
@@ -50,7 +54,7 @@ def similar(
     Parameters
     ----------
     codes : A table from `Model.encode`, or a codes.fits or its run's folder.
-    examples : One of its ids, or a list of them.
+    examples : One of its ids, a list of them, or rows of a table that has them.
     unlike : The same, of galaxies that are not what you want.
     image, **reading : New examples: one image, or whatever `Model.encode` takes.
     model : To encode those, if the codes no longer know theirs.
@@ -123,18 +127,16 @@ def label(
 
     Parameters
     ----------
-    labels : A table with ids, or its file, or a dict from each id to its label.
+    labels : A table with ids, or its file, or a dict or Series from each id to its label.
     column : The table's column of labels, if it is neither `label` nor the only one.
     suggest : How many galaxies to suggest labelling next.
     """
     native = native_codes(codes)
-    if isinstance(labels, Mapping) and all(map(np.isscalar, labels.values())):
-        labels = {"id": as_ids(list(labels)), column or "label": [str(x) for x in labels.values()]}
-    spool = None if is_path(labels) else spooled(labels)
+    spool = None if is_path(labels) else Spool("labels", by_id(labels, column or "label"))
     with listening(quiet) as listener:
         columns, confusion, accuracy, balanced = _core.label(
             native,
-            _options.path(spool.name if spool else labels),
+            _options.path(spool.path if spool else labels),
             _options.text("column", column),
             _options.text("labels_id", labels_id),
             _options.whole("suggest", suggest),

@@ -40,7 +40,7 @@ class Origin:
 
 
 class GalaxyTable(Table):
-    """A table with a row for each galaxy. It remembers their images, and so do selections of it."""
+    """A table with a row for each galaxy. It remembers their images, as do its parts and copies."""
 
     origin = Origin()
 
@@ -48,6 +48,11 @@ class GalaxyTable(Table):
         found = super().__getitem__(item)
         if isinstance(found, GalaxyTable):
             found.origin = self.origin
+        return found
+
+    def copy(self, copy_data: bool = True) -> "GalaxyTable":
+        found: GalaxyTable = super().copy(copy_data)
+        found.origin = self.origin
         return found
 
     def gallery(self, n: int = 24, *, images: Any = None, ids: Any = None, **reading: Any) -> Any:

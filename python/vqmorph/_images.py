@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import _core, _options
 from ._core import Error
-from ._tables import as_ids, spooled
+from ._tables import Spool, as_ids
 
 ARRAY_OPTIONS = ("band", "box", "stretched")
 READ_OPTIONS = (
@@ -132,8 +132,8 @@ class Images:
             if ids is not None:
                 raise TypeError("`ids` is for arrays; files have their own")
             if catalogue is not None and not is_path(catalogue):
-                self.spool = spooled(catalogue)
-                catalogue = self.spool.name
+                self.spool = Spool("catalogue", catalogue)
+                catalogue = self.spool.path
             paths = [_options.path(path) for path in listed]
             self.native = _core.Images.from_files(
                 paths, catalogue and _options.path(catalogue), text

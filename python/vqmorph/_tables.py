@@ -1,9 +1,12 @@
 """Between the library's columns and astropy's tables."""
 
 import io
+import shutil
 import tempfile
+import weakref
 from collections.abc import Mapping
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from astropy.table import Column, QTable, Table
@@ -36,11 +39,34 @@ def is_frame(table: Any) -> bool:
 
 def plain_table(table: Any) -> Table:
     """From an astropy table, a pandas DataFrame, a record array or a dict of columns."""
-    return Table.from_pandas(table) if is_frame(table) else Table(table, copy=False)
+    if not is_frame(table):
+        return Table(table, copy=False)
+    # A named index is a column that the user has set aside, as with set_index("id").
+    indexes = [name for name in table.index.names if name is not None and name not in table.columns]
+    return Table.from_pandas(table.reset_index(indexes) if indexes else table)
 
 
 def as_texts(cells: Any) -> list[str]:
     return [cell.decode() if isinstance(cell, bytes) else str(cell) for cell in cells]
+
+
+def blanked(cells: Any) -> list[Any]:
+    """With empty text for None, a masked cell, or pandas' NA."""
+    return [
+        "" if cell is None or cell is np.ma.masked or type(cell).__name__ == "NAType" else cell
+        for cell in cells
+    ]
+
+
+def by_id(labels: Any, column: str) -> Any:
+    """A dict or a pandas Series from ids to labels becomes two columns. A table stays as it is."""
+    if is_frame(labels) or isinstance(labels, Table) or not hasattr(labels, "items"):
+        return labels
+    pairs = list(labels.items())
+    cells = blanked(cell for _, cell in pairs)
+    if not all(map(np.isscalar, cells)):
+        return labels
+    return {"id": as_ids([key for key, _ in pairs]), column: as_texts(cells)}
 
 
 def as_ids(ids: Any) -> list[str]:
@@ -80,7 +106,7 @@ def ecsv_of(table: Table) -> str:
         column = flat[name]
         dtype = getattr(column, "dtype", np.dtype(bool))
         if dtype.kind == "O":  # VOTable's and Parquet's texts of any length.
-            flat[name] = as_texts("" if cell is None else cell for cell in np.ma.filled(column, ""))
+            flat[name] = as_texts(blanked(np.ma.filled(column, "")))
         short = dtype.kind == "f" and dtype.itemsize in EXACT and name.lower().endswith("id")
         if short and np.any(np.abs(column) >= EXACT[dtype.itemsize]):
             raise Error(f"the ids in {name} have lost digits; save ids as integers or text")
@@ -96,9 +122,18 @@ def as_ecsv(path: Any, format: str) -> str:
     return ecsv_of(Table.read(path, format=format, **named))
 
 
-def spooled(table: Any) -> IO[str]:
-    """A file that holds the table, for as long as the result is kept."""
-    file = tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".ecsv")  # noqa: SIM115
-    file.write(ecsv_of(plain_table(table)))
-    file.flush()
-    return file
+class Spool:
+    """A file that holds a table, for as long as this is kept.
+
+    It is named for the argument, since messages and a catalogue's default ids show that name.
+    """
+
+    def __init__(self, argument: str, table: Any) -> None:
+        try:
+            text = ecsv_of(plain_table(table))
+        except TypeError as error:
+            raise TypeError(f"`{argument}` must be a table or its file: {error}") from error
+        folder = tempfile.mkdtemp()
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self.path = Path(folder, f"{argument}.ecsv")
+        self.path.write_text(text, encoding="utf-8")

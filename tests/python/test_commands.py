@@ -105,6 +105,14 @@ def test_any_table_is_a_catalogue_or_labels(builtin, codes, catalogue, command, 
         assert Path("out/overview.png").exists()
 
 
+def test_a_table_in_memory_gives_the_same_ids_every_time(builtin, catalogue):
+    indexed = catalogue.to_pandas(index=False).set_index("id")
+    found = builtin.encode("frame.fits", catalogue=indexed, box=64)
+    assert list(found["id"]) == list(catalogue["id"])
+    found = builtin.encode("frame.fits", catalogue=indexed.reset_index(drop=True), box=64)
+    assert list(found["id"]) == [f"catalogue:{row}" for row in range(4)]
+
+
 def test_a_broken_table_and_rounded_ids_are_refused(builtin, catalogue):
     Path("bad.vot").write_text("<VOTABLE><RESOURCE>")
     with pytest.raises(vqmorph.Error, match=r"bad\.vot: astropy cannot read it"):

@@ -1,5 +1,6 @@
 """Searching, labelling, the map and the explorer."""
 
+import copy
 import json
 import struct
 from pathlib import Path
@@ -7,6 +8,7 @@ from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
+import pandas as pd
 import pytest
 import vqmorph
 from astropy.table import Table
@@ -28,6 +30,13 @@ def test_similar_is_the_commands_and_draws_itself(codes, images, command):
         vqmorph.similar(codes, "absent")
 
 
+def test_rows_are_examples_and_copies_keep_their_pictures(codes):
+    for rows, ids in ((codes[3], codes["id"][3]), (codes[3:5], list(codes["id"][3:5]))):
+        found = vqmorph.similar(codes.copy(), rows, 4, unlike=None)
+        assert list(found["id"]) == list(vqmorph.similar(codes, ids, 4)["id"])
+    assert sum(len(axes.images) for axes in copy.deepcopy(found).gallery().axes) == 4
+
+
 def test_the_index_finds_the_nearest(codes):
     matrix = np.array(codes["code"])
     distances = (matrix[:3, None] != matrix).sum(axis=2)
@@ -45,6 +54,27 @@ def test_label_takes_a_table_or_a_dict(codes, simulated):
     words = vqmorph.label(codes, {row["id"]: ["early", "late"][row["late"]] for row in truth[:40]})
     np.testing.assert_array_equal(words.table["label"] == "late", found.table["label"])
     assert words.confusion.colnames == ["given", "as early", "as late"]
+
+
+def test_labels_are_the_same_however_they_are_held(codes, simulated):
+    plain = {row["id"]: ["early", "late"][row["late"]] for row in simulated[1][:40]}
+    blanks = dict(zip(codes["id"][40:44], (None, np.nan, np.ma.masked, pd.NA), strict=True))
+    expected = vqmorph.label(codes, plain).table
+    counts = vqmorph.cluster(codes, 2, labels=plain).summary["purity_label"]
+    for labels in (
+        plain | blanks,
+        {name: word.encode() for name, word in plain.items()},
+        pd.Series(plain),
+        pd.DataFrame({"id": list(plain), "label": list(plain.values())}).set_index("id"),
+    ):
+        found = vqmorph.label(codes, labels).table
+        assert list(found["label"]) == list(expected["label"])
+        assert list(found["probability"]) == list(expected["probability"])
+        assert list(vqmorph.cluster(codes, 2, labels=labels).summary["purity_label"]) == list(
+            counts
+        )
+    with pytest.raises(TypeError, match="`labels` must be a table"):
+        vqmorph.label(codes, list(plain.values()))
 
 
 def test_the_map_keeps_classes_together_and_the_strangest_come_first(codes):
