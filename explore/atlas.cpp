@@ -30,9 +30,7 @@ io::Reals distances_to(const Descriptors& sample, const Descriptors& galaxies) {
 void for_parts(const io::CodesFile& galaxies, const auto& visit) {
   constexpr Index kPart = 1 << 15;
   for (Index first = 0; first < galaxies.codes.rows(); first += kPart) {
-    std::vector<Index> rows(std::min(kPart, galaxies.codes.rows() - first));
-    std::iota(rows.begin(), rows.end(), first);
-    visit(galaxies.select(rows), first);
+    visit(galaxies.slice({first, first + kPart}), first);
   }
 }
 

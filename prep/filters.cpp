@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/galaxy/plane.hpp"
+
 namespace vqmorph {
 namespace {
 
@@ -46,17 +48,10 @@ double pixel_or_neighbours(const Image& image, Index y, Index x, double otherwis
   if (std::isfinite(image.at(y, x))) {
     return image.at(y, x);
   }
-  double sum = 0;
-  int count = 0;
-  for (Index row = y - 1; row <= y + 1; ++row) {
-    for (Index column = x - 1; column <= x + 1; ++column) {
-      if (image.contains(row, column) && std::isfinite(image.at(row, column))) {
-        sum += image.at(row, column);
-        ++count;
-      }
-    }
-  }
-  return count > 0 ? sum / count : otherwise;
+  const auto width = static_cast<int>(image.width);
+  return galaxy::mean_of_neighbours<const float>(
+      {image.pixels.data(), static_cast<int>(image.height), width, width}, static_cast<int>(y),
+      static_cast<int>(x), otherwise);
 }
 
 }  // namespace vqmorph

@@ -133,6 +133,12 @@ CodesFile CodesFile::select(std::span<const Index> rows) const {
   return chosen;
 }
 
+CodesFile CodesFile::slice(Range rows) const {
+  std::vector<Index> each(rows.within(std::ssize(ids)).count());
+  std::iota(each.begin(), each.end(), rows.first);
+  return select(each);
+}
+
 void CodesFile::append(const CodesFile& more) {
   if (codes.positions == 0) {
     *this = more;

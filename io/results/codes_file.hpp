@@ -30,6 +30,8 @@ struct CodesFile {
   void drop_unknown_positions();
   /// These rows, without their rotated copies or the record of their images' files.
   [[nodiscard]] CodesFile select(std::span<const Index> rows) const;
+  /// The same, of those rows of a range that it has.
+  [[nodiscard]] CodesFile slice(Range rows) const;
   /// Adds the rows of such a selection, and keeps only the columns that both have.
   void append(const CodesFile& more);
 };

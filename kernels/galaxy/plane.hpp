@@ -104,6 +104,22 @@ struct PlaneOf {
 };
 using Plane = PlaneOf<float>;
 
+/// A missing pixel's stand-in is the mean of its valid neighbours, or failing those `otherwise`.
+template <class T>
+VQ_HOST_DEVICE double mean_of_neighbours(PlaneOf<T> image, int y, int x, double otherwise) {
+  double sum = 0;
+  int count = 0;
+  for (int row = y - 1; row <= y + 1; ++row) {
+    for (int column = x - 1; column <= x + 1; ++column) {
+      if (image.contains(row, column) && is_finite(image(row, column))) {
+        sum += image(row, column);
+        ++count;
+      }
+    }
+  }
+  return count > 0 ? sum / count : otherwise;
+}
+
 struct Pixel {
   int y = 0;
   int x = 0;

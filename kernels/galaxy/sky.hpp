@@ -108,21 +108,6 @@ VQ_STAGE float ring_quantile(auto team, Scratch scratch, Plane image, double inn
   return ring.size == 0 ? NAN : value_at(team, ring, static_cast<int>(share * ring.size));
 }
 
-/// A missing pixel's stand-in is the mean of its valid neighbours, or failing those `otherwise`.
-VQ_HOST_DEVICE inline double mean_of_neighbours(Plane image, int y, int x, double otherwise) {
-  double sum = 0;
-  int count = 0;
-  for (int row = y - 1; row <= y + 1; ++row) {
-    for (int column = x - 1; column <= x + 1; ++column) {
-      if (image.contains(row, column) && is_finite(image(row, column))) {
-        sum += image(row, column);
-        ++count;
-      }
-    }
-  }
-  return count > 0 ? sum / count : otherwise;
-}
-
 /// The sky of a stamp is below the rim's median, which the galaxy and its neighbours raise.
 VQ_STAGE double rim_level(auto team, Scratch scratch, Plane image) {
   const float level =

@@ -29,12 +29,7 @@ std::vector<Range> CodesSource::parts() const {
 }
 
 io::CodesFile CodesSource::read(Range rows, Wanted wanted) const {
-  if (reader_) {
-    return reader_->read(rows, wanted);
-  }
-  std::vector<Index> each(rows.count());
-  std::iota(each.begin(), each.end(), rows.first);
-  return table_->select(each);
+  return reader_ ? reader_->read(rows, wanted) : table_->slice(rows);
 }
 
 io::CodesFile CodesSource::select(std::vector<Index> rows) const {

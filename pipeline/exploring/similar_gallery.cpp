@@ -12,14 +12,12 @@ void write_similar_gallery(const io::Path& path, const Similar& found,
                            const SimilarOptions& options, const GalleryImages& images) {
   constexpr Index kMaxShown = 200;
   const auto add = [&](Strip& strip, const io::CodesFile& galaxies, const ImageSource* source) {
-    std::vector<Index> rows(std::min(std::ssize(galaxies.ids), kMaxShown));
-    std::iota(rows.begin(), rows.end(), 0);
-    const io::CodesFile shown = galaxies.select(rows);
+    const io::CodesFile shown = galaxies.slice({0, kMaxShown});
     const auto* types = io::find_cells<io::Texts>(shown.measurements, "type");
-    std::vector<Picture> pictures = source == nullptr || rows.empty()
-                                        ? std::vector<Picture>(rows.size())
+    std::vector<Picture> pictures = source == nullptr || shown.ids.empty()
+                                        ? std::vector<Picture>(shown.ids.size())
                                         : thumbnails_of(*source, shown, {}, images.as_encoded);
-    for (const Index row : rows) {
+    for (std::size_t row = 0; row < shown.ids.size(); ++row) {
       strip.tiles.push_back(
           {std::move(pictures[row]), shown.ids[row], types == nullptr ? "" : (*types)[row]});
     }
