@@ -32,12 +32,8 @@ __attribute__((always_inline)) inline std::int64_t sum_over_pairs(Words a, Words
   return sum;
 }
 
-/// The usual codes get constant loops, which keeps a galaxy in registers.
-__attribute__((always_inline)) inline std::int64_t sum_of_any(Words a, Words b, Index words,
-                                                              Index bits, bool squared) {
-  if (words != 1 || bits != 4) {
-    return sum_over_pairs(a, b, words, bits, squared);
-  }
+/// One word of four planes gets constant loops, which keeps a galaxy in registers.
+__attribute__((always_inline)) inline std::int64_t sum_of_usual(Words a, Words b, bool squared) {
   constexpr std::integral_constant<Index, 1> kWords;
   constexpr std::integral_constant<Index, 4> kBits;
   return squared ? sum_over_pairs(a, b, kWords, kBits, std::true_type())
@@ -46,14 +42,15 @@ __attribute__((always_inline)) inline std::int64_t sum_of_any(Words a, Words b, 
 
 VQ_VECTORISED std::int64_t sum_with_popcount(Words a, Words b, Index words, Index bits,
                                              bool squared) {
-  return sum_of_any(a, b, words, bits, squared);
+  return words == 1 && bits == 4 ? sum_of_usual(a, b, squared)
+                                 : sum_over_pairs(a, b, words, bits, squared);
 }
 
 #ifdef __x86_64__
-/// With a vector popcount the compiler takes eight of `b` at a time.
+/// With a vector popcount the compiler takes eight of `b` at a time. Other widths would be slower.
 __attribute__((target("avx512f,avx512dq,avx512vl,avx512vpopcntdq"))) std::int64_t sum_with_avx512(
-    Words a, Words b, Index words, Index bits, bool squared) {
-  return sum_of_any(a, b, words, bits, squared);
+    Words a, Words b, bool squared) {
+  return sum_of_usual(a, b, squared);
 }
 #endif
 
@@ -93,9 +90,9 @@ std::int64_t CodeWords::sum(Words a, Words b, bool squared) const {
     std::swap(a, b);
   }
 #ifdef __x86_64__
-  if (b.size() >= 16 && __builtin_cpu_supports("avx512vpopcntdq") &&
+  if (b.size() >= 16 && words_ == 1 && bits_ == 4 && __builtin_cpu_supports("avx512vpopcntdq") &&
       __builtin_cpu_supports("avx512vl")) {
-    return sum_with_avx512(a, b, words_, bits_, squared);
+    return sum_with_avx512(a, b, squared);
   }
 #endif
   return sum_with_popcount(a, b, words_, bits_, squared);

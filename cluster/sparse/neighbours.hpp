@@ -50,8 +50,8 @@ inline bool must_be_listed(const Forest& forest, Name cluster, const Rank& horiz
 Rank merged_horizon(const Forest& forest, const std::vector<Neighbours>& neighbours, Rank pair);
 
 /// Brings the lists up to date as clusters merge, reusing the sums that they hold. Each thread has
-/// its own, and gives it other clusters.
-class NeighbourUpdater {
+/// its own, in its own cache lines, and gives it other clusters.
+class alignas(64) NeighbourUpdater {
  public:
   NeighbourUpdater(Forest& forest, std::vector<Neighbours>& neighbours)
       : forest_(&forest), neighbours_(&neighbours) {}

@@ -3,6 +3,8 @@
 // were, so these are merges of the tree in whatever order, and threads can share their lists.
 #include "cluster/sparse/sweep.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <queue>
 
@@ -43,6 +45,7 @@ class Sweep {
   Sweep(Forest& forest, std::vector<Neighbours>& neighbours)
       : forest_(&forest),
         neighbours_(&neighbours),
+        updaters_(omp_get_max_threads(), {forest, neighbours}),
         nearest_(forest),
         horizons_(forest),
         paired_(forest.galaxies()) {
@@ -65,7 +68,7 @@ class Sweep {
       }
       const std::vector<Pair> pairs = reciprocal(pairs_up_to(last));
       merge(pairs);
-      count = std::min(kMostInRound, 8 * (std::ssize(pairs) + 2));
+      count = std::min(kMostInRound, 4 * std::ssize(pairs) + 2);
     }
     return lowest_horizon().height;
   }
@@ -109,21 +112,33 @@ class Sweep {
     return horizon;
   }
 
+  /// Calls update(an updater, i) for each i. A few are left to one thread, whose updater can share
+  /// a long list. It could not do so cheaply from inside a parallel region, even one of one thread.
+  void for_each_update(Index count, const auto& update) {
+    constexpr Index kWorthSharing = 8;
+    if (count < kWorthSharing) {
+      for (Index i = 0; i < count; ++i) {
+        update(updaters_.front(), i);
+      }
+      return;
+    }
+#pragma omp parallel for schedule(dynamic, 1 + count / 256)
+    for (Index i = 0; i < count; ++i) {
+      update(updaters_[omp_get_thread_num()], i);
+    }
+  }
+
   /// In order. A pair that both its clusters list comes twice.
   std::vector<Pair> pairs_up_to(Rank last) {
+    std::vector<std::span<const Neighbour>> lowest(round_.size());
+    for_each_update(std::ssize(round_), [&](NeighbourUpdater& updater, Index i) {
+      lowest[i] = updater.up_to(round_[i], last);
+    });
     std::vector<Pair> pairs;
-#pragma omp parallel
-    {
-      NeighbourUpdater updater(*forest_, *neighbours_);
-      std::vector<Pair> found;
-#pragma omp for schedule(dynamic, 4) nowait
-      for (const Name cluster : round_) {
-        for (const Neighbour& other : updater.up_to(cluster, last)) {
-          found.push_back({other.rank(cluster), other.sum});
-        }
+    for (std::size_t i = 0; i < round_.size(); ++i) {
+      for (const Neighbour& other : lowest[i]) {
+        pairs.push_back({other.rank(round_[i]), other.sum});
       }
-#pragma omp critical
-      pairs.insert(pairs.end(), found.begin(), found.end());
     }
     std::ranges::sort(pairs, {}, &Pair::rank);
     return pairs;
@@ -150,14 +165,9 @@ class Sweep {
       (*neighbours_)[rank.low].horizon = merged_horizon(*forest_, *neighbours_, rank);
       forest_->merge(rank.low, rank.high, sum);
     }
-#pragma omp parallel if (pairs.size() > 1)
-    {
-      NeighbourUpdater updater(*forest_, *neighbours_);
-#pragma omp for schedule(dynamic)
-      for (const Pair& pair : pairs) {
-        updater.merge_lists(pair.rank.low, pair.rank.high);
-      }
-    }
+    for_each_update(std::ssize(pairs), [&](NeighbourUpdater& updater, Index i) {
+      updater.merge_lists(pairs[i].rank.low, pairs[i].rank.high);
+    });
     for (const Name cluster : round_) {
       if (!paired_[cluster]) {
         enter_nearest(cluster);
@@ -171,6 +181,7 @@ class Sweep {
 
   Forest* forest_;
   std::vector<Neighbours>* neighbours_;
+  std::vector<NeighbourUpdater> updaters_;  ///< For each thread.
   double limit_;
   Queue nearest_;
   Queue horizons_;
