@@ -25,10 +25,11 @@ class GroupScan {
                  ? scan.find(rows, hits.data(), Constant<1>(), Constant<4>(), ward, Constant<1>())
                  : scan.find(rows, hits.data(), Constant<1>(), Constant<4>(), ward, group.depth);
     };
-    hits = hits.first(op.words != 1 || op.bits != 4
-                          ? scan.find(rows, hits.data(), op.words, op.bits, op.ward, group.depth)
-                      : op.ward ? usual(std::true_type())
-                                : usual(std::false_type()));
+    if (op.words == 1 && op.bits == 4) {
+      hits = hits.first(op.ward ? usual(std::true_type()) : usual(std::false_type()));
+    } else {
+      hits = hits.first(scan.find(rows, hits.data(), op.words, op.bits, op.ward, group.depth));
+    }
   }
 
  private:
@@ -62,7 +63,7 @@ class GroupScan {
       if (const unsigned places = row.size <= most ? near(row, sums, ward) : filled_; places != 0) {
         next->row = row.cluster;
         next->lanes = lanes_at(places);
-        for (int v = 0; v < 2; ++v) {
+        for (Index v = 0; v < 2; ++v) {
           const Words copy = sums[v];  // So that the sums can stay in registers.
           std::memcpy(&next->sums[v * kWidth], &copy, sizeof(copy));
         }

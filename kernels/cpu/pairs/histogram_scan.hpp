@@ -21,21 +21,21 @@ class HistogramScan {
     const HistogramScan scan(op, columns);
     const Index most = 255 / cluster_size(op, columns.back());
     for (const PairRow& row : rows) {
-      *near++ = row.size > kMostMembers ? UINT64_MAX >> (64 - columns.size())
-                : most >= 16            ? scan.template near<16>(row, op.ward)
-                : most >= 4             ? scan.template near<4>(row, op.ward)
-                                        : scan.template near<255 / kDealtSize>(row, op.ward);
+      if (most >= 16) {
+        *near++ = scan.near<16>(row, op.ward);
+      } else {
+        *near++ =
+            most >= 4 ? scan.near<4>(row, op.ward) : scan.near<255 / kDealtSize>(row, op.ward);
+      }
     }
   }
 
  private:
   using Integers = Isa::Unsigned;
   static constexpr int kLanes = LaneReaches<Isa>::kLanes;
-  /// In a row whose sums are sure to fit 31 bits.
-  static constexpr Index kMostMembers = INT32_MAX / (TableKeys::kPositions * kDealtSize);
 
   HistogramScan(const ClosePairs& op, ClusterList columns)
-      : table_(reinterpret_cast<Integers*>(thread_scratch(TableKeys::kEntries * kLanes))) {
+      : table_(reinterpret_cast<Integers*>(thread_scratch(Index{TableKeys::kEntries} * kLanes))) {
     // Column i is in byte i / kLanes of lane i % kLanes.
     Integers sizes{};
     for (int i = 0; i < std::ssize(columns); ++i) {
@@ -57,7 +57,7 @@ class HistogramScan {
   /// The sum of kRun entries must fit a byte.
   template <int kRun>
   [[nodiscard]] std::uint64_t near(const PairRow& row, bool ward) const {
-    Integers sums[4]{};
+    Integers sums[4]{};  // If a huge row's wrap around, they only rule out less.
     for (const TableKeys& keys : std::span(row.keys, row.size)) {
       Integers halves[2]{};
 #pragma GCC unroll 32

@@ -39,7 +39,7 @@ TableKeys::TableKeys(const BitPlanes& codes, Index galaxy) {
   // Each of a byte's bits, in a byte of its own.
   static constexpr auto kApart = [] {
     std::array<std::uint64_t, 256> apart{};
-    for (unsigned byte = 1; byte < apart.size(); ++byte) {
+    for (std::size_t byte = 1; byte < apart.size(); ++byte) {
       apart[byte] = apart[byte / 2] << 8U | (byte % 2 * kScale);
     }
     return apart;
