@@ -53,7 +53,7 @@ class Throughput:
         stamps, earlier, model = (
             self.options.stamps,
             self.options.earlier / "vqtrain",
-            self.folder / "earlier",
+            self.folder / "model",
         )
         seconds_and_peak(earlier, stamps, "-o", model, "--steps", 20, "--no-measure")
         given = (stamps, *CPU, *self.out)
