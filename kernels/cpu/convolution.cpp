@@ -40,9 +40,13 @@ Operation plan_convolution(const auto& op, Dtype type) {
     return plan_over_patches(op);
   }
   // Matrix units multiply bf16 16 times as fast as vectors do fp32, which Winograd cannot make up.
-  const bool matrix_units = type == Dtype::kBf16 && onednn::has_amx();
+  // In a narrow layer, where the transforms weigh more, it cannot make up for bf16 vectors either.
+  const bool narrow = op.shape.channels % 32 != 0 || op.shape.filters % 32 != 0;
+  const bool direct =
+      type == Dtype::kF16 ||
+      (type == Dtype::kBf16 && (onednn::has_amx() || (narrow && onednn::has_avx512())));
   for (const winograd::Kernels& kernels : winograd::available_kernels()) {
-    if (type != Dtype::kF16 && !matrix_units && winograd::Tiling::fits(op.shape, kernels)) {
+    if (!direct && winograd::Tiling::fits(op.shape, kernels)) {
       return winograd::plan(op, kernels);
     }
   }
