@@ -1,7 +1,6 @@
 #include "kernels/cpu/hamming.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "kernels/cpu/plans.hpp"
 
@@ -11,16 +10,7 @@ namespace {
 void hamming_portable(const BitPlanes& op, Index galaxy, Index first, Index last,
                       std::uint8_t* distances) {
   for (Index column = first; column < last; ++column) {
-    int count = 0;
-    const std::uint64_t* plane = op.planes.data;
-    for (Index word = 0; word < op.words; ++word) {
-      std::uint64_t differs = 0;
-      for (Index bit = 0; bit < op.bits; ++bit, plane += op.stride) {
-        differs |= plane[galaxy] ^ plane[column];
-      }
-      count += std::popcount(differs);
-    }
-    distances[column - first] = static_cast<std::uint8_t>(count);
+    distances[column - first] = static_cast<std::uint8_t>(hamming_distance(op, galaxy, column));
   }
 }
 

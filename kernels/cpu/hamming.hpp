@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,20 @@
 #include "kernels/backend.hpp"
 
 namespace vqmorph::cpu {
+
+/// Between two galaxies.
+inline int hamming_distance(const BitPlanes& codes, Index a, Index b) {
+  int count = 0;
+  const std::uint64_t* plane = codes.planes.data;
+  for (Index word = 0; word < codes.words; ++word) {
+    std::uint64_t differs = 0;
+    for (Index bit = 0; bit < codes.bits; ++bit, plane += codes.stride) {
+      differs |= plane[a] ^ plane[b];
+    }
+    count += std::popcount(differs);
+  }
+  return count;
+}
 
 /// Writes the distances from one galaxy to those in [first, last), which is whole blocks, from
 /// distances[0] on.

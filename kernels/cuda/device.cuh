@@ -84,13 +84,21 @@ __device__ inline void store_quad(Tensor tensor, int first, Quad<float> values) 
   });
 }
 
+/// Gives every lane of a warp the combination of all their values. Each pair of lanes combines the
+/// same two, so all end with the same bits.
+template <class T, class Combine>
+__device__ T warp_reduce(T value, Combine combine) {
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
+  }
+  return value;
+}
+
 /// Gives every thread of a block of kThreads the combination of all their values, in a fixed order.
 template <class T, class Combine>
 __device__ T block_reduce(T value, Combine combine) {
   __shared__ T partial[kThreads / kWarp];
-  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
-  }
+  value = warp_reduce(value, combine);
   __syncthreads();  // A slower thread may still be reading the previous reduction.
   if (thread_in_block() % kWarp == 0) {
     partial[thread_in_block() / kWarp] = value;

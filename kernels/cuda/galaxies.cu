@@ -14,20 +14,13 @@ struct Warp {
   __device__ static int lane() { return thread_in_block(); }
   __device__ static void sync() { __syncwarp(); }
 
-  /// Each pair of lanes adds the same two numbers, so all end with the same bits.
   template <class T>
   __device__ static T total(T value) {
-    for (int distance = 1; distance < kLanes; distance *= 2) {
-      value += __shfl_xor_sync(kAllLanes, value, distance);
-    }
-    return value;
+    return warp_reduce(value, [](T a, T b) { return a + b; });
   }
 
   __device__ static float most(float value) {
-    for (int distance = 1; distance < kLanes; distance *= 2) {
-      value = fmaxf(value, __shfl_xor_sync(kAllLanes, value, distance));
-    }
-    return value;
+    return warp_reduce(value, [](float a, float b) { return fmaxf(a, b); });
   }
 
   __device__ static int before(int value) {

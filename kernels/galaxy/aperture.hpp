@@ -127,7 +127,8 @@ VQ_STAGE CurveOfGrowth curve_of_growth(auto team, Scratch& kept, Plane light, El
   const PlaneOf<int> bins = scratch.like<int>(team, light);
   fill(team, bins, [=](int y, int x) {
     const float radius = ellipse.radius_at(y, x);
-    return kept_if(radius<reach, radius> fine_radius ? bin_of(radius) : -1);
+    const int bin = radius > fine_radius ? bin_of(radius) : -1;
+    return kept_if(radius < reach, bin);
   });
   const int room = light.height * light.width / team.kLanes + light.height + 1;
   Pixel* fine = scratch.take<Pixel>(Index{room} * team.kLanes) + Index{room} * team.lane();

@@ -124,7 +124,7 @@ TEST_P(Conformance, ClosePairsAreThoseWithinReachWithTheirExactSums) {
   }
 }
 
-/// Four families, whose members are from identical to unrelated. Two differ everywhere.
+/// Four families, whose members are from identical to unrelated.
 CodeMatrix family_codes(const std::vector<Index>& sizes, Index positions, Index codebook,
                         Random& random) {
   CodeMatrix codes{positions, {}};

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/cpu/hamming.hpp"
 #include "kernels/cpu/pairs/kernels.hpp"
 #include "kernels/cpu/plans.hpp"
 #include "kernels/shared_math.hpp"
@@ -16,12 +17,8 @@ using Rows = PairKernel::Rows;
 
 VQ_VECTORISED void sum_singles(const ClosePairs& op, std::span<ClosePair> pairs) {
   for (ClosePair& pair : pairs) {
-    std::uint64_t differs = 0;
-    for (Index bit = 0; bit < op.bits; ++bit) {
-      const std::uint64_t* plane = op.planes.data + bit * op.stride;
-      differs |= plane[op.starts.data[pair.row]] ^ plane[op.starts.data[pair.column]];
-    }
-    const std::int64_t count = std::popcount(differs);
+    const std::int64_t count =
+        hamming_distance(op, op.starts.data[pair.row], op.starts.data[pair.column]);
     pair.sum = op.ward ? count * count : count;
   }
 }
@@ -61,8 +58,10 @@ class Worker {
       }
     }
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      by_groups(candidates_[i], columns.subspan(i, 1));
-      candidates_[i].clear();
+      if (!candidates_[i].empty()) {
+        by_groups(candidates_[i], columns.subspan(i, 1));
+        candidates_[i].clear();
+      }
     }
   }
 
