@@ -6,7 +6,7 @@ from pathlib import Path
 
 from programs import print_table, summary_of
 
-PAPER_SPEED = {"vqvae": 4.59e-4, "cae": 0.0146}
+PAPER_SPEED = {"paper": 4.59e-4, "cae": 0.0146}
 
 
 def main() -> None:
@@ -16,19 +16,11 @@ def main() -> None:
     parser.add_argument("--device", default="auto")
     options = parser.parse_args()
 
-    common = [*options.input, "--recipe", "paper", "--steps", options.steps]
+    common = [*options.input, "--steps", options.steps, "--device", options.device]
     with tempfile.TemporaryDirectory() as folder:
         runs = {
-            model: summary_of(
-                "vqtrain",
-                Path(folder, model),
-                *common,
-                "--model",
-                model,
-                "--device",
-                options.device,
-            )
-            for model in PAPER_SPEED
+            recipe: summary_of("vqtrain", Path(folder, recipe), *common, "--recipe", recipe)
+            for recipe in PAPER_SPEED
         }
     print(f"{options.steps} steps; {runs['cae']['hardware']}, {runs['cae']['precision']}")
     print_table(
@@ -45,7 +37,7 @@ def main() -> None:
             for model, run in runs.items()
         ],
     )
-    ratio = runs["cae"]["ms_per_step"] / runs["vqvae"]["ms_per_step"]
+    ratio = runs["cae"]["ms_per_step"] / runs["paper"]["ms_per_step"]
     print(f"\nThe VQ-VAE is {ratio:.1f} times as fast; the paper finds 30.")
 
 

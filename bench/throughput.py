@@ -1,4 +1,4 @@
-"""Times encoding, Ward's method and search, side by side with an earlier build and with Faiss."""
+"""Times encoding and Ward's method, and search side by side with Faiss."""
 
 import argparse
 import gzip
@@ -49,30 +49,18 @@ class Throughput:
         self.out = ("-o", folder / "codes.fits")
 
     def encode(self) -> None:
-        """The earlier build has a model of its own default recipe."""
-        stamps, earlier, model = (
-            self.options.stamps,
-            self.options.earlier / "vqtrain",
-            self.folder / "model",
+        given = ("encode", "builtin", self.options.stamps, *CPU, *self.out)
+        found = medians(
+            7,
+            {
+                " ".join(["builtin", *extra]): (BIN / "vqtrain", (*given, *extra))
+                for extra in ((), ("--no-measure",), ("--rotated",))
+            },
         )
-        seconds_and_peak(earlier, stamps, "-o", model, "--steps", 20, "--no-measure")
-        given = (stamps, *CPU, *self.out)
-        commands: Commands = {
-            "the earlier build": (earlier, ("encode", model / "model.h5", *given))
-        }
-        for extra in ((), ("--no-measure",), ("--rotated",)):
-            commands[" ".join(["this one", *extra])] = (
-                BIN / "vqtrain",
-                ("encode", "builtin", *given, *extra),
-            )
-        found = medians(7, commands)
         count = len(Table.read(self.out[1]))
         print_table(
-            ["encode", "seconds", "galaxies a minute", "times the earlier"],
-            [
-                [name, f"{s:.2f}", f"{60 * count / s:.2g}", f"{found['the earlier build'] / s:.2f}"]
-                for name, s in found.items()
-            ],
+            ["encode", "seconds", "galaxies a minute"],
+            [[name, f"{s:.2f}", f"{60 * count / s:.2g}"] for name, s in found.items()],
         )
 
     def share(self) -> None:
@@ -167,30 +155,9 @@ class Throughput:
                 "--no-report",
                 *CPU,
             )
-            builds = {"earlier": self.options.earlier, "ours": BIN}
-            before, now = medians(
-                3,
-                {
-                    build: (place / "hcluster", (*given, "-o", self.folder / build))
-                    for build, place in builds.items()
-                },
-            ).values()
-            with (
-                h5py.File(self.folder / "earlier/tree.h5") as a,
-                h5py.File(self.folder / "ours/tree.h5") as b,
-            ):
-                same = np.array_equal(a["linkage"], b["linkage"])
-            rows.append(
-                [
-                    name,
-                    len(codes),
-                    f"{before:.1f}",
-                    f"{now:.1f}",
-                    f"{before / now:.2f}",
-                    same,
-                ]
-            )
-        print_table(["codes", "galaxies", "earlier s", "ours s", "times", "same tree"], rows)
+            command = (BIN / "hcluster", (*given, "-o", self.folder / "ward"))
+            rows.append([name, len(codes), f"{medians(3, {name: command})[name]:.1f}"])
+        print_table(["codes", "galaxies", "seconds"], rows)
 
     def search(self) -> None:
         codes, rows = draw_codes(read_codes(self.options.codes), 10_000_000, 0.5), []
@@ -225,7 +192,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stamps", type=Path, metavar="STAMPS.h5")
     parser.add_argument("codes", type=Path, help="real galaxies' codes, to draw more from")
-    parser.add_argument("earlier", type=Path, help="the folder of an earlier build's programs")
     parser.add_argument("--galaxies", type=int, default=200_000, help="for Ward's method")
     parser.add_argument("--default-codes", type=Path, help="for it too; by default, of simulations")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)

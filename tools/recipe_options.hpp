@@ -21,8 +21,6 @@ class RecipeOptions {
     line.choice("--recipe", name_, names, "Ours, or those of Cheng et al. 2021")
         ->default_str(default_recipe().name);
     if (training) {
-      line.choice("--model", model_, {"vqvae", "cae"},
-                  "cae: the paper's baseline, which has no codes");
       line.choice("--precision", precision_, {"auto", "fp32"},
                   "auto: train on 16-bit activations where they are faster")
           ->default_str("auto");
@@ -41,8 +39,8 @@ class RecipeOptions {
 
   /// The recipe that is named, or else the one given, with the user's changes.
   [[nodiscard]] Recipe recipe(Recipe recipe) const {
-    if (const std::string name = chosen(recipe.name); name != recipe.name) {
-      recipe = recipe_named(name);
+    if (!name_.empty() && name_ != recipe.name) {
+      recipe = recipe_named(name_);
     }
     for (const auto& [name, value] : values_) {
       recipe.set(name, value);
@@ -58,18 +56,6 @@ class RecipeOptions {
 
  private:
   static std::string flag_of(const std::string& name) { return with_flags('`' + name + '`'); }
-
-  /// `--model cae` is the paper's recipe with its other network, which is the recipe cae.
-  [[nodiscard]] std::string chosen(const std::string& usual) const {
-    if (model_ == "cae" && !name_.empty() && name_ != "paper" && name_ != "cae") {
-      throw CLI::ValidationError("--model cae needs --recipe paper");
-    }
-    if (model_ == "cae" || (model_.empty() && usual == "cae" && name_ == "paper")) {
-      return "cae";
-    }
-    const std::string& name = name_.empty() ? usual : name_;
-    return name == "cae" && !model_.empty() ? "paper" : name;
-  }
 
   void add(const Setting& setting) {
     std::string defaults;
@@ -103,7 +89,6 @@ class RecipeOptions {
 
   CommandLine* line_;
   std::string name_;
-  std::string model_;
   std::string precision_;
   std::vector<std::string> without_;
   std::map<std::string, double> values_;

@@ -79,11 +79,9 @@ void encode(int count, const char* const* arguments) {
   io::Path path;
   io::Sources sources;
   EncodeOptions options;
-  std::string precision = "auto";
   line.require(line.app.add_option("MODEL", path, "builtin, a model.h5, or its run's folder")
                    ->type_name(""));
   add_inputs(line, sources);
-  line.choice("--precision", precision, {"auto", "fp32"}, "Either encodes in fp32");
   line.app.get_option("--seed")->default_str("the model's");
   add_measuring(line, options.measuring);
   line.app.add_flag("--rotated", options.rotated, "Also encode a rotated copy of each galaxy");

@@ -135,12 +135,12 @@ TEST_F(Vqtrain, WorksOnAProcessorWithoutBf16) {
 TEST_F(Vqtrain, TheCaeTrainsAndHasNoCodes) {
   ASSERT_TRUE(succeeds(train("sim.h5 -o run")));
   ASSERT_TRUE(
-      succeeds("vqtrain sim.h5 -o run --force --model cae --width 16 --batch 8 --steps 40"));
+      succeeds("vqtrain sim.h5 -o run --force --recipe cae --width 16 --batch 8 --steps 40"));
   EXPECT_EQ(names_in("run"), (Names{"history.csv", "model.h5", "summary.json"}));
   EXPECT_LT(summary("run")["mse"], 0.05);  // It starts by answering 0.5 everywhere.
   EXPECT_EQ(summary("run")["settings"]["training"]["learning_rate"], 1e-3);
   EXPECT_TRUE(refuses("vqtrain encode run/model.h5 sim.h5 -o codes.fits", 1, "has no codes"));
-  EXPECT_TRUE(refuses("vqtrain sim.h5 -o other --model cae --ema", 2, "does not apply"));
+  EXPECT_TRUE(refuses("vqtrain sim.h5 -o other --recipe cae --ema", 2, "does not apply"));
 }
 
 TEST_F(Vqtrain, ProfileListsEveryLayerAndChangesNothing) {

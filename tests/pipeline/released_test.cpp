@@ -1,5 +1,6 @@
 // Files that were written by a release must keep giving what they gave. See tests/released.
 #include "io/formats/hdf5_file.hpp"
+#include "io/results/label_file.hpp"
 #include "pipeline/run_folder.hpp"
 #include "tests/support/pipeline.hpp"
 
@@ -27,7 +28,7 @@ class Released : public InFolder {
   }
 };
 
-constexpr std::array kRecipes{"contrast", "paper"};
+constexpr std::array kRecipes{"contrast", "paper", "types"};
 
 TEST_F(Released, ModelsGiveTheSameCodesAndMeasurements) {
   for (const io::Path recipe : kRecipes) {
@@ -105,6 +106,44 @@ TEST_F(Released, TreesAssignAlikeAndCodesGiveTheSameClasses) {
     const Classes now = Classes::fit(codes, {method, method == "uneven" ? 0 : 4});
     EXPECT_EQ(io::format_csv(now.members()), io::format_csv(then.members())) << method;
   }
+}
+
+TEST_F(Released, ATaughtModelGivesTheSameTypes) {
+  const io::Table then = Codes::load("types/codes.fits").measurements;
+  const io::Table now = Model::load("types/model.h5").encode(file("galaxies.h5")).measurements;
+  EXPECT_EQ(column<io::Texts>(now, "type"), column<io::Texts>(then, "type"));
+  for (const char* name : {"p_late", "p_bar", "p_merger", "stage", "novelty"}) {
+    for (std::size_t i = 0; const double value : column<io::Reals>(then, name)) {
+      EXPECT_NEAR(column<io::Reals>(now, name).at(i++), value, 1e-4) << name;
+    }
+  }
+}
+
+TEST_F(Released, ATreeOfVersionTwoAssignsAlike) {
+  const Codes codes = Codes::load("types/codes.fits");
+  const Classes then = Classes::load("types/classes");
+  io::write_csv("now.csv", then.assign(codes));
+  const std::string stored = io::read_file("types/classes/assigned.csv");
+  const std::string header = stored.substr(0, stored.find('\n'));
+  EXPECT_TRUE(io::read_file("now.csv").starts_with(header));
+  for (Index i = 1; i <= std::ranges::count(header, ','); ++i) {
+    const std::vector<double> now = numbers("now.csv", i);
+    for (std::size_t row = 0; const double value : numbers("types/classes/assigned.csv", i)) {
+      EXPECT_NEAR(now.at(row++), value, 1e-3) << "column " << i;
+    }
+  }
+  EXPECT_EQ(column<io::Integers>(Classes::fit(codes, {.clusters = 4}).members(), "cluster"),
+            column<io::Integers>(then.members(), "cluster"));
+}
+
+TEST_F(Released, TheExplorersLabelsAreAllRead) {
+  const Codes codes = Codes::load("types/codes.fits");
+  const std::string spiral = "spiral, barred";
+  const std::string odd = "=odd \"é\"";
+  const io::LabelFile::Entries given{{0, "smooth"}, {1, spiral},   {2, spiral},
+                                     {3, "smooth"}, {4, odd},      {5, "smooth"},
+                                     {7, spiral},   {9, "smooth"}, {11, odd}};
+  EXPECT_EQ(io::LabelFile("types/classes/labels.csv", codes.ids).read(), given);
 }
 
 }  // namespace
