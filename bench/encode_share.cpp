@@ -37,7 +37,8 @@ void report(const io::Path& output, const std::vector<io::Path>& inputs) {
   });
   const Model model = Model::load(kBuiltin);
   const ImageSource images({inputs});
-  CodesBuilder(timed, model, images, {}).build(io::StampShard()).save({output, true});
+  Engine engine(timed, model.recipe(), model.weights());
+  CodesBuilder(engine, model, images, {}).build(Observer()).save({output, true});
   const double whole = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
   for (const auto& [name, own] : seconds) {
     std::cout << name << ' ' << own / whole << '\n';

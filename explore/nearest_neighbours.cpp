@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/vectorised.hpp"
+#include "base/vectorised.hpp"
 
 namespace vqmorph {
 namespace {

@@ -31,6 +31,8 @@ add_library(vqmorph_io
   images/sources.cpp
   images/stamp_shards.cpp
   images/stamps.cpp
+  images/parallel_reading.cpp
+  images/tile_cache.cpp
   images/unpacked_frames.cpp
   images/wcs.cpp
   images/wcs_cards.cpp

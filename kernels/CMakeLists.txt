@@ -11,6 +11,7 @@ add_library(vqmorph_kernels
   cpu/pairs/close_pairs.cpp
   cpu/pairs/kernels.cpp
   cpu/pairs/layout.cpp
+  cpu/compress.cpp
   cpu/convolution.cpp
   cpu/end_step.cpp
   cpu/epilogue.cpp

@@ -62,6 +62,10 @@ class Backend {
   [[nodiscard]] virtual Dtype fastest_type() const = 0;
   /// Bytes in all.
   [[nodiscard]] virtual double memory() const = 0;
+  /// Whether operations can read any of the host's memory.
+  [[nodiscard]] virtual bool shares_memory() const { return true; }
+  /// How many stamps a network needs at once to keep the hardware busy.
+  [[nodiscard]] virtual Index encoding_batch() const { return 32; }
 
   /// Zeroed memory, aligned to 256 bytes.
   virtual std::shared_ptr<void> allocate(Index bytes) = 0;
@@ -70,6 +74,8 @@ class Backend {
   /// Copies in any direction, after all earlier operations, and waits until it is done.
   virtual void copy(void* to, const void* from, Index bytes) = 0;
   virtual void synchronize() = 0;
+  /// The same before a pause, for which it gives back any large scratch memory.
+  virtual void rest() { synchronize(); }
   /// Host memory through which to fill or read a block: pinned, or the block itself where the host
   /// can reach that.
   virtual std::shared_ptr<void> host_side(const std::shared_ptr<void>& block, Index /*bytes*/) {

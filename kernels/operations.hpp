@@ -353,16 +353,16 @@ struct ClosePairs : BitPlanes {
 /// One galaxy's image among those of a batch, which may differ in size. A pixel that is not finite
 /// is missing. Any other bands follow the first.
 struct BatchedImage {
-  Index offset = 0;  ///< Of its first pixel.
+  const float* pixels = nullptr;
   std::int32_t height = 0;
   std::int32_t width = 0;
   bool sky_removed = false;
   Sky border_sky{0, NAN};  ///< For Measure, if it is already known.
   double seeing = 0;       ///< For Measure: the full width at half maximum, or 0 to fit it.
+  std::int32_t slot = 0;   ///< The place of its results, which no other image of the batch has.
 };
 
 struct ImageBatch {
-  View<const float> pixels{};
   View<const BatchedImage> images{};
   Index longest = 0;  ///< No image has a longer side,
   Index widest = 0;   ///< and none has a longer short side.

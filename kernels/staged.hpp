@@ -14,21 +14,32 @@ class Staged {
   /// It loses the contents. Its memory only grows.
   void resize(Index count) {
     if (count > capacity_) {
-      capacity_ = std::max(count, capacity_ + capacity_ / 2);
-      block_ = host_ = nullptr;
-      block_ = backend_->allocate(capacity_ * Index{sizeof(T)});
-      host_ = backend_->host_side(block_, capacity_ * Index{sizeof(T)});
+      const Index capacity = std::max(count, capacity_ + capacity_ / 2);
+      *this = Staged(*backend_);
+      block_ = backend_->allocate(capacity * Index{sizeof(T)});
+      capacity_ = capacity;
     }
     size_ = count;
   }
 
-  [[nodiscard]] std::span<T> host() const {
+  /// Gives back its memory, if that is large.
+  void trim() {
+    if (capacity_ * Index{sizeof(T)} > Index{8} << 20) {
+      *this = Staged(*backend_);
+    }
+  }
+
+  /// It is made when it is first wanted, since pinning memory is slow.
+  [[nodiscard]] std::span<T> host() {
+    if (!host_ && block_) {
+      host_ = backend_->host_side(block_, capacity_ * Index{sizeof(T)});
+    }
     return {static_cast<T*>(host_.get()), static_cast<std::size_t>(size_)};
   }
   [[nodiscard]] View<T> device() const { return {static_cast<T*>(block_.get()), size_}; }
 
-  void send() const { backend_->start_copy(block_.get(), host_.get(), size_ * Index{sizeof(T)}); }
-  void fetch() const { backend_->start_copy(host_.get(), block_.get(), size_ * Index{sizeof(T)}); }
+  void send() { backend_->start_copy(block_.get(), host().data(), size_ * Index{sizeof(T)}); }
+  void fetch() { backend_->start_copy(host().data(), block_.get(), size_ * Index{sizeof(T)}); }
 
  private:
   Backend* backend_;

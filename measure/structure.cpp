@@ -4,12 +4,12 @@ namespace vqmorph {
 
 std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const MeasureJob> jobs) {
   std::vector<GalaxyBatch::Entry> entries;
-  for (const auto& [image, options] : jobs) {
+  for (const auto& [image, options, slot] : jobs) {
     entries.push_back({image,
                        options.sky_removed,
                        {},
                        options.sky.value_or(Sky{0, NAN}),
-                       options.seeing / options.scale});
+                       options.seeing / options.scale, slot});
   }
   std::vector<Structure> structures;
   for (Structure s : batch.measure(entries)) {

@@ -41,6 +41,7 @@ Structure measure_structure(const Image& image, const MeasureOptions& options = 
 struct MeasureJob {
   const Image* image;
   MeasureOptions options{};
+  Index slot = GalaxyBatch::kNoSlot;  ///< As in GalaxyBatch::Entry.
 };
 
 /// The same for many, on the batch's back end.

@@ -11,6 +11,7 @@ add_library(vqmorph_pipeline
   compare.cpp
   compute.cpp
   drift.cpp
+  engine.cpp
   galaxies.cpp
   linkage.cpp
   measuring.cpp

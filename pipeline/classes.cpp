@@ -127,6 +127,15 @@ io::Table Classes::assign(const Codes& codes, const Observer& observer) const {
   return table;
 }
 
+const Places& Classes::laid_out(const Layout& layout) const {
+  const Codes& codes = fitted().codes;
+  const std::scoped_lock lock(map_->mutex);
+  if (!map_->places) {
+    map_->places = (classifier_.atlas ? *classifier_.atlas : Atlas::fit(codes)).lay_out(codes, layout);
+  }
+  return *map_->places;
+}
+
 void Classes::save(const io::Destination& to) const {
   io::Outputs::write_one(to, [&](const io::Path& path) { write(path); });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -50,6 +51,10 @@ class Classes {
   /// it if they are unlike the galaxies that made the classes.
   [[nodiscard]] io::Table assign(const Codes& codes, const Observer& observer = {}) const;
 
+  /// Each galaxy's place on a map. That takes seconds, so the first call's is kept for all later
+  /// ones. Throws if the classes were loaded.
+  [[nodiscard]] const Places& laid_out(const Layout& layout) const;
+
   /// As a tree.h5. ClassFolder writes that with the tables and the report.
   void save(const io::Destination& to) const;
   /// The same to a new file, which is not staged.
@@ -62,7 +67,13 @@ class Classes {
  private:
   Classes() = default;
 
+  struct KeptMap {
+    std::mutex mutex;
+    std::optional<Places> places;
+  };
+
   Classifier classifier_;
+  std::shared_ptr<KeptMap> map_ = std::make_shared<KeptMap>();
   std::shared_ptr<const Fit> fit_;
   /// If they were loaded.
   io::Table loaded_members_;

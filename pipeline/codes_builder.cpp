@@ -7,12 +7,20 @@
 namespace vqmorph {
 namespace {
 
-io::Table columns_of(const Galaxies& galaxies, std::span<const Prediction> predictions,
-                     const NetworkConfig& network, Measuring measuring) {
-  std::vector<Flags> flags = galaxies.flags;
+/// Those of the rows that it has, if it has any.
+template <class T>
+std::span<const T> part_of(const std::vector<T>& all, Range rows, Index each = 1) {
+  return all.empty() ? std::span(all) : std::span(all).subspan(rows.first * each, rows.count() * each);
+}
+
+io::Table columns_of(std::span<const Flags> given, std::span<const Structure> structures,
+                     std::span<const Prediction> predictions, const NetworkConfig& network,
+                     Measuring measuring) {
+  std::vector<Flags> flags(given.begin(), given.end());
   const io::Table traits = network.taught() ? trait_columns(predictions, flags) : io::Table();
-  const io::Table structures = measuring.off ? io::Table() : structure_columns(galaxies.structures);
-  return io::side_by_side(io::side_by_side({{"flags", std::move(flags)}}, structures), traits);
+  return io::side_by_side(io::side_by_side({{"flags", std::move(flags)}},
+                                           measuring.off ? io::Table() : structure_columns(structures)),
+                          traits);
 }
 
 }  // namespace
@@ -34,69 +42,117 @@ io::Provenance provenance_of_codes(const Backend& backend, const Model& model,
   return {io::as_ascii(record), options.seed.value_or(model.recipe().seed), model.checksum()};
 }
 
-CodesBuilder::CodesBuilder(Backend& backend, const Model& model, const ImageSource& images,
+void encode_stamps(Encoder& encoder, const Galaxies& galaxies, Range rows, CodeMatrix& codes,
+                   Encoder::Wanted wanted) {
+  if (galaxies.resident) {
+    encoder.encode(galaxies.resident, part_of(galaxies.slots, rows), codes, wanted);
+  } else if (rows.count() > 0) {
+    encoder.encode(part_of(galaxies.stamps, rows, std::ssize(galaxies.stamps) / galaxies.size()),
+                   codes, wanted);
+  }
+}
+
+CodesBuilder::CodesBuilder(Engine& engine, const Model& model, const ImageSource& images,
                            const EncodeOptions& options)
-    : backend_(&backend),
+    : engine_(&engine),
       model_(&model),
       images_(&images),
-      encoder_(backend, model.recipe().network, model.weights()),
       extras_(extras_for_codes(options.rotated
                                    ? std::optional(options.seed.value_or(model.recipe().seed))
                                    : std::nullopt,
                                options.measuring)) {
   empty_.codebook = model.recipe().network.codebook;
-  empty_.provenance = provenance_of_codes(backend, model, images, options);
-  empty_.sources = images.sources();
-  empty_.sources.model = model.path();
-  empty_.measurements = columns_of({}, {}, model.recipe().network, extras_.measuring);
+  empty_.provenance = provenance_of_codes(engine.encoder.backend(), model, images, options);
+  empty_.measurements = columns_of({}, {}, {}, model.recipe().network, extras_.measuring);
   empty_.positions = position_columns({});
 }
 
-Codes CodesBuilder::build(io::StampShard shard, const Observer& observer) {
-  Codes codes = empty_;
-  stream_galaxies(*images_, model_->recipe(),
-                  {.consume = [&](const Galaxies& chunk) { append(chunk, codes, observer); },
-                   .extras = [&] { return extras_; },
-                   .shard = shard,
-                   .backend = backend_});
+Codes CodesBuilder::with_sources(Codes codes) const {
+  codes.sources = images_->sources();
+  codes.sources.model = model_->path();
   return codes;
+}
+
+Codes CodesBuilder::build(const Observer& observer) {
+  Codes all;
+  build({io::StampShard()}, [&](Codes codes) { all = std::move(codes); }, observer);
+  return with_sources(std::move(all));
+}
+
+void CodesBuilder::build(std::vector<io::StampShard> shards,
+                         const std::function<void(Codes)>& finished, const Observer& observer) {
+  Codes codes = empty_;
+  Index done = 0;
+  const auto consume = [&](const Galaxies& chunk) {
+    const Encoded encoded = encode(chunk, done, observer);
+    Galaxies::Place from;
+    for (const Galaxies::Place end : chunk.shard_ends) {
+      append(chunk, encoded, std::exchange(from, end), end, codes);
+      finished(std::exchange(codes, empty_));
+    }
+    append(chunk, encoded, from, chunk.end(), codes);
+  };
+  stream_galaxies(*images_, model_->recipe(),
+                  {.consume = consume,
+                   .extras = [&] { return extras_; },
+                   .shards = std::move(shards),
+                   .batch = &engine_->batch,
+                   .stamps = extras_.rotation_seed ? Stamps::kOnHost : Stamps::kResident});
 }
 
 Codes CodesBuilder::build(const Galaxies& galaxies, const Observer& observer) {
   Codes codes = empty_;
-  append(galaxies, codes, observer);
-  return codes;
+  Index done = 0;
+  append(galaxies, encode(galaxies, done, observer), {}, galaxies.end(), codes);
+  return with_sources(std::move(codes));
 }
 
-void CodesBuilder::append(const Galaxies& galaxies, Codes& codes, const Observer& observer) {
-  const NetworkConfig& network = model_->recipe().network;
-  const Index part = 8 * Encoder::kBatch * network.stamp.count();
-  std::vector<Prediction> predictions;
-  std::vector<Prediction> rotated;
-  for (Index first = 0; first < std::ssize(galaxies.stamps); first += part) {
-    const Index size = std::min(part, std::ssize(galaxies.stamps) - first);
-    encoder_.encode(std::span(galaxies.stamps).subspan(first, size), codes.codes,
-                    {nullptr, nullptr, &predictions});
+CodesBuilder::Encoded CodesBuilder::encode(const Galaxies& galaxies, Index& done,
+                                           const Observer& observer) {
+  Encoder& encoder = engine_->encoder;
+  const Index between_reports = 16 * encoder.batch();
+  Encoded encoded;
+  for (Index first = 0; first < galaxies.size(); first += between_reports) {
+    const Range rows{first, std::min(first + between_reports, galaxies.size())};
+    encode_stamps(encoder, galaxies, rows, encoded.codes, {nullptr, nullptr, &encoded.predictions});
     if (extras_.rotation_seed) {
-      encoder_.encode(std::span(galaxies.rotated).subspan(first, size), codes.rotated,
-                      {nullptr, nullptr, &rotated});
+      encoder.encode(part_of(galaxies.rotated, rows, model_->recipe().network.stamp.count()),
+                     encoded.rotated, {nullptr, nullptr, &encoded.rotated_predictions});
     }
-    observer.report({"encoding", codes.codes.rows()});
+    observer.report({"encoding", done += rows.count()});
   }
-  for (const Prediction& copy : rotated) {
+  return encoded;
+}
+
+void CodesBuilder::append(const Galaxies& galaxies, const Encoded& encoded, Galaxies::Place from,
+                          Galaxies::Place to, Codes& codes) const {
+  const Range rows{from.row, to.row};
+  const auto extend = [](auto& all, auto more) { all.insert(all.end(), more.begin(), more.end()); };
+  extend(codes.skipped, part_of(galaxies.skipped, {from.skipped, to.skipped}));
+  if (rows.count() == 0) {
+    return;
+  }
+  for (const auto& [all, more] :
+       {std::pair(&codes.codes, &encoded.codes), {&codes.rotated, &encoded.rotated}}) {
+    all->positions = more->positions;
+    extend(all->values, part_of(more->values, rows, more->positions));
+  }
+  for (const Prediction& copy : part_of(encoded.rotated_predictions, rows)) {
     codes.rotated_late.push_back(copy.traits[Trait::kLate]);
   }
-  codes.ids.insert(codes.ids.end(), galaxies.ids.begin(), galaxies.ids.end());
-  codes.skipped.insert(codes.skipped.end(), galaxies.skipped.begin(), galaxies.skipped.end());
+  extend(codes.ids, part_of(galaxies.ids, rows));
   for (std::size_t i = 0;
-       const io::Column& column : columns_of(galaxies, predictions, network, extras_.measuring)) {
+       const io::Column& column :
+       columns_of(part_of(galaxies.flags, rows), part_of(galaxies.structures, rows),
+                  part_of(encoded.predictions, rows), model_->recipe().network,
+                  extras_.measuring)) {
     codes.measurements[i++].append(column);
   }
-  for (std::size_t i = 0; const io::Column& column : position_columns(galaxies.origins)) {
+  const std::span origins = part_of(galaxies.origins, rows);
+  for (std::size_t i = 0; const io::Column& column : position_columns(origins)) {
     codes.positions[i++].append(column);
   }
-  std::ranges::transform(galaxies.origins, std::back_inserter(codes.image_crcs),
-                         &Origin::image_crc);
+  std::ranges::transform(origins, std::back_inserter(codes.image_crcs), &Origin::image_crc);
 }
 
 }  // namespace vqmorph

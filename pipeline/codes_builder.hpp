@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pipeline/engine.hpp"
 #include "pipeline/model.hpp"
-#include "vq/encoder.hpp"
 
 namespace vqmorph {
 
@@ -13,25 +13,44 @@ Extras extras_for_codes(std::optional<std::uint64_t> seed, Measuring measuring);
 io::Provenance provenance_of_codes(const Backend& backend, const Model& model,
                                    const ImageSource& images, const EncodeOptions& options);
 
+/// Appends the codes of some of the galaxies, whose stamps may be on the host or resident.
+void encode_stamps(Encoder& encoder, const Galaxies& galaxies, Range rows, CodeMatrix& codes,
+                   Encoder::Wanted wanted);
+
 /// Makes the rows of a codes file: each galaxy's code, flags, structure and, from a taught
-/// model, its type, and perhaps a rotated copy's code. The model and the images must outlive it.
+/// model, its type, and perhaps a rotated copy's code. All that it is given must outlive it.
 class CodesBuilder {
  public:
-  CodesBuilder(Backend& backend, const Model& model, const ImageSource& images,
+  CodesBuilder(Engine& engine, const Model& model, const ImageSource& images,
                const EncodeOptions& options);
 
-  /// Of some of the images, which it reads.
-  Codes build(io::StampShard shard, const Observer& observer = {});
+  /// Of all the images, which it reads.
+  Codes build(const Observer& observer);
+  /// Of each shard in turn, with no record of the images' files. They are read as one stream, so a
+  /// batch is full however small they are.
+  void build(std::vector<io::StampShard> shards, const std::function<void(Codes)>& finished,
+             const Observer& observer = {});
   /// Of galaxies that were prepared with `extras_for_codes`.
   Codes build(const Galaxies& galaxies, const Observer& observer);
 
  private:
-  void append(const Galaxies& galaxies, Codes& codes, const Observer& observer);
+  /// What the network says of some galaxies.
+  struct Encoded {
+    CodeMatrix codes;
+    CodeMatrix rotated;
+    std::vector<Prediction> predictions;
+    std::vector<Prediction> rotated_predictions;
+  };
 
-  Backend* backend_;
+  /// `done` counts the galaxies, for the observer.
+  Encoded encode(const Galaxies& galaxies, Index& done, const Observer& observer);
+  void append(const Galaxies& galaxies, const Encoded& encoded, Galaxies::Place from,
+              Galaxies::Place to, Codes& codes) const;
+  [[nodiscard]] Codes with_sources(Codes codes) const;
+
+  Engine* engine_;
   const Model* model_;
   const ImageSource* images_;
-  Encoder encoder_;
   Extras extras_;
   Codes empty_;
 };

@@ -14,12 +14,25 @@
 namespace vqmorph {
 namespace {
 
-/// Multiples of the encoder's batch. A GPU works on thousands of galaxies at once.
-constexpr Index kCpuChunk = 256;
-constexpr Index kGpuChunk = 4096;
+/// Galaxies as they were read, and how many of them come before each shard's end.
+struct Chunk {
+  std::vector<io::Stamp> stamps{};
+  std::vector<Index> shard_ends{};
+  Index pixels = 0;
+};
 
-/// Of large images fewer are taken, so that a chunk stays within 128 MiB.
-constexpr Index kChunkPixels = Index{32} << 20;
+/// A GPU needs thousands of galaxies at once. The CPU needs only enough to share out evenly, and
+/// gains if they are still in its cache, in memory that it has used before.
+bool is_full(const Chunk& chunk, const Backend& backend, Index threads) {
+  constexpr Index kMostPixels = Index{64} << 20;
+  constexpr Index kPixelsAThread = Index{1} << 20;
+  const Index count = std::ssize(chunk.stamps);
+  const bool enough = backend.shares_memory()
+                          ? count >= 128 * threads || chunk.pixels >= kPixelsAThread * threads
+                          : count >= 16 * backend.encoding_batch();
+  return (enough && count % backend.encoding_batch() == 0) ||
+         chunk.pixels >= (backend.shares_memory() ? kMostPixels / 2 : kMostPixels);
+}
 
 const StampMethod* method_of(const io::Stamp& stamp, const Preprocessing& preprocessing) {
   if (stamp.recipe.empty() || stamp.recipe == preprocessing.method->name) {
@@ -51,6 +64,8 @@ void require_prepared_alike(const io::Stamp& stamp, const Preprocessing& wanted)
 /// Galaxies for which the host has done all that it can alone.
 struct Begun {
   std::vector<io::Stamp> read;  ///< Their pixels have gone to the jobs.
+  std::vector<Index> shard_ends;
+  Stamps place;
   std::vector<Origin> origins{};
   std::vector<float> stamps{};
   std::vector<StampJob> jobs{};
@@ -60,11 +75,20 @@ std::span<float> slot(std::span<float> all, Index i, StampShape shape) {
   return all.empty() ? all : all.subspan(i * shape.count(), shape.count());
 }
 
-Begun begin_chunk(std::vector<io::Stamp> read, const Recipe& recipe, bool stamps) {
+Begun begin_chunk(Chunk chunk, const Recipe& recipe, Stamps place) {
   const StampShape shape = recipe.network.stamp;
-  const Index count = std::ssize(read);
-  Begun begun{std::move(read), std::vector<Origin>(count),
-              std::vector<float>(stamps ? count * shape.count() : 0), std::vector<StampJob>(count)};
+  const Index count = std::ssize(chunk.stamps);
+  if (place == Stamps::kResident &&
+      (!is_standardised(recipe.preprocessing.method) ||
+       std::ranges::any_of(chunk.stamps, [](const auto& read) { return !read.recipe.empty(); }))) {
+    place = Stamps::kOnHost;
+  }
+  Begun begun{std::move(chunk.stamps),
+              std::move(chunk.shard_ends),
+              place,
+              std::vector<Origin>(count),
+              std::vector<float>(place == Stamps::kOnHost ? count * shape.count() : 0),
+              std::vector<StampJob>(count)};
   parallel_for(count, [&](Index i) {
     io::Stamp& stamp = begun.read[i];
     const StampSpan own{slot(begun.stamps, i, shape), shape};
@@ -88,7 +112,7 @@ std::vector<Structure> measure_chunk(GalaxyBatch& batch, const Begun& begun, dou
         job.fault.empty() && !is_standardised(job.prepared_by)) {
       jobs.push_back(
           {&job.prepared.view,
-           {seeing, job.prepared.scale, job.prepared_by != nullptr, job.prepared.border_sky}});
+           {seeing, job.prepared.scale, job.prepared_by != nullptr, job.prepared.border_sky}, job.slot});
       places.push_back(i);
     }
   }
@@ -107,12 +131,13 @@ std::vector<Structure> measure_chunk(GalaxyBatch& batch, const Begun& begun, dou
 
 Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, const Extras& extras) {
   const StampShape shape = recipe.network.stamp;
-  finish_stamps(batch, begun.jobs, recipe.preprocessing);
+  finish_stamps(batch, begun.jobs, recipe.preprocessing,
+                {begun.place == Stamps::kNone ? 0 : shape.side, shape.bands});
   const std::vector<Structure> structures =
       extras.measuring.off ? std::vector<Structure>()
                            : measure_chunk(batch, begun, extras.measuring.seeing);
   Galaxies chunk;
-  if (extras.rotation_seed) {
+  if (extras.rotation_seed && !begun.jobs.empty()) {
     std::vector<double> angles(begun.read.size());
     std::ranges::transform(begun.read, angles.begin(),
                            [seed = *extras.rotation_seed](const io::Stamp& stamp) {
@@ -122,7 +147,13 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
     prepare_rotated(batch, begun.jobs, recipe.preprocessing, angles, chunk.rotated);
   }
   chunk.stamps = std::move(begun.stamps);
+  chunk.resident = begun.place == Stamps::kResident ? batch.resident_stamps() : View<const float>();
+  const auto end_shards_at = [&](Index i) {
+    const auto ending = std::ranges::equal_range(begun.shard_ends, i);
+    chunk.shard_ends.insert(chunk.shard_ends.end(), ending.size(), chunk.end());
+  };
   for (Index i = 0; i < std::ssize(begun.read); ++i) {
+    end_shards_at(i);
     io::Stamp& stamp = begun.read[i];
     if (const std::string& fault = begun.jobs[i].fault; !fault.empty()) {
       chunk.skipped.push_back({stamp.id, stamp.file, fault});
@@ -147,7 +178,9 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
     chunk.ids.push_back(std::move(stamp.id));
     chunk.flags.push_back(stamp.flags);
     chunk.origins.push_back(begun.origins[i]);
+    chunk.slots.push_back(begun.jobs[i].slot);
   }
+  end_shards_at(std::ssize(begun.read));
   for (std::vector<float>* stamps : {&chunk.stamps, &chunk.rotated}) {
     stamps->resize(stamps->empty() ? 0 : chunk.size() * shape.count());
   }
@@ -202,30 +235,38 @@ Observation observation_of(io::Stamp& stamp, const Preprocessing& preprocessing)
 }
 
 void stream_galaxies(const ImageSource& images, const Recipe& recipe, const GalaxySink& sink) {
-  using Stamps = std::vector<io::Stamp>;
-  const bool on_gpu = sink.backend != nullptr && sink.backend->name() != "cpu";
-  const auto read = [&](const std::function<void(Stamps)>& hand_over) {
-    Stamps stamps;
-    Index pixels = 0;
-    const auto collect = [&](io::Stamp stamp) {
-      pixels += std::ssize(stamp.image.pixels) * (1 + std::ssize(stamp.other_bands));
-      stamps.push_back(std::move(stamp));
-      if (std::ssize(stamps) == (on_gpu ? kGpuChunk : kCpuChunk) || pixels >= kChunkPixels) {
-        hand_over(std::exchange(stamps, {}));
-        pixels = 0;
+  GalaxyBatch on_cpu;
+  GalaxyBatch& batch = sink.batch != nullptr ? *sink.batch : on_cpu;
+  const bool on_gpu = !batch.backend().shares_memory();
+  const int threads = omp_get_max_threads();
+  const auto read = [&](const std::function<void(Chunk)>& hand_over) {
+    Chunk chunk;
+    io::StampSink collector{.consume = {}, .expect = sink.expect};
+    collector.consume = [&](io::Stamp stamp) {
+      // Only now, so that a shard's end goes with its last galaxy.
+      if (is_full(chunk, batch.backend(), threads)) {
+        hand_over(std::exchange(chunk, {}));
       }
+      chunk.pixels += std::ssize(stamp.image.pixels) * (1 + std::ssize(stamp.other_bands));
+      chunk.stamps.push_back(std::move(stamp));
     };
-    images.read({collect, sink.wanted, sink.expect}, sink.shard);
-    if (!stamps.empty()) {
-      hand_over(std::move(stamps));
+    if (sink.wanted) {
+      collector.wanted = sink.wanted;
+    } else {
+      // Reading a file is at most a quarter of the CPU's work on it.
+      collector.readers = on_gpu ? threads : static_cast<int>(ceil_div(threads, 4));
     }
+    for (const io::StampShard& shard : sink.shards) {
+      images.read(collector, shard);
+      chunk.shard_ends.push_back(std::ssize(chunk.stamps));
+    }
+    hand_over(std::move(chunk));
   };
-  const auto begin = [&, threads = omp_get_max_threads()](const std::function<void(Begun)>& next) {
+  const auto begin = [&](const std::function<void(Begun)>& next) {
     const ScopedThreads scoped(threads);
-    read_ahead<Stamps>(
-        read, [&](Stamps stamps) { next(begin_chunk(std::move(stamps), recipe, sink.stamps)); });
+    read_ahead<Chunk>(
+        read, [&](Chunk chunk) { next(begin_chunk(std::move(chunk), recipe, sink.stamps)); });
   };
-  GalaxyBatch batch = sink.backend != nullptr ? GalaxyBatch(*sink.backend) : GalaxyBatch();
   const auto finish = [&](Begun begun) {
     sink.consume(finish_chunk(batch, std::move(begun), recipe, sink.extras()));
   };

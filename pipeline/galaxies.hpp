@@ -57,23 +57,40 @@ struct Galaxies {
   std::vector<float> rotated{};  ///< These two if Extras asked for them.
   std::vector<Structure> structures{};
   std::vector<Origin> origins{};
+  /// In place of `stamps`, the back end's own, and each galaxy's row in those. They last only while
+  /// a sink consumes them.
+  View<const float> resident{};
+  std::vector<Index> slots{};
+
+  /// How many galaxies come before a place, and how many that were skipped.
+  struct Place {
+    Index row = 0;
+    Index skipped = 0;
+  };
+  std::vector<Place> shard_ends{};
 
   [[nodiscard]] Index size() const { return std::ssize(ids); }
+  [[nodiscard]] Place end() const { return {size(), std::ssize(skipped)}; }
 };
 
 /// Takes the stamp's pixels. Throws if they were prepared by a method that this program lacks.
 Observation observation_of(io::Stamp& stamp, const Preprocessing& preprocessing);
 
+/// Where a sink wants the stamps. Any that the host makes stay on the host. With none, the recipe
+/// must be one that standardises.
+enum class Stamps : std::uint8_t { kOnHost, kResident, kNone };
+
 struct GalaxySink {
-  std::function<void(Galaxies)> consume;  ///< Gets some hundreds at a time, in order.
-  /// Asked before each such chunk is prepared.
+  std::function<void(Galaxies)> consume;  ///< Gets a chunk of them at a time, in order.
+  /// Asked before each chunk is prepared. Rotated copies need the stamps on the host.
   std::function<Extras()> extras = [] { return Extras(); };
-  io::StampShard shard{};
-  /// These two are as in StampSink, and are called on the thread that reads.
-  decltype(io::StampSink::wanted) wanted = io::StampSink().wanted;
+  std::vector<io::StampShard> shards{io::StampShard()};
+  /// These two are as in StampSink, and are called on the thread that reads. With no `wanted`,
+  /// several threads may read files.
+  decltype(io::StampSink::wanted) wanted{};
   decltype(io::StampSink::expect) expect = io::StampSink().expect;
-  Backend* backend = nullptr;  ///< That does the arithmetic; by default the CPU.
-  bool stamps = true;          ///< If not, the recipe must be one that standardises.
+  GalaxyBatch* batch = nullptr;  ///< That does the arithmetic; by default one on the CPU.
+  Stamps stamps = Stamps::kOnHost;
 };
 
 /// Reads galaxies on another thread, and prepares them. Those that cannot be used are skipped.

@@ -31,7 +31,7 @@ io::Table measure_galaxies(const ImageSource& images, double seeing, int threads
   };
   observer.report({"measuring"});
   stream_galaxies(images, with_bands_of(images, default_recipe()),
-                  {.consume = keep, .extras = [&] { return extras; }, .stamps = false});
+                  {.consume = keep, .extras = [&] { return extras; }, .stamps = Stamps::kNone});
   require_galaxies(images, all.ids, all.skipped);
   std::ranges::for_each(images.notes(), observer.on_note);
   name_skipped(observer, all.skipped);

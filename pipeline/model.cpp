@@ -6,11 +6,9 @@
 #include "io/text.hpp"
 #include "pipeline/builtin.hpp"
 #include "pipeline/codes_builder.hpp"
-#include "pipeline/preparing_check.hpp"
 #include "pipeline/skipping.hpp"
 #include "pipeline/training.hpp"
 #include "vq/architecture.hpp"
-#include "vq/self_check.hpp"
 
 namespace vqmorph {
 namespace {
@@ -47,7 +45,8 @@ Model::Model(ModelSettings settings, Weights weights, io::Table history)
     : settings_(std::move(settings)),
       file_{as_json(settings_).dump(), std::move(weights)},
       checksum_(file_.checksum()),
-      history_(std::move(history)) {}
+      history_(std::move(history)),
+      engines_(std::make_shared<Engines>()) {}
 
 Model Model::fit(const ImageSource& images, const Recipe& recipe, const FitOptions& options,
                  const Observer& observer) {
@@ -127,26 +126,26 @@ io::ReadOptions Model::reading_for(io::ReadOptions options, const Observer& obse
   return options;
 }
 
-DeviceChoice Model::choose_device(Device device, int turn) const {
+std::shared_ptr<Engine> Model::open_engine(Device device, int turn) const {
   require_codes(recipe(), path_);
-  return select_backend(
-      device,
-      [&](Backend& gpu) {
-        check_encoding(gpu, recipe().network);
-        check_preparing(gpu, recipe());
-      },
-      turn);
+  return Engine::open(recipe(), weights(), device, turn);
+}
+
+std::shared_ptr<Engine> Model::borrow_engine(Device device, const Observer& observer) const {
+  require_codes(recipe(), path_);
+  std::shared_ptr<Engine> engine = engines_->borrow(recipe(), weights(), device);
+  announce(engine->device, observer);
+  return engine;
 }
 
 Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
                     const Observer& observer) const {
   const ScopedThreads threads(options.compute.threads);
   const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
-  const DeviceChoice device = choose_device(options.compute.device);
-  announce(device, observer);
+  const std::shared_ptr<Engine> engine = borrow_engine(options.compute.device, observer);
   observer.report({"encoding"});
   Codes codes =
-      CodesBuilder(*device.backend, *this, source, options).build(io::StampShard(), observer);
+      CodesBuilder(*engine, *this, source, options).build(observer);
   require_galaxies(source, codes.ids, codes.skipped);
   codes.drop_unknown_positions();
   std::ranges::for_each(source.notes(), observer.on_note);
@@ -158,23 +157,21 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
                       const Observer& observer) const {
   const ScopedThreads threads(compute.threads);
   const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
-  const DeviceChoice device = choose_device(compute.device);
-  announce(device, observer);
+  const std::shared_ptr<Engine> engine = borrow_engine(compute.device, observer);
   observer.report({"embedding"});
-  Encoder encoder(*device.backend, recipe().network, weights());
   Features features;
   stream_galaxies(source, recipe(),
                   {.consume =
                        [&](const Galaxies& chunk) {
                          CodeMatrix unused;
-                         encoder.encode(chunk.stamps, unused, {&features.values, nullptr, nullptr});
+                         encode_stamps(engine->encoder, chunk, {0, chunk.size()}, unused, {&features.values, nullptr, nullptr});
                          features.ids.insert(features.ids.end(), chunk.ids.begin(),
                                              chunk.ids.end());
                          features.skipped.insert(features.skipped.end(), chunk.skipped.begin(),
                                                  chunk.skipped.end());
                          observer.report({"embedding", std::ssize(features.ids)});
                        },
-                   .backend = device.backend.get()});
+                   .batch = &engine->batch, .stamps = Stamps::kResident});
   require_galaxies(source, features.ids, features.skipped);
   std::ranges::for_each(source.notes(), observer.on_note);
   name_skipped(observer, features.skipped);

@@ -12,6 +12,9 @@
 
 namespace vqmorph {
 
+struct Engine;
+class Engines;
+
 /// The name of the model that comes with the library, and has seen only simulations.
 inline constexpr const char* kBuiltin = "builtin";
 
@@ -57,7 +60,8 @@ class Model {
 
   Model(ModelSettings settings, Weights weights, io::Table history = {});
 
-  /// These two read the images with the model's band and box, unless they have their own.
+  /// These two read the images with the model's band and box, unless they have their own. The
+  /// first call on a device prepares it, and later ones start at once. Threads may share a model.
   [[nodiscard]] Codes encode(const ImageSource& images, const EncodeOptions& options = {},
                              const Observer& observer = {}) const;
   [[nodiscard]] Features embed(const ImageSource& images, const Compute& compute = {},
@@ -80,15 +84,18 @@ class Model {
   /// The given options, with the model's band and box where they have none.
   [[nodiscard]] io::ReadOptions reading_for(io::ReadOptions options,
                                             const Observer& observer) const;
-  /// Throws if it has no codes. A GPU must pass check_encoding and check_preparing.
-  [[nodiscard]] DeviceChoice choose_device(Device device, int turn = 0) const;
+  /// A new one, as Engine::open makes it. Throws if the model has no codes.
+  [[nodiscard]] std::shared_ptr<Engine> open_engine(Device device, int turn) const;
 
  private:
+  [[nodiscard]] std::shared_ptr<Engine> borrow_engine(Device device, const Observer& observer) const;
+
   ModelSettings settings_;
   io::ModelFile file_;
   std::string checksum_;
   io::Table history_;
   io::Path path_;
+  std::shared_ptr<Engines> engines_;  ///< Its copies share them.
 };
 
 }  // namespace vqmorph

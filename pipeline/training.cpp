@@ -201,7 +201,8 @@ std::optional<Codes> Training::encode_from_memory(const Model& model) {
   std::optional<Codes> codes;
   if (sample_.has_extras) {
     observer_.report({"encoding"});
-    codes = CodesBuilder(*device_.backend, model, *images_,
+    Engine engine(*device_.backend, model.recipe(), model.weights());
+    codes = CodesBuilder(engine, model, *images_,
                          {.measuring = options_.measuring, .rotated = true})
                 .build(sample_, observer_);
     codes->drop_unknown_positions();

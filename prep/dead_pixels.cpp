@@ -1,6 +1,9 @@
 #include "prep/dead_pixels.hpp"
 
 #include <array>
+#include <numeric>
+
+#include "kernels/galaxy/plane.hpp"
 
 namespace vqmorph {
 namespace {
@@ -12,25 +15,36 @@ struct Extremes {
   Index zeros = 0;
 };
 
-Extremes extremes_of(const Image& image) {
-  float least = INFINITY;
-  float most = -INFINITY;
-  float sum = 0;
-  int count = 0;
-  int zeros = 0;
-  const float* pixels = image.pixels.data();
+/// It keeps the same running sums on any processor, so that all round alike.
+VQ_VECTORISED Extremes extremes_of(const Image& image) {
+  constexpr Index kLanes = 32;
+  std::array<float, kLanes> least;
+  std::array<float, kLanes> most;
+  std::array<float, kLanes> sums{};
+  std::array<int, kLanes> counts{};
+  std::array<int, kLanes> zeros{};
+  least.fill(INFINITY);
+  most.fill(-INFINITY);
+  const auto add = [&](const float* pixels, Index count) {
+    VQ_VECTOR_LOOP for (Index i = 0; i < count; ++i) {
+      const bool valid = galaxy::is_finite(pixels[i]);
+      const float pixel = galaxy::kept_if(valid, pixels[i]);
+      least[i] = std::min(least[i], pixel + galaxy::kept_if(!valid, INFINITY));
+      most[i] = std::max(most[i], pixel - galaxy::kept_if(!valid, INFINITY));
+      sums[i] += pixel;
+      counts[i] += valid ? 1 : 0;
+      zeros[i] += pixels[i] == 0 ? 1 : 0;
+    }
+  };
   const Index size = std::ssize(image.pixels);
-#pragma omp simd reduction(min : least) reduction(max : most) reduction(+ : sum, count, zeros)
-  for (Index i = 0; i < size; ++i) {
-    const float pixel = pixels[i];
-    const bool valid = std::abs(pixel) < INFINITY;
-    least = std::min(least, valid ? pixel : INFINITY);
-    most = std::max(most, valid ? pixel : -INFINITY);
-    sum += valid ? pixel : 0;
-    count += valid ? 1 : 0;
-    zeros += pixel == 0 ? 1 : 0;
+  for (Index first = 0; first + kLanes <= size; first += kLanes) {
+    add(image.pixels.data() + first, kLanes);
   }
-  return {least, most, double{sum} / count, zeros};
+  add(image.pixels.data() + size / kLanes * kLanes, size % kLanes);
+  return {std::ranges::min(least), std::ranges::max(most),
+          std::accumulate(sums.begin(), sums.end(), 0.0) /
+              std::accumulate(counts.begin(), counts.end(), 0.0),
+          std::accumulate(zeros.begin(), zeros.end(), Index{0})};
 }
 
 /// Whether the highest value is a row of nines or a huge number, with no light anywhere near it.
@@ -80,38 +94,50 @@ bool is_far_below_sky(const Image& image, float value) {
 }
 
 /// In a picture, zero is black, and dark corners are clipped to it.
-bool is_eight_bit(const Image& image) {
-  return std::ranges::all_of(image.pixels, [](float pixel) {
-    return std::isnan(pixel) || (pixel >= 0 && pixel <= 255 && pixel == std::floor(pixel));
-  });
+VQ_VECTORISED bool is_eight_bit(const Image& image) {
+  int others = 0;
+  for (const float pixel : image.pixels) {
+    const auto level = static_cast<float>(static_cast<int>(galaxy::bounded(pixel, 0.F, 255.F)));
+    others |= galaxy::all(pixel != level, !std::isnan(pixel)) ? 1 : 0;
+  }
+  return others == 0;
 }
 
 /// Long lines of zeros, in an image that has hardly any others.
-void mask_lines_of_zeros(Image& image, Index zeros) {
+VQ_VECTORISED void mask_lines_of_zeros(Image& image, Index zeros) {
   constexpr Index kShortest = 12;
-  std::vector<Index> found;
-  const auto follow = [&](Index start, Index step, Index length) {
-    for (Index i = 0, run = 0; i <= length; ++i) {
-      if (i < length && image.pixels[start + i * step] == 0) {
-        ++run;
-        continue;
-      }
-      for (Index back = 1; run >= kShortest && back <= run; ++back) {
-        found.push_back(start + (i - back) * step);
-      }
-      run = 0;
+  const Index size = std::ssize(image.pixels);
+  const Index width = image.width;
+  // A byte a pixel, with room for a line to start before the first or end after the last.
+  const Index margin = kShortest * width;
+  std::vector<std::uint8_t> memory(3 * (size + 2 * margin));
+  std::uint8_t* __restrict zero = &memory[margin];
+  std::uint8_t* __restrict starts = zero + size + 2 * margin;
+  std::uint8_t* __restrict in_line = starts + size + 2 * margin;
+  const float* pixels = image.pixels.data();
+  for (Index i = 0; i < size; ++i) {
+    zero[i] = pixels[i] == 0 ? 1 : 0;
+  }
+  for (const bool down : {false, true}) {
+    const Index step = down ? width : 1;
+    VQ_VECTOR_LOOP for (Index i = 0; i < size; ++i) {
+      std::uint8_t all = 1;
+      VQ_UNROLL for (Index k = 0; k < kShortest; ++k) { all &= zero[i + k * step]; }
+      starts[i] = all;
     }
-  };
-  for (Index x = 0; x < image.width; ++x) {
-    follow(x, image.width, image.height);
+    for (Index end = width; !down && end <= size; end += width) {
+      std::fill(starts + end - std::min(width, kShortest - 1), starts + end, 0);
+    }
+    VQ_VECTOR_LOOP for (Index i = 0; i < size; ++i) {
+      std::uint8_t any = in_line[i];
+      VQ_UNROLL for (Index k = 0; k < kShortest; ++k) { any |= starts[i - k * step]; }
+      in_line[i] = any;
+    }
   }
-  for (Index y = 0; y < image.height; ++y) {
-    follow(y * image.width, 1, image.width);
-  }
-  std::ranges::sort(found);
-  found.erase(std::ranges::unique(found).begin(), found.end());
-  if (20 * (zeros - std::ssize(found)) <= std::ssize(found)) {
-    std::ranges::for_each(found, [&](Index i) { image.pixels[i] = NAN; });
+  if (const Index found = std::accumulate(in_line, in_line + size, 0); 20 * (zeros - found) <= found) {
+    for (Index i = 0; i < size; ++i) {
+      image.pixels[i] = in_line[i] != 0 ? NAN : image.pixels[i];
+    }
   }
 }
 

@@ -19,37 +19,48 @@ Backend& cpu_backend() {
 
 GalaxyBatch::GalaxyBatch() : GalaxyBatch(cpu_backend()) {}
 
-ImageBatch GalaxyBatch::send(std::span<const Entry> entries) {
+ImageBatch GalaxyBatch::send(std::span<const Entry> entries, std::span<const float*> pixels,
+                             Staged<float>& through, bool to_own_slots) {
   ImageBatch batch;
-  images_.resize(std::ssize(entries));
+  std::vector<std::pair<std::size_t, Index>> offsets;
   Index size = 0;
-  for (std::size_t i = 0; const Entry& entry : entries) {
-    const Image& image = *entry.image;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Image& image = *entries[i].image;
     batch.longest = std::max({batch.longest, image.height, image.width});
     batch.widest = std::max(batch.widest, std::min(image.height, image.width));
-    images_.host()[i++] = {size,
-                           static_cast<std::int32_t>(image.height),
-                           static_cast<std::int32_t>(image.width),
-                           entry.sky_removed,
-                           entry.border_sky,
-                           entry.seeing};
-    size += std::ssize(image.pixels) * (1 + std::ssize(entry.other_bands));
+    if (backend_->shares_memory() && entries[i].other_bands.empty()) {
+      pixels[i] = image.pixels.data();
+    } else if (pixels[i] == nullptr) {
+      offsets.emplace_back(i, size);
+      size += std::ssize(image.pixels) * (1 + std::ssize(entries[i].other_bands));
+    }
   }
   if (batch.longest > kMaxSide) {
     fail("an image has a side of {} pixels, and the most is {}", batch.longest, kMaxSide);
   }
-  pixels_.resize(size);
-  parallel_for(std::ssize(entries), [&](Index i) {
-    auto next = std::ranges::copy(entries[i].image->pixels,
-                                  pixels_.host().begin() + images_.host()[i].offset)
-                    .out;
+  through.resize(size);
+  parallel_for(std::ssize(offsets), [&, host = through.host()](Index k) {
+    const auto [i, offset] = offsets[k];
+    auto next = std::ranges::copy(entries[i].image->pixels, host.begin() + offset).out;
     for (const Image& band : entries[i].other_bands) {
       next = std::ranges::copy(band.pixels, next).out;
     }
+    pixels[i] = through.device().data + offset;
   });
+  through.send();
+  images_.resize(std::ssize(entries));
+  for (Index i = 0; BatchedImage& image : images_.host()) {
+    const Entry& entry = entries[i];
+    image = {pixels[i],
+             static_cast<std::int32_t>(entry.image->height),
+             static_cast<std::int32_t>(entry.image->width),
+             entry.sky_removed,
+             entry.border_sky,
+             entry.seeing,
+             static_cast<std::int32_t>(to_own_slots ? entry.slot : i)};
+    ++i;
+  }
   images_.send();
-  pixels_.send();
-  batch.pixels = pixels_.device();
   batch.images = images_.device();
   return batch;
 }
@@ -58,20 +69,58 @@ std::span<const Findings> GalaxyBatch::standardise(std::span<const Entry> entrie
                                                    StampShape shape) {
   stamps_.resize(std::ssize(entries) * shape.count());
   findings_.resize(std::ssize(entries));
-  backend_->plan(Standardise{send(entries), style, shape.side, shape.bands, stamps_.device(),
-                             findings_.device()})();
-  stamps_.fetch();
+  sent_.resize(entries.size());
+  rounds_ = 0;
+  latest_ = {{}, style, shape.side, shape.bands, stamps_.device(), findings_.device()};
+  return standardise(entries, false);
+}
+
+std::span<const Findings> GalaxyBatch::standardise_again(std::span<const Entry> entries) {
+  return standardise(entries, true);
+}
+
+std::span<const Findings> GalaxyBatch::standardise(std::span<const Entry> entries,
+                                                   bool to_own_slots) {
+  if (rounds_ == uploads_.size()) {
+    uploads_.emplace_back(*backend_);
+  }
+  std::vector<const float*> pixels(entries.size());
+  static_cast<ImageBatch&>(latest_) = send(entries, pixels, uploads_[rounds_++], to_own_slots);
+  for (std::size_t i = 0; const BatchedImage& image : images_.host()) {
+    sent_[image.slot] = pixels[i++];
+  }
+  fetched_ = false;
+  backend_->plan(latest_)();
   findings_.fetch();
   backend_->synchronize();
   return findings_.host();
 }
 
+std::span<const float> GalaxyBatch::stamps() {
+  if (!std::exchange(fetched_, true)) {
+    stamps_.fetch();
+    backend_->synchronize();
+  }
+  return stamps_.host();
+}
+
 std::span<const Structure> GalaxyBatch::measure(std::span<const Entry> entries) {
+  std::vector<const float*> pixels(entries.size());
+  std::ranges::transform(entries, pixels.begin(), [&](const Entry& entry) {
+    return entry.slot == kNoSlot ? nullptr : sent_[entry.slot];
+  });
   structures_.resize(std::ssize(entries));
-  backend_->plan(Measure{send(entries), structures_.device()})();
+  backend_->plan(Measure{send(entries, pixels, only_measured_, false), structures_.device()})();
   structures_.fetch();
   backend_->synchronize();
   return structures_.host();
+}
+
+void GalaxyBatch::rest() {
+  backend_->rest();
+  std::ranges::for_each(uploads_, &Staged<float>::trim);
+  only_measured_.trim();
+  stamps_.trim();
 }
 
 }  // namespace vqmorph

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/vectorised.hpp"
 #include "prep/filters.hpp"
 
 namespace vqmorph {
@@ -47,17 +48,32 @@ bool in_blank_block(const Image& image, Index y, Index x) {
   return false;
 }
 
+VQ_VECTORISED Index count_zeros(const Image& image, const Box& box) {
+  Index zeros = 0;
+  for (Index y = box.top; y <= box.bottom; ++y) {
+    const float* row = &image.pixels[y * image.width];
+    int in_row = 0;
+    for (Index x = box.left; x <= box.right; ++x) {
+      in_row += row[x] == 0 ? 1 : 0;
+    }
+    zeros += in_row;
+  }
+  return zeros;
+}
+
 /// Filling comes in solid blocks, and cuts off the data along the box that holds them. A sky of
 /// true zeros is speckled, or else surrounds a galaxy that touches its box at four points.
-bool zeros_are_filling(const Image& image, const Box& data) {
-  Index solid = 0;
+bool zeros_are_filling(const Image& image, const Box& data, Index zeros) {
   Index stray = 0;
   Index lit = 0;
   Index on_sides = 0;
   for (Index y = data.top; y <= data.bottom; ++y) {
     for (Index x = data.left; x <= data.right; ++x) {
       if (image.at(y, x) == 0) {
-        ++(in_blank_block(image, y, x) ? solid : stray);
+        stray += in_blank_block(image, y, x) ? 0 : 1;
+        if (200 * stray > zeros - stray) {
+          return false;
+        }
       } else if (is_valid(image.at(y, x))) {
         ++lit;
         on_sides += y == data.top || y == data.bottom || x == data.left || x == data.right ? 1 : 0;
@@ -65,18 +81,22 @@ bool zeros_are_filling(const Image& image, const Box& data) {
     }
   }
   const Index half_perimeter = data.bottom - data.top + data.right - data.left;
-  return lit >= 64 && 200 * stray <= solid && on_sides >= half_perimeter;
+  return lit >= 64 && on_sides >= half_perimeter;
 }
 
 Flags flag_where(const Image& image, Box region, auto inside) {
+  if (region.top >= 0 && region.left >= 0 && image.contains(region.bottom, region.right) &&
+      !has_missing(image)) {
+    return 0;
+  }
   const Box valid = valid_box(image);
   Flags flags = 0;
   for (Index y = region.top; y <= region.bottom; ++y) {
     for (Index x = region.left; x <= region.right; ++x) {
       if (!valid.holds(y, x)) {
-        flags |= inside(y, x) ? kOffEdge : 0;
+        flags |= (flags & kOffEdge) == 0 && inside(y, x) ? kOffEdge : 0;
       } else if (!is_valid(image.at(y, x))) {
-        flags |= inside(y, x) ? kMasked : 0;
+        flags |= (flags & kMasked) == 0 && inside(y, x) ? kMasked : 0;
       }
     }
   }
@@ -85,7 +105,7 @@ Flags flag_where(const Image& image, Box region, auto inside) {
 
 }  // namespace
 
-bool has_missing(const Image& image) {
+VQ_VECTORISED bool has_missing(const Image& image) {
   int missing = 0;
   for (const float pixel : image.pixels) {
     missing |= std::abs(pixel) < INFINITY ? 0 : 1;
@@ -102,21 +122,16 @@ Box valid_box(const Image& image) {
 }
 
 void mask_zero_padding(Image& image) {
-  if (std::ranges::count(image.pixels, 0.F) == 0) {
+  if (count_zeros(image, {0, 0, image.height - 1, image.width - 1}) == 0) {
     return;
   }
   const Box data = bounds_of(image, holds_data);
-  Index zeros = 0;
-  Index area = 0;
-  for (Index y = data.top; y <= data.bottom; ++y) {
-    for (Index x = data.left; x <= data.right; ++x) {
-      zeros += static_cast<Index>(image.at(y, x) == 0);
-      ++area;
-    }
-  }
-  const bool all = zeros > 0 && zeros_are_filling(image, data);
+  const Index zeros = count_zeros(image, data);
+  const Index area =
+      data.bottom < 0 ? 0 : (data.bottom - data.top + 1) * (data.right - data.left + 1);
+  const bool all = zeros > 0 && zeros_are_filling(image, data, zeros);
   // A galaxy on a sky of true zeros leaves the corners of its box empty, or its box is tiny.
-  if (!all && (20 * zeros >= area || area < 64)) {
+  if (!all && (20 * zeros >= area || area < 64 || area == std::ssize(image.pixels))) {
     return;
   }
   for (Index y = 0; y < image.height; ++y) {

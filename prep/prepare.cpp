@@ -70,39 +70,44 @@ StampJob begin_stamp(Observation galaxy, const Preprocessing& settings, StampSpa
   return job;
 }
 
-void finish_stamps(GalaxyBatch& batch, std::span<StampJob> jobs, const Preprocessing& settings) {
-  for (;;) {
+void finish_stamps(GalaxyBatch& batch, std::span<StampJob> jobs, const Preprocessing& settings,
+                   StampShape shape) {
+  for (bool first = true;; first = false) {
     std::vector<StampJob*> waiting;
     std::vector<GalaxyBatch::Entry> entries;
     for (StampJob& job : jobs) {
       if (job.framing) {
+        job.slot = first ? std::ssize(waiting) : job.slot;
         waiting.push_back(&job);
-        entries.push_back(entry_of(job.prepared, job));
+        entries.emplace_back(entry_of(job.prepared, job)).slot = job.slot;
       }
     }
     if (waiting.empty()) {
-      return;
+      break;
     }
-    const StampSpan first = waiting.front()->stamp;
-    const StampShape shape{first.values.empty() ? 0 : first.shape.side, first.shape.bands};
-    const std::span found = batch.standardise(entries, style_of(settings), shape);
+    const std::span found = first ? batch.standardise(entries, style_of(settings), shape)
+                                  : batch.standardise_again(entries);
     parallel_for(std::ssize(waiting), [&](Index i) {
       StampJob& job = *waiting[i];
       noting_fault(job, [&] {
-        if (job.framing && job.framing->accept(found[i], job.prepared)) {
+        if (job.framing && job.framing->accept(found[job.slot], job.prepared)) {
           job.framing.reset();
-          std::ranges::copy(batch.stamps().subspan(i * shape.count(), shape.count()),
-                            job.stamp.values.begin());
         }
       });
     });
+  }
+  for (const StampJob& job : jobs) {
+    if (job.slot != GalaxyBatch::kNoSlot && !job.stamp.values.empty()) {
+      std::ranges::copy(batch.stamps().subspan(job.slot * shape.count(), shape.count()),
+                        job.stamp.values.begin());
+    }
   }
 }
 
 Prepared prepare_stamp(Observation galaxy, const Preprocessing& settings, StampSpan stamp) {
   thread_local GalaxyBatch batch;
   StampJob job = begin_stamp(std::move(galaxy), settings, stamp);
-  finish_stamps(batch, {&job, 1}, settings);
+  finish_stamps(batch, {&job, 1}, settings, {stamp.values.empty() ? 0 : stamp.shape.side, stamp.shape.bands});
   if (!job.fault.empty()) {
     fail<UnusableGalaxy>("{}", job.fault);
   }
@@ -133,11 +138,12 @@ void prepare_rotated(GalaxyBatch& batch, std::span<const StampJob> jobs,
     }
   }
   const std::span found = batch.standardise(entries, style_of(settings), shape);
+  const std::span stamps = batch.stamps();
   parallel_for(std::ssize(jobs), [&](Index i) {
     const std::span copy = rotated.subspan(i * shape.count(), shape.count());
     // A galaxy that barely stands out from the sky may not in its copy, which must not lose it.
     if (places[i] >= 0 && found[places[i]].peak != 0) {
-      std::ranges::copy(batch.stamps().subspan(places[i] * shape.count(), shape.count()),
+      std::ranges::copy(stamps.subspan(places[i] * shape.count(), shape.count()),
                         copy.begin());
     } else if (jobs[i].fault.empty()) {
       rotate_stamp(jobs[i].stamp.values, angles[i], {copy, shape});

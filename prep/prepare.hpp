@@ -46,18 +46,20 @@ StampStyle style_of(const Preprocessing& settings);
 
 /// One galaxy on its way to a stamp.
 struct StampJob {
-  StampSpan stamp{};  ///< With no values, only the findings are made.
+  StampSpan stamp{};  ///< With no values, the stamp stays in the batch, if one is made.
   const StampMethod* prepared_by = nullptr;
   Prepared prepared{};
   std::optional<Framing> framing{};  ///< While it waits for the back end.
   std::string fault{};               ///< Why nothing would be left of it, if so.
+  Index slot = GalaxyBatch::kNoSlot;  ///< In the batch, if that standardised it.
 };
 
 /// All that the host can do before the back end.
 StampJob begin_stamp(Observation galaxy, const Preprocessing& settings, StampSpan stamp);
 
-/// The rest, for jobs whose stamps have one shape.
-void finish_stamps(GalaxyBatch& batch, std::span<StampJob> jobs, const Preprocessing& settings);
+/// The rest, for jobs whose stamps have this shape. With a side of 0 only the findings are made.
+void finish_stamps(GalaxyBatch& batch, std::span<StampJob> jobs, const Preprocessing& settings,
+                   StampShape shape);
 
 /// Both, for one galaxy on the CPU. Throws an UnusableGalaxy for its fault.
 Prepared prepare_stamp(Observation galaxy, const Preprocessing& settings, StampSpan stamp);

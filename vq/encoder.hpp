@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "base/code_matrix.hpp"
@@ -20,10 +21,9 @@ struct Prediction {
 /// 16-bit rounding would change about half the codes from one kind of machine to another.
 class Encoder {
  public:
-  /// Fixed, so that a galaxy's code does not depend on how many others there are.
-  static constexpr Index kBatch = 32;
-
-  Encoder(Backend& backend, const NetworkConfig& config, const Weights& weights);
+  /// The batch is the back end's own unless one is given. It is fixed, so that a galaxy's code does
+  /// not depend on how many others there are.
+  Encoder(Backend& backend, const NetworkConfig& config, const Weights& weights, Index batch = 0);
   Encoder(const Encoder&) = delete;
   Encoder& operator=(const Encoder&) = delete;
   ~Encoder() = default;
@@ -37,35 +37,46 @@ class Encoder {
 
   /// Appends a row for each stamp.
   void encode(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted = {});
+  /// The same for these rows of stamps that the back end holds.
+  void encode(View<const float> stamps, std::span<const Index> rows, CodeMatrix& codes,
+              Wanted wanted = {});
 
   /// Changes the bias of the model's centred layer so that these stamps' latents have a mean of
   /// zero, as each batch's had in training.
   static void centre(Backend& backend, const NetworkConfig& config, Weights& weights,
                      std::span<const float> stamps, std::span<const std::int32_t> rows);
 
-  /// From `images`, a batch of stamps, to their codes.
-  [[nodiscard]] const Program& program() const { return program_; }
-  [[nodiscard]] View<float> images() const { return images_; }
-  /// The last batch's, before the quantiser.
-  [[nodiscard]] Tensor latents() const { return latents_; }
+  /// The network, planned for one size of batch.
+  struct Pass {
+    Index batch;
+    View<float> images;
+    Program program;  ///< From those to the codes.
+    Operation forward{};
+    View<Code> codes{};
+    Tensor latents{};  ///< Before the quantiser.
+    Tensor features{};
+    Tensor logits{};
+    Tensor whitened{};
+    Tensor centred{};
+  };
+
+  [[nodiscard]] Backend& backend() const { return arena_.backend(); }
+  [[nodiscard]] Index batch() const { return batch_; }
+  /// Each is planned when it is first wanted.
+  const Pass& pass(Index batch);
 
  private:
-  void encode_part(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted);
+  void run(const Pass& pass, View<const float> stamps, std::span<const Index> rows,
+           CodeMatrix& codes, Wanted wanted);
 
+  NetworkConfig config_;
+  Index batch_;
   Arena arena_;
   Parameters parameters_;
-  View<float> images_;
-  View<Code> codes_;
-  Tensor latents_;
-  Tensor features_;
-  Tensor logits_;
-  Tensor whitened_;
-  Tensor centred_;
-  Program program_;
-  Operation forward_;
-  Staged<float> staged_stamps_{arena_.backend()};
-  Staged<Code> staged_codes_{arena_.backend()};
-  std::vector<Staged<float>> staged_floats_{4, Staged<float>(arena_.backend())};
+  std::map<Index, Pass> passes_;
+  Staged<float> staged_stamps_{backend()};
+  Staged<Code> staged_codes_{backend()};
+  std::vector<Staged<float>> staged_floats_{4, Staged<float>(backend())};
 };
 
 }  // namespace vqmorph

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/error.hpp"
 #include "base/random.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "vq/architecture.hpp"
@@ -190,23 +191,69 @@ void check_teaching(Backend& gpu, const NetworkConfig& network, TrainConfig teac
   Lockstep(gpu, type).run(found.step(), expected.step());
 }
 
-void check_encoding(Backend& gpu, const NetworkConfig& network) {
+void check_encoding(Encoder& found, const NetworkConfig& network, const Weights& weights) {
+  constexpr Index kDistinct = 7;
+  Backend& gpu = found.backend();
   const Lockstep lockstep(gpu, Dtype::kF32);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   Random random(1);
-  const std::vector<float> stamps = test_images(Encoder::kBatch, network.stamp, random);
-  const Weights weights = test_weights(network, random);
-  Encoder found(gpu, network, weights);
-  const Encoder expected(*cpu, network, weights);
-  gpu.upload(found.images(), stamps);
-  cpu->upload(expected.images(), stamps);
-  lockstep.run(found.program(), expected.program());
-  const std::vector<float> latents = read_floats(gpu, found.latents());
+  const std::vector<float> few = test_images(kDistinct, network.stamp, random);
+  const auto repeated = [&](const auto& rows) {
+    std::vector<float> all(rows.size() / kDistinct * found.batch());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i] = rows[i % rows.size()];
+    }
+    return all;
+  };
+  // The latents, the predictions, and the vectors that the codes stand for.
+  const auto results = [&](Encoder& encoder, std::span<const float> stamps) {
+    std::array<std::vector<float>, 3> parts;
+    std::vector<Prediction> predictions;
+    CodeMatrix codes;
+    encoder.encode(stamps, codes, {parts.data(), nullptr, &predictions});
+    for (const Prediction& said : predictions) {
+      std::ranges::copy(said.traits.values, std::back_inserter(parts[1]));
+      parts[1].push_back(std::log(said.novelty));
+    }
+    // By their distances, since either of two vectors that are all but equally near will do.
+    const NamedArray& codebook = *std::ranges::find(weights, kCodebook, &NamedArray::name);
+    const Index dim = codebook.shape[1];
+    for (Index i = 0; const Code code : codes.values) {
+      float squares = code < codebook.shape[0] ? 0 : NAN;
+      for (Index d = 0; d < dim && code < codebook.shape[0]; ++d) {
+        const float gap = parts[0][i * dim + d] - codebook.values[code * dim + d];
+        squares += gap * gap;
+      }
+      parts[2].push_back(std::sqrt(squares));
+      ++i;
+    }
+    return parts;
+  };
+  Encoder reference(*cpu, network, weights, kDistinct);
+  const std::array expected = results(reference, few);
+  const std::vector<float> stamps = repeated(few);
+  // A recorded sequence is replayed from its second run on. The first has other stamps, so that a
+  // replay which read anything too early would find other numbers there.
+  results(found, std::vector(stamps.rbegin(), stamps.rend()));
+  const std::array ours = results(found, stamps);
+  try {
+    for (std::size_t i = 0; i < ours.size(); ++i) {
+      lockstep.compare("the recorded encoder's output", ours.at(i), repeated(expected.at(i)));
+    }
+  } catch (const Error&) {
+    // A whole batch in lockstep is slow, but it names the operation at fault.
+    const Encoder::Pass& theirs = reference.pass(found.batch());
+    cpu->upload(theirs.images, stamps);
+    lockstep.run(found.pass(found.batch()).program, theirs.program);
+    throw;
+  }
+}
 
-  CodeMatrix codes;
-  found.encode(test_images(Encoder::kBatch, network.stamp, random), codes);
-  found.encode(stamps, codes);
-  lockstep.compare("the recorded encoder's output", read_floats(gpu, found.latents()), latents);
+void check_encoding(Backend& gpu, const NetworkConfig& network) {
+  Random random(1);
+  const Weights weights = test_weights(network, random);
+  Encoder encoder(gpu, network, weights);
+  check_encoding(encoder, network, weights);
 }
 
 }  // namespace vqmorph

@@ -4,6 +4,7 @@
 
 #include "kernels/backend.hpp"
 #include "vq/config.hpp"
+#include "vq/encoder.hpp"
 
 namespace vqmorph {
 
@@ -12,6 +13,8 @@ void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, D
 
 /// A batch of stamps to their codes, in the same two ways.
 void check_encoding(Backend& gpu, const NetworkConfig& network);
+/// The same for an encoder that is to be used, which has these weights.
+void check_encoding(Encoder& found, const NetworkConfig& network, const Weights& weights);
 
 /// The same for a step of a Teacher.
 void check_teaching(Backend& gpu, const NetworkConfig& network, TrainConfig teaching, Dtype type);

@@ -21,8 +21,7 @@ constexpr Index kBlockRows = 16384;
 struct Source {
   const Plane* plane;
   PixelPoint at;
-  double pixel_scale;
-  Index last_row;
+  const Frame* frame;
 };
 
 struct Request {
@@ -30,6 +29,7 @@ struct Request {
   const Catalogue::Entry* entry;
   std::vector<std::vector<Source>> bands{};  ///< For each, those with the most room come first.
   BandChoice choice{};
+  bool cut = false;
 };
 
 /// As astropy's Cutout2D rounds.
@@ -96,7 +96,7 @@ class Cutter {
           request.bands.emplace_back();
         }
         request.bands[band].push_back(
-            {&frame.planes[i], place.at, frame.pixel_scale, frame.last_row});
+            {&frame.planes[i], place.at, &frame});
       }
     }
     const std::string& file = request.bands[0][0].plane->hdu.file;
@@ -115,7 +115,7 @@ class Cutter {
 
   [[nodiscard]] Index side_on(const Source& source, const Request& request) const {
     const Index fixed = options_->box > 0 ? options_->box : kUsualView;
-    return catalogue_->box_radii > 0 ? catalogue_->box_of(*request.entry, source.pixel_scale)
+    return catalogue_->box_radii > 0 ? catalogue_->box_of(*request.entry, source.frame->pixel_scale)
                                      : fixed;
   }
 
@@ -130,12 +130,12 @@ class Cutter {
         // Another band's frame may be turned, so it must cover the diagonal.
         const Index side =
             lead ? side_on(source, request)
-                 : std::llround(std::min(1.5 * arcseconds / source.pixel_scale + 4, 2.0 * kMaxBox));
+                 : std::llround(std::min(1.5 * arcseconds / source.frame->pixel_scale + 4, 2.0 * kMaxBox));
         Stamp stamp = cut_from(source, side, aligned, reader);
         const double own = request.bands[band].size() > 1 ? coverage(stamp.image) : 1;
         if (!best || own > covered + 0.1) {
           covered = own;
-          arcseconds = lead ? static_cast<double>(side) * source.pixel_scale : arcseconds;
+          arcseconds = lead ? static_cast<double>(side) * source.frame->pixel_scale : arcseconds;
           request.stamp.file = lead ? stamp.file : request.stamp.file;
           best = std::move(stamp);
         }
@@ -179,29 +179,45 @@ class Cutter {
 
 /// The block ends before the row `next_row`.
 void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row,
-                UnpackedFrames& unpacked, const StampSink& sink) {
+                FrameCaches& caches, const StampSink& sink) {
   std::vector<Request*> by_frame;
   for (Request& request : block) {
     if (request.stamp.fault.empty()) {
       by_frame.push_back(&request);
     }
   }
-  std::ranges::sort(by_frame, {}, [](const Request* request) {
+  // A frame whose tiles may not all be kept is cut from its first row to its last.
+  std::ranges::stable_sort(by_frame, {}, [](const Request* request) {
     const Source& source = Cutter::lead_of(*request);
-    return std::tie(source.plane->hdu.file, source.plane->hdu.number, source.at.y);
+    const ImageHdu& hdu = source.plane->hdu;
+    const Index planes = std::ssize(request->choice.wanted) + std::ssize(request->choice.colours);
+    const Index bytes = hdu.width() * hdu.height() * planes *
+                        (std::max(std::abs(hdu.bitpix) / 8, 4) + 8 * std::ssize(source.plane->marks));
+    return std::tuple(std::string_view(hdu.file), hdu.number,
+                      2 * bytes > TileCache::capacity() ? source.at.y : 0);
   });
-  PlaneReader reader;
+  // Each is passed on as soon as all before it have been.
+  auto next = block.begin();
+  const auto pass_on = [&] {
+    for (; next != block.end() && (next->cut || !next->stamp.fault.empty()); ++next) {
+      sink.consume(std::move(next->stamp));
+    }
+  };
+  std::optional<PlaneReader> reader;
   std::string file;
   for (Request* request : by_frame) {
     const Source& lead = Cutter::lead_of(*request);
-    if (std::exchange(file, lead.plane->hdu.file) != lead.plane->hdu.file) {
-      reader = {unpacked, lead.last_row >= next_row};
+    const ImageHdu& hdu = lead.plane->hdu;
+    if (std::exchange(file, hdu.file) != hdu.file || !reader) {
+      const Index side = cutter.side_on(lead, *request);
+      reader.emplace(caches, lead.frame->last_row >= next_row,
+                     lead.frame->galaxies * side * side > hdu.width() * hdu.height());
     }
-    request->stamp.fault = fault_of([&] { cutter.cut(*request, reader); });
+    request->stamp.fault = fault_of([&] { cutter.cut(*request, *reader); });
+    request->cut = true;
+    pass_on();
   }
-  for (Request& request : block) {
-    sink.consume(std::move(request.stamp));
-  }
+  pass_on();
 }
 
 }  // namespace
@@ -232,11 +248,11 @@ void read_cutouts(const Frames& frames, const Path& path, const Catalogue& catal
           side * side * (std::ssize(request.choice.wanted) + std::ssize(request.choice.colours));
     });
     if (pixels >= kBlockPixels || std::ssize(block) == kBlockRows) {
-      read_block(cutter, std::exchange(block, {}), row + 1, *frames.unpacked, sink);
+      read_block(cutter, std::exchange(block, {}), row + 1, *frames.caches, sink);
       pixels = 0;
     }
   }
-  read_block(cutter, std::move(block), rows.last, *frames.unpacked, sink);
+  read_block(cutter, std::move(block), rows.last, *frames.caches, sink);
 }
 
 }  // namespace vqmorph::io

@@ -16,7 +16,7 @@ namespace {
 constexpr int kMaxAxes = 9;
 
 /// The library unpacks a whole tile to read one pixel of it.
-void require_modest_tiles(const DescribedHdu& hdu) {
+void find_tiles(DescribedHdu& hdu) {
   constexpr double kMaxTilePixels = 0x1p30;
   if (hdu.header->own("ZIMAGE") == nullptr) {
     return;
@@ -29,6 +29,11 @@ void require_modest_tiles(const DescribedHdu& hdu) {
   if (pixels < 1 || pixels > kMaxTilePixels) {
     bad_file(hdu.file, "its compressed tiles of {:.0f} pixels are over the limit, 2^30", pixels);
   }
+  const auto side = [&](const char* key, Index usual, Index most) {
+    return std::clamp<Index>(std::llround(hdu.header->number(key).value_or(usual)), 1, most);
+  };
+  hdu.tile_width = side("ZTILE1", hdu.width(), hdu.width());
+  hdu.tile_height = side("ZTILE2", 1, hdu.height());
 }
 
 Texts plane_bands(const FitsHeader& header, Index planes) {
@@ -167,7 +172,7 @@ FitsContents list_contents(const FitsFile& file) {
                    [](long length) { return length > 1; });
       require_within_limits(file.name(), hdu.depths.empty() ? 1 : std::ranges::max(hdu.depths),
                             std::max(hdu.width(), hdu.height()));
-      require_modest_tiles(hdu);
+      find_tiles(hdu);
       describe(hdu, *primary);
       (hdu.role == Role::kScience ? contents.images : contents.others).push_back(std::move(hdu));
     }

@@ -26,6 +26,8 @@ struct ImageHdu {
   double softening = 0;   ///< These two of Pan-STARRS's asinh scaling, if it has that.
   double offset = 0;
   bool per_area = false;  ///< Its unit is a surface brightness.
+  Index tile_width = 0;   ///< These two are 0 unless it is compressed in tiles, as by fpack.
+  Index tile_height = 0;
 
   /// Eight bits cannot span a galaxy's range of flux, so they hold a picture of it.
   [[nodiscard]] Flags flags() const { return bitpix == BYTE_IMG ? kNotLinear : 0; }

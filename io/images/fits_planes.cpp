@@ -7,7 +7,6 @@
 namespace vqmorph::io {
 namespace {
 
-/// With its scalings undone. The window must be inside the image.
 template <class T>
 std::vector<T> read_window(const FitsFile& file, const ImageHdu& hdu, Index plane, Range rows,
                            Range columns) {
@@ -37,10 +36,53 @@ std::vector<T> read_window(const FitsFile& file, const ImageHdu& hdu, Index plan
 
 }  // namespace
 
+PlaneReader::~PlaneReader() {
+  for (const auto& [file, number] : numbers_) {
+    if (!wanted_later_) {
+      caches_->tiles.forget(number);
+    }
+  }
+}
+
+template <class T>
+std::vector<T> PlaneReader::window(const ImageHdu& hdu, Index plane, Range rows, Range columns) {
+  constexpr Index kSmallestTile = 256;
+  // A file that is not compressed is read several times as fast in long runs as in short ones.
+  const bool compressed = hdu.tile_width > 0;
+  const Index width = compressed ? hdu.tile_width : std::min<Index>(hdu.width(), 8192);
+  const Index height = compressed ? hdu.tile_height : 16;
+  const auto fits = [](Index pixels) { return 2 * pixels * Index{sizeof(T)} < TileCache::capacity(); };
+  if (caches_ == nullptr || width * height < kSmallestTile || !fits(width * height) ||
+      !(compressed || (crowded_ && fits(hdu.width() * hdu.height())))) {
+    return read_window<T>(open(hdu.file), hdu, plane, rows, columns);
+  }
+  if (!numbers_.contains(hdu.file)) {
+    numbers_[hdu.file] = caches_->tiles.number_of(hdu.file);
+  }
+  TileCache::Key key{numbers_[hdu.file], hdu.number, plane, std::is_same_v<T, float> ? 0U : 1U, 0};
+  std::vector<T> values(rows.count() * columns.count());
+  for (Index top = rows.first / height * height; top < rows.last; top += height) {
+    for (Index left = columns.first / width * width; left < columns.last; left += width) {
+      const Range down{top, std::min(top + height, hdu.height())};
+      const Range across{left, std::min(left + width, hdu.width())};
+      key.tile = top * hdu.width() + left;
+      const auto tile = caches_->tiles.get(
+          key, [&] { return read_window<T>(open(hdu.file), hdu, plane, down, across); });
+      const Index first = std::max(left, columns.first);
+      for (Index y = std::max(top, rows.first); y < std::min(down.last, rows.last); ++y) {
+        std::copy_n(&std::get<std::vector<T>>(*tile)[(y - top) * across.count() + first - left],
+                    std::min(across.last, columns.last) - first,
+                    &values[(y - rows.first) * columns.count() + first - columns.first]);
+      }
+    }
+  }
+  return values;
+}
+
 const FitsFile& PlaneReader::open(const std::string& path) {
   if (!files_.contains(path)) {
     files_.emplace(
-        path, unpacked_ != nullptr ? unpacked_->open(path, wanted_later_) : FitsFile::open(path));
+        path, caches_ != nullptr ? caches_->unpacked.open(path, wanted_later_) : FitsFile::open(path));
   }
   return files_.at(path);
 }
@@ -66,21 +108,21 @@ Stamp PlaneReader::read(const Plane& plane, Range rows, Range columns) {
   image.height = down.count();
   image.width = across.count();
   if (hdu.bitpix == DOUBLE_IMG) {
-    const auto values = read_window<double>(open(hdu.file), hdu, plane.index, down, across);
+    const auto values = window<double>(hdu, plane.index, down, across);
     stamp.flux_unit = flux_unit_of(std::span(values));
     image.pixels.resize(values.size());
     std::ranges::transform(values, image.pixels.begin(), [&](double value) {
       return static_cast<float>(value / stamp.flux_unit);
     });
   } else {
-    image.pixels = read_window<float>(open(hdu.file), hdu, plane.index, down, across);
+    image.pixels = window<float>(hdu, plane.index, down, across);
   }
   mask_saturated(image, hdu.saturation / stamp.flux_unit);
   image = crop(std::move(image), rows.first - down.first, columns.first - across.first,
                rows.count(), columns.count());
   for (const auto& [marks, index, rule] : plane.marks) {
     // In double precision, which holds all 32 bits of a mask.
-    const auto part = read_window<double>(open(marks.file), marks, index, down, across);
+    const auto part = window<double>(marks, index, down, across);
     std::vector<double> values(image.pixels.size(), NAN);
     for (Index y = 0; y < down.count(); ++y) {
       std::copy_n(

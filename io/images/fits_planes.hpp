@@ -5,16 +5,27 @@
 
 #include "io/images/fits_images.hpp"
 #include "io/images/stamps.hpp"
+#include "io/images/tile_cache.hpp"
 #include "io/images/unpacked_frames.hpp"
 
 namespace vqmorph::io {
+
+/// What is kept of frames from one cutout to the next.
+struct FrameCaches {
+  UnpackedFrames unpacked;
+  TileCache tiles;
+};
 
 /// Keeps open the files that it has read, since a galaxy's bands and masks may be in several.
 class PlaneReader {
  public:
   PlaneReader() = default;
-  PlaneReader(UnpackedFrames& unpacked, bool wanted_later)
-      : unpacked_(&unpacked), wanted_later_(wanted_later) {}
+  /// For the files of a frame. It is `crowded` if its cutouts hold more pixels than it does.
+  PlaneReader(FrameCaches& caches, bool wanted_later, bool crowded)
+      : caches_(&caches), wanted_later_(wanted_later), crowded_(crowded) {}
+  PlaneReader(const PlaneReader&) = delete;
+  PlaneReader& operator=(const PlaneReader&) = delete;
+  ~PlaneReader();
 
   const FitsFile& open(const std::string& path);
 
@@ -25,8 +36,14 @@ class PlaneReader {
   Stamp read(const Plane& plane, Range rows, Range columns);
 
  private:
-  UnpackedFrames* unpacked_ = nullptr;
+  /// With its scalings undone. The window must be inside the image.
+  template <class T>
+  std::vector<T> window(const ImageHdu& hdu, Index plane, Range rows, Range columns);
+
+  FrameCaches* caches_ = nullptr;
   bool wanted_later_ = false;
+  bool crowded_ = false;
+  std::map<std::string, Index> numbers_;  ///< Of the files, in the cache of tiles.
   std::map<std::string, FitsFile> files_;
   std::map<std::pair<std::string, int>, std::optional<Wcs>> systems_;
 };

@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "io/images/file_groups.hpp"
-#include "io/images/fits_images.hpp"
-#include "io/images/unpacked_frames.hpp"
+#include "io/images/fits_planes.hpp"
 #include "io/tables/catalogue.hpp"
 
 namespace vqmorph::io {
@@ -15,6 +14,7 @@ struct Frame {
   std::vector<Plane> planes;  ///< One for each of its bands.
   double pixel_scale = 0;     ///< Arcseconds, at its centre.
   Index last_row = 0;         ///< Of the catalogue, that is on it.
+  Index galaxies = 0;
 };
 
 struct Placement {
@@ -28,7 +28,7 @@ struct Frames {
   /// By row, and in each row by the room to the frame's edges, with the most first.
   std::vector<Placement> placements;
   std::vector<Stamp> unusable;  ///< The files that are not frames, and why.
-  std::shared_ptr<UnpackedFrames> unpacked = std::make_shared<UnpackedFrames>();
+  std::shared_ptr<FrameCaches> caches = std::make_shared<FrameCaches>();
 
   [[nodiscard]] std::span<const Placement> of_row(Index row) const;
 };

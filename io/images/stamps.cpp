@@ -1,5 +1,6 @@
 #include "io/images/stamps.hpp"
 
+#include "base/vectorised.hpp"
 #include "io/formats/hdf5_file.hpp"
 #include "io/formats/jpeg.hpp"
 #include "io/formats/png.hpp"
@@ -9,12 +10,24 @@
 namespace vqmorph::io {
 namespace {
 
+VQ_VECTORISED void take_every_third(const std::uint8_t* __restrict bytes, Index count,
+                                    float* __restrict pixels) {
+  for (Index i = 0; i < count; ++i) {
+    pixels[i] = bytes[3 * i];
+  }
+}
+
 Image channel_of(const Raster& raster, Index colour, const ReadOptions& options) {
   const bool has_alpha = raster.channels % 2 == 0;
   const Range rows = central_span(raster.height, options);
   const Range columns = central_span(raster.width, options);
   Image image(rows.count(), columns.count());
   for (Index y = 0; y < image.height; ++y) {
+    if (raster.channels == 3 && raster.depth == 1) {
+      take_every_third(&raster.bytes[((rows.first + y) * raster.width + columns.first) * 3 + colour],
+                       image.width, &image.at(y, 0));
+      continue;
+    }
     for (Index x = 0; x < image.width; ++x) {
       const Index first = ((rows.first + y) * raster.width + columns.first + x) * raster.channels;
       const bool clear = has_alpha && raster.sample(first + raster.channels - 1) == 0;

@@ -65,6 +65,8 @@ struct StampSink {
   /// Sees each file's stem, and spares opening those known to hold no wanted galaxy.
   std::function<bool(const std::string&)> worth_opening = [](const std::string&) { return true; };
   bool with_colours = false;
+  /// With more than one, so many small files are read at once, whether they are wanted or not.
+  int readers = 1;
 };
 
 /// The central part of an axis, which is all that a stamp could need of it.

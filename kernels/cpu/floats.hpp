@@ -4,7 +4,7 @@
 
 #include "kernels/cpu/pages.hpp"
 #include "kernels/tensor.hpp"
-#include "kernels/vectorised.hpp"
+#include "base/vectorised.hpp"
 
 namespace vqmorph::cpu {
 

@@ -27,10 +27,24 @@ auto with_plane(const Image& image, const auto& work) {
 
 }  // namespace
 
+float Team::series_limit() {
+  static const float kLimit = [] {
+    constexpr int kProbes = 4096;
+    for (int i = 1; i < kProbes; ++i) {
+      const float probe = galaxy::kSmallAsinhLimit * static_cast<float>(i) / kProbes;
+      if (galaxy::small_asinh(probe) != asinhf(probe)) {
+        return 0.F;
+      }
+    }
+    return galaxy::kSmallAsinhLimit;
+  }();
+  return kLimit;
+}
+
 Operation plan(const Standardise& op) {
   return [op] {
     parallel_for(op.images.size, [&](Index number) {
-      op.findings.data[number] =
+      op.findings.data[op.images.data[number].slot] =
           galaxy::standardise(Team(), scratch_of(galaxy::scratch_bytes(op)), op, number);
     });
   };
@@ -39,8 +53,8 @@ Operation plan(const Standardise& op) {
 Operation plan(const Measure& op) {
   return [op] {
     parallel_for(op.images.size, [&](Index number) {
-      op.structures.data[number] =
-          galaxy::measure(Team(), scratch_of(galaxy::scratch_bytes(op, Team::kLanes)), op, number);
+      op.structures.data[op.images.data[number].slot] =
+          galaxy::measure(Team(), scratch_of(galaxy::scratch_bytes(op)), op, number);
     });
   };
 }

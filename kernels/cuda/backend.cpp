@@ -55,6 +55,13 @@ class CudaBackend final : public Backend {
     return static_cast<double>(device_.totalGlobalMem);
   }
 
+  [[nodiscard]] bool shares_memory() const override { return false; }
+
+  [[nodiscard]] Index encoding_batch() const override {
+    if (getenv("BATCH")) return atoi(getenv("BATCH"));
+    return round_up(Index{2} * device_.multiProcessorCount, 32);
+  }
+
   std::shared_ptr<void> allocate(Index bytes) override { return context_.allocate(bytes); }
 
   std::shared_ptr<const void> share(const void* host, Index bytes) override {
@@ -81,6 +88,11 @@ class CudaBackend final : public Backend {
     side_.synchronize();
   }
 
+  void rest() override {
+    synchronize();
+    context_.trim_workspace();
+  }
+
   Operation plan(const OperationSpec& spec) override {
     return std::visit([this](const auto& op) { return cuda::plan(context_, op); }, spec);
   }
@@ -105,8 +117,9 @@ class CudaBackend final : public Backend {
   cudaDeviceProp device_;
   // Both libraries are loaded now, so that a missing one is named before anything is planned.
   std::size_t cudnn_version_ = (cuda::cublas(), cuda::cudnn().version());
-  cuda::Context context_;
-  cuda::Context side_;  ///< For forks. Handles and workspaces cannot serve two streams at once.
+  cuda::Context context_{{device_.multiProcessorCount, static_cast<Index>(device_.totalGlobalMem)}};
+  /// For forks. Handles and workspaces cannot serve two streams at once.
+  cuda::Context side_{context_.card()};
 };
 
 }  // namespace

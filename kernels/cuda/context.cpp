@@ -13,7 +13,7 @@ void require_32_bit_indices(Index count) {
   }
 }
 
-Context::Context() {
+Context::Context(Card card) : card_(card) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
   stream_.reset(stream, cudaStreamDestroy);
@@ -73,10 +73,19 @@ void Context::synchronize() const {
 
 void* Context::workspace(Index bytes) {
   if (bytes > workspace_bytes_) {
-    workspace_ = allocate(bytes);  // Freeing the old one waits for the kernels that use it.
+    workspace_bytes_ = 0;
+    workspace_ = nullptr;  // This waits for the kernels that use it.
+    workspace_ = allocate(bytes);
     workspace_bytes_ = bytes;
   }
   return workspace_.get();
+}
+
+void Context::trim_workspace() {
+  if (workspace_bytes_ > Index{64} << 20) {
+    workspace_bytes_ = 0;
+    workspace_ = nullptr;
+  }
 }
 
 }  // namespace vqmorph::cuda

@@ -16,12 +16,18 @@ using Scratch = std::shared_ptr<T>;
 /// instructions. Throws if these are too many for that.
 void require_32_bit_indices(Index count);
 
+struct Card {
+  int multiprocessors = 1;
+  Index memory = 0;  ///< Bytes in all.
+};
+
 /// A stream and its library handles, which are made on first use because they take long to make
 /// and hcluster needs neither.
 class Context {
  public:
-  Context();
+  explicit Context(Card card);
 
+  [[nodiscard]] const Card& card() const { return card_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
   cudnnHandle_t cudnn_handle();
   cublasHandle_t cublas_handle();
@@ -49,8 +55,11 @@ class Context {
 
   /// Device memory that operations use in turn, valid until the next call.
   void* workspace(Index bytes);
+  /// Frees that, if it is large.
+  void trim_workspace();
 
  private:
+  Card card_;
   std::shared_ptr<CUstream_st> stream_;
   std::shared_ptr<void> workspace_;
   Index workspace_bytes_ = 0;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernels/galaxy/lists.hpp"
-#include "kernels/galaxy/moments.hpp"
 
 namespace vqmorph::galaxy {
 
@@ -33,8 +32,10 @@ class Ellipse {
     const auto edge = [](double place, int length) {
       return static_cast<int>(bounded<double>(place, 0, length));
     };
-    return {edge(y - radius + 1, image.height), edge(x - radius + 1, image.width),
-            edge(y + radius + 1, image.height), edge(x + radius + 1, image.width)};
+    const double across = radius * hypot(cos(angle), axis_ratio * sin(angle));
+    const double down = radius * hypot(sin(angle), axis_ratio * cos(angle));
+    return {edge(y - down + 1, image.height), edge(x - across + 1, image.width),
+            edge(y + down + 1, image.height), edge(x + across + 1, image.width)};
   }
 
   double x;
@@ -48,16 +49,22 @@ class Ellipse {
   float stretch_;
 };
 
-/// The light and the area inside each ellipse, out to the image's farthest corner.
+/// The light and the area inside each ellipse, out to some limit. They are summed as integers,
+/// which lanes can add in any order with the same result.
 struct CurveOfGrowth {
   static constexpr double kStep = 0.25;
+  static constexpr int kParts = 4;             ///< Along the side of a pixel that is divided.
+  static constexpr float kUnitsAPeak = 0x1p26;  ///< Of light, in each such part.
 
-  double* fluxes;
-  double* areas;
+  std::int64_t* fluxes;
+  std::int64_t* areas;
   int size;
+  bool whole;  ///< It goes out to the image's farthest corner.
 
   [[nodiscard]] VQ_HOST_DEVICE double reach() const { return kStep * (size - 1); }
-  [[nodiscard]] VQ_HOST_DEVICE double flux(double radius) const { return at(fluxes, radius); }
+  [[nodiscard]] VQ_HOST_DEVICE double flux(double radius) const {
+    return at(fluxes, radius) / kUnitsAPeak;
+  }
 
   /// The mean pixel in a thin ring.
   [[nodiscard]] VQ_HOST_DEVICE double brightness(double radius) const {
@@ -67,85 +74,87 @@ struct CurveOfGrowth {
   }
 
   /// Where that first falls to a fifth of the mean inside; the reach if it never does.
-  [[nodiscard]] VQ_HOST_DEVICE double petrosian_radius() const {
+  [[nodiscard]] VQ_TEAM double petrosian_radius(auto team) const {
     constexpr double kEta = 0.2;
     constexpr int kFirstBin = 4;
-    double before = 1;
-    for (int bin = kFirstBin; bin < size; ++bin) {
-      const double ratio = brightness(kStep * bin) * areas[bin] / fluxes[bin];
-      if (ratio <= kEta) {
-        return kStep * (bin - (kEta - ratio) / (before - ratio));
-      }
-      before = is_finite(ratio) ? ratio : before;
+    const auto ratio = [&](int bin) {
+      return brightness(kStep * bin) * at(areas, kStep * bin) / flux(kStep * bin);
+    };
+    const int found = first_where(team, kFirstBin, size, [&](int bin) { return ratio(bin) <= kEta; });
+    if (found >= size) {
+      return reach();
     }
-    return reach();
+    int earlier = found - 1;
+    while (earlier >= kFirstBin && !is_finite(ratio(earlier))) {
+      --earlier;
+    }
+    const double before = earlier < kFirstBin ? 1 : ratio(earlier);
+    return kStep * (found - (kEta - ratio(found)) / (before - ratio(found)));
   }
 
   /// The least that holds this much light.
-  [[nodiscard]] VQ_HOST_DEVICE double radius_of(double light) const {
-    int bin = 0;
-    while (bin < size && !(fluxes[bin] >= light)) {
-      ++bin;
-    }
+  [[nodiscard]] VQ_TEAM double radius_of(auto team, double light) const {
+    const int bin = first_where(team, 0, size, [&](int i) { return flux(kStep * i) >= light; });
+    const double radius = kStep * bin;
     return bin == 0 || bin == size
                ? NAN
-               : kStep * (bin - (fluxes[bin] - light) / (fluxes[bin] - fluxes[bin - 1]));
+               : radius - kStep * (flux(radius) - light) / (flux(radius) - flux(radius - kStep));
   }
 
-  [[nodiscard]] VQ_HOST_DEVICE double at(const double* curve, double radius) const {
+  [[nodiscard]] VQ_HOST_DEVICE double at(const std::int64_t* curve, double radius) const {
     const auto place = bounded<double>(radius / kStep, 0, size - 1);
     const int bin = std::min(static_cast<int>(place), size - 2);
-    return curve[bin] + (place - bin) * (curve[bin + 1] - curve[bin]);
+    return (static_cast<double>(curve[bin]) +
+            (place - bin) * static_cast<double>(curve[bin + 1] - curve[bin])) /
+           (kParts * kParts);
   }
 };
 
-/// Each lane fills a histogram of its own, so that the sums are in a fixed order with no atomics.
-VQ_STAGE CurveOfGrowth curve_of_growth(auto team, Scratch& kept, Plane light, Ellipse ellipse) {
+/// Of light in units of its peak, out to `limit` or the image's farthest corner.
+VQ_STAGE CurveOfGrowth curve_of_growth(auto team, Scratch& kept, Plane light, Ellipse ellipse,
+                                       double limit) {
   // Near the centre a ring is thinner than a pixel, so those pixels are divided.
   constexpr double kFineRadius = 8;
-  constexpr int kParts = 4;
+  constexpr int kParts = CurveOfGrowth::kParts;
   constexpr auto kBinsAPixel = static_cast<float>(1 / CurveOfGrowth::kStep);
-  const auto reach =
-      static_cast<float>(bounded<double>(hypot(fmax(ellipse.x, light.width - 1 - ellipse.x),
-                                               fmax(ellipse.y, light.height - 1 - ellipse.y)),
-                                         0, 2.0 * (light.width + light.height)));
+  constexpr float kBrightest = 0x1p14;  // So that no sum overflows.
+  const auto corner = bounded<double>(hypot(fmax(ellipse.x, light.width - 1 - ellipse.x),
+                                            fmax(ellipse.y, light.height - 1 - ellipse.y)),
+                                      0, 2.0 * (light.width + light.height));
+  const auto fine_radius = static_cast<float>(kFineRadius / ellipse.axis_ratio);
+  const auto reach = static_cast<float>(fmin(fmax(limit, double{fine_radius}), corner));
   const int size = static_cast<int>(reach * kBinsAPixel) + 2;
-  const CurveOfGrowth curve{kept.take<double>(size), kept.take<double>(size), size};
-  Scratch scratch = kept;
-  auto* sums = scratch.take<double>(2 * Index{size + 1} * team.kLanes);
-  for_each(team, 2 * (size + 1) * team.kLanes, [=](int i) { sums[i] = 0; });
-  const auto add = [=](int bin, double value, double area) {
-    double* own = sums + 2 * (Index{bin} * team.kLanes + team.lane());
-    own[0] += value * area;
-    own[1] += area;
-  };
+  const CurveOfGrowth curve{kept.take<std::int64_t>(size + 1), kept.take<std::int64_t>(size + 1),
+                            size, !(reach < static_cast<float>(corner))};
+  for_each(team, size + 1, [=](int i) { curve.fluxes[i] = curve.areas[i] = 0; });
   const auto bin_of = [=](float radius) {
     return static_cast<int>(bounded(radius * kBinsAPixel, 0.F, static_cast<float>(size - 1))) + 1;
   };
-  const auto fine_radius = static_cast<float>(kFineRadius / ellipse.axis_ratio);
+  const auto units_at = [=](int pixel) {
+    return static_cast<std::int64_t>(bounded(light.data[pixel], -kBrightest, kBrightest) *
+                                     CurveOfGrowth::kUnitsAPeak);
+  };
+  const auto add = [=](int bin, std::int64_t units, int parts) {
+    team.add(curve.fluxes + bin, units * parts);
+    team.add(curve.areas + bin, parts);
+  };
 
-  const PlaneOf<int> bins = scratch.like<int>(team, light);
-  fill(team, bins, [=](int y, int x) {
-    const float radius = ellipse.radius_at(y, x);
-    const int bin = radius > fine_radius ? bin_of(radius) : -1;
-    return kept_if(radius < reach, bin);
-  });
-  const int room = light.height * light.width / team.kLanes + light.height + 1;
-  Pixel* fine = scratch.take<Pixel>(Index{room} * team.kLanes) + Index{room} * team.lane();
-  int count = 0;
-  for (int y = 0; y < light.height; ++y) {
-    // The lanes take turns to start, so that each gets as many pixels of a narrow image.
-    for (int x = (team.lane() + y * (team.kLanes - light.width % team.kLanes)) % team.kLanes;
-         x < light.width; x += team.kLanes) {
-      if (const int bin = bins(y, x); bin > 0) {
-        add(bin, light(y, x), 1);
-      } else if (bin < 0) {
-        fine[count++] = {y, x};
-      }
-    }
+  Scratch scratch = kept;
+  const List coarse =
+      collect(team, scratch, ellipse.around(light, reach + 1), light.pitch, [=](int y, int x) {
+        const float radius = ellipse.radius_at(y, x);
+        return kept_if(all(radius > fine_radius, radius < reach), static_cast<Key>(bin_of(radius)));
+      });
+  for (int i = team.lane(); i < coarse.size; i += team.lanes()) {
+    add(static_cast<int>(coarse.keys[i]), units_at(coarse.pixels[i]), kParts * kParts);
   }
-  for (int i = 0; i < count; ++i) {
-    const Pixel pixel = fine[i];
+  const List fine =
+      collect(team, scratch, ellipse.around(light, fine_radius + 1), light.pitch, [=](int y, int x) {
+        const float radius = ellipse.radius_at(y, x);
+        return kept_if(all(radius <= fine_radius, radius < reach), 1U);
+      });
+  for (int i = team.lane(); i < fine.size; i += team.lanes()) {
+    const Pixel pixel{fine.pixels[i] / light.pitch, fine.pixels[i] % light.pitch};
     std::array<int, std::size_t{kParts} * kParts> parts{};
     VQ_VECTOR_LOOP for (int part = 0; part < kParts * kParts; ++part) {
       const auto offset = [](int step) {
@@ -154,129 +163,33 @@ VQ_STAGE CurveOfGrowth curve_of_growth(auto team, Scratch& kept, Plane light, El
       parts[part] =
           bin_of(ellipse.radius_at(pixel.y, pixel.x, offset(part / kParts), offset(part % kParts)));
     }
-    for (const int bin : parts) {
-      add(bin, light(pixel.y, pixel.x), 1.0 / (kParts * kParts));
-    }
+    const std::int64_t units = units_at(fine.pixels[i]);
+    VQ_UNROLL for (int part = 0; part < kParts * kParts; ++part) { add(parts[part], units, 1); }
   }
-  for_each(team, size, [=](int bin) {
-    curve.fluxes[bin] = curve.areas[bin] = 0;
-    for (Index lane = 0; lane < team.kLanes; ++lane) {
-      curve.fluxes[bin] += sums[2 * (Index{bin} * team.kLanes + lane)];
-      curve.areas[bin] += sums[2 * (Index{bin} * team.kLanes + lane) + 1];
-    }
-  });
-  once(team, [=] {
-    for (int bin = 1; bin < size; ++bin) {
-      curve.fluxes[bin] += curve.fluxes[bin - 1];
-      curve.areas[bin] += curve.areas[bin - 1];
-    }
-  });
+  accumulate(team, curve.fluxes, size);
+  accumulate(team, curve.areas, size);
   return curve;
 }
 
-/// Down the columns, in place. Sums up to any real position let the side be any real number.
-VQ_STAGE void boxcar_columns(auto team, Scratch scratch, Plane image, double side, int times) {
-  const Plane sums = scratch.like(team, image);
-  const int width = whole_vectors(image.width);
-  for (int time = 0; time < times; ++time) {
-    for (int y = 0; y < image.height; ++y) {
-      team.each(width, [=](int x) { sums(y + 1, x) = sums(y, x) + image(y, x); });
+struct Petrosian {
+  CurveOfGrowth curve;
+  double radius;
+};
+
+/// With a curve that goes past so many times the radius, which is thought to be near `guess`.
+VQ_STAGE Petrosian find_petrosian(auto team, Scratch& kept, Plane light, Ellipse ellipse,
+                                  double guess, double times) {
+  constexpr double kSpare = 2;
+  for (double limit = 1.1 * times * guess + kSpare;;) {
+    Scratch scratch = kept;
+    const CurveOfGrowth curve = curve_of_growth(team, scratch, light, ellipse, limit);
+    const double radius = curve.petrosian_radius(team);
+    if (curve.whole || times * radius + kSpare < curve.reach()) {
+      kept = scratch;
+      return {curve, radius};
     }
-    for (int y = 0; y < image.height; ++y) {
-      const auto low = bounded<double>(y + 0.5 - side / 2, 0, image.height);
-      const auto high = bounded<double>(y + 0.5 + side / 2, 0, image.height);
-      const auto sum_to = [=](double edge, int x) {
-        const auto whole = static_cast<int>(edge);
-        return sums(whole, x) +
-               static_cast<float>(edge - whole) * (sums(whole + 1, x) - sums(whole, x));
-      };
-      const auto scale = static_cast<float>(1 / (high - low));
-      team.each(width, [=](int x) { image(y, x) = (sum_to(high, x) - sum_to(low, x)) * scale; });
-    }
+    limit = fmax(1.6 * curve.reach(), 1.1 * times * radius + kSpare);
   }
-  team.sync();
-}
-
-/// The mean over a square of this side about each pixel, or over the part of it in the image.
-/// Three times make nearly a Gaussian whose sigma is half the side.
-VQ_STAGE Plane boxcar(auto team, Scratch& kept, Plane image, double side, int times) {
-  if (!(side > 1)) {
-    return image;
-  }
-  const Plane result = kept.like(team, image);
-  Scratch scratch = kept;
-  const Plane columns = scratch.plane(team, image.width, image.height);
-  transpose(team, image, columns);
-  boxcar_columns(team, scratch, columns, side, times);
-  transpose(team, columns, result);
-  boxcar_columns(team, scratch, result, side, times);
-  return result;
-}
-
-/// 1 for the pixels above `level` that are joined to this one, which is always among them. It
-/// fills whole runs of a row, and then looks along the rows beside each.
-VQ_STAGE Plane connected_component(auto team, Scratch& kept, Plane image, Pixel start,
-                                   double level) {
-  const Plane inside = kept.like(team, image);
-  Scratch scratch = kept;
-  const PlaneOf<int> open = scratch.like<int>(team, image);
-  fill(team, open, [=, least = static_cast<float>(level)](int y, int x) {
-    return image(y, x) > least ? 1 : 0;
-  });
-  struct Run {
-    int first;
-    int last;
-  };
-  Run* runs = scratch.take<Run>(Index{image.height} * (image.width + 1) / 2 + 2);
-  once(team, [=] {
-    int count = 0;
-    const auto take_run = [&](int pixel) {
-      Run run{pixel, pixel};
-      while (open.data[run.first - 1] != 0) {
-        --run.first;
-      }
-      while (open.data[run.last + 1] != 0) {
-        ++run.last;
-      }
-      for (int i = run.first; i <= run.last; ++i) {
-        open.data[i] = 0;
-        inside.data[i] = 1;
-      }
-      runs[count++] = run;
-    };
-    take_run(start.y * open.pitch + start.x);
-    while (count > 0) {
-      const Run run = runs[--count];
-      for (int step = -open.pitch; step <= open.pitch; step += 2 * open.pitch) {
-        for (int pixel = run.first - 1 + step; pixel <= run.last + 1 + step; ++pixel) {
-          if (open.data[pixel] != 0) {
-            take_run(pixel);
-          }
-        }
-      }
-    }
-  });
-  return inside;
-}
-
-/// The ellipse of the first and second moments of the positive light in a component of `origin`.
-VQ_STAGE Ellipse moments_of(auto team, Plane light, Plane inside, Pixel origin) {
-  constexpr double kPixelVariance = 1.0 / 12;
-  const auto sums = team.sum(light.all(), [=](int y, int x) {
-    const double value = inside(y, x) * (light(y, x) > 1e-30F ? light(y, x) : 1e-30F);
-    const double dx = x - origin.x;
-    const double dy = y - origin.y;
-    return std::array{value,           value * dx,      value * dy,
-                      value * dx * dx, value * dx * dy, value * dy * dy};
-  });
-  const double x = sums[1] / sums[0];
-  const double y = sums[2] / sums[0];
-  const double xx = sums[3] / sums[0] - x * x + kPixelVariance;
-  const double xy = sums[4] / sums[0] - x * y;
-  const double yy = sums[5] / sums[0] - y * y + kPixelVariance;
-  const double gap = hypot((xx - yy) / 2, xy);
-  return {origin.x + x, origin.y + y, sqrt(((xx + yy) / 2 - gap) / ((xx + yy) / 2 + gap)),
-          angle_of(xx, xy, yy)};
 }
 
 }  // namespace vqmorph::galaxy

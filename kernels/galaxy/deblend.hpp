@@ -41,133 +41,207 @@ VQ_HOST_DEVICE inline Nucleus find_nucleus(Plane smooth) {
 
 /// A watershed. Lower a level through the image: each peak starts a component, and where two meet,
 /// the one without the galaxy or with the lower peak ends. It is a neighbour if it then stands out
-/// from the saddle. Components can meet only where the basins of two peaks touch, so only those
-/// pixels are sorted and taken in turn. All the rest is done a vector at a time.
+/// from the saddle. Components can meet only at a pixel whose higher neighbours do not all touch
+/// each other, so only those are sorted and taken in turn.
 struct Watershed {
   /// In units of the noise. The level stops here, or the sky would be a thousand components.
   static constexpr double kFloor = 0.5;
+  /// Of a note. Its lower bits are the neighbours that a saddle may join.
+  static constexpr Key kPeak = 1U << 8U;
+  static constexpr Key kForeign = 1U << 9U;  ///< A peak that ended as a neighbour.
 
   Plane smooth;
   int centre = 0;  ///< The nucleus's offset.
   double noise = 0;
   double ratio = 0;
-  PlaneOf<Key> level{};      ///< 0 under the floor.
-  PlaneOf<int> basin{};      ///< The peak that each pixel slopes up to.
-  PlaneOf<int> component{};  ///< For a peak, the one that ended its component, or itself.
-  PlaneOf<int> foreign{};    ///< For a peak, whether it ended as a neighbour.
+  PlaneOf<Key> level{};   ///< 0 under the floor.
+  PlaneOf<int> uphill{};  ///< The step to the highest neighbour, or 0 if none is higher.
+  /// These two are set only where they are needed. For a peak, its parent is the peak that ended
+  /// its component, or itself. For a saddle's neighbour, it is the peak that it slopes up to.
+  int* parents = nullptr;
+  Key* notes = nullptr;
 
   /// To each of the eight neighbours, row by row.
-  [[nodiscard]] VQ_HOST_DEVICE int step(int neighbour) const {
+  [[nodiscard]] VQ_HOST_DEVICE static Pixel direction(int neighbour) {
     const int cell = neighbour < 4 ? neighbour : neighbour + 1;
-    return (cell / 3 - 1) * smooth.pitch + cell % 3 - 1;
+    return {cell / 3 - 1, cell % 3 - 1};
   }
 
-  /// The key that a neighbour's must exceed for it to come first. Of equals, the later pixel does.
-  [[nodiscard]] VQ_HOST_DEVICE static Key to_beat(Key own, int neighbour) {
-    return neighbour < 4 ? own : own - 1;
+  [[nodiscard]] VQ_HOST_DEVICE int step(int neighbour) const {
+    return direction(neighbour).y * smooth.pitch + direction(neighbour).x;
+  }
+
+  /// Calls visit(offset) for each neighbour that a saddle's note names.
+  VQ_HOST_DEVICE void for_named(int pixel, Key note, auto visit) const {
+    for (Key left = note & 0xffU; left != 0; left &= left - 1) {
+      // The place of the lowest bit is its exponent as a float.
+      const auto lowest = static_cast<float>(left & (0 - left));
+      visit(pixel + step((std::bit_cast<int>(lowest) >> 23) - 127));
+    }
+  }
+
+  [[nodiscard]] VQ_HOST_DEVICE int peak_above(int pixel) const {
+    do {  // Several steps at a time, since a wrong guess at the loop's end costs more than they do.
+      VQ_UNROLL for (int i = 0; i < 4; ++i) { pixel += uphill.data[pixel]; }
+    } while (uphill.data[pixel] != 0);
+    return pixel;
   }
 
   [[nodiscard]] VQ_HOST_DEVICE bool stands_out(int peak, double saddle) const {
     return smooth.data[peak] > ratio * saddle + noise;
   }
 
-  /// `neighbours` has a bit for each that came before the pixel, and is in a new basin.
-  VQ_HOST_DEVICE void join_at(int pixel, Key neighbours) const {
+  VQ_HOST_DEVICE void join_at(int pixel) const {
     int top = -1;
-    for (; neighbours != 0; neighbours &= neighbours - 1) {
-      // The place of the lowest bit is its exponent as a float.
-      const auto lowest = static_cast<float>(neighbours & (0 - neighbours));
-      int other = basin.data[pixel + step((std::bit_cast<int>(lowest) >> 23) - 127)];
-      while (component.data[other] != other) {
-        other = component.data[other];
+    for_named(pixel, notes[pixel], [&](int neighbour) {
+      int other = parents[parents[neighbour]];
+      while (parents[other] != other) {
+        other = parents[other];
       }
       if (top >= 0 && other != top) {
         const bool top_wins =
             top == centre || (other != centre && smooth.data[top] > smooth.data[other]);
         const int ended = top_wins ? other : top;
         other = top_wins ? top : other;
-        component.data[ended] = other;
-        foreign.data[ended] = other == centre && stands_out(ended, smooth.data[pixel]) ? 1 : 0;
+        parents[ended] = other;
+        notes[ended] |= other == centre && stands_out(ended, smooth.data[pixel]) ? kForeign : 0;
       }
       top = other;
-    }
+    });
   }
 
   /// A lesser peak on a neighbour's component is the neighbour's too.
   [[nodiscard]] VQ_HOST_DEVICE bool is_foreign(int peak) const {
-    while (foreign.data[peak] == 0 && component.data[peak] != peak) {
-      peak = component.data[peak];
+    while ((notes[peak] & kForeign) == 0 && parents[peak] != peak) {
+      peak = parents[peak];
     }
-    return foreign.data[peak] != 0 || (peak != centre && stands_out(peak, kFloor * noise));
+    return (notes[peak] & kForeign) != 0 || (peak != centre && stands_out(peak, kFloor * noise));
   }
 };
 
-VQ_STAGE void find_basins(auto team, Watershed flood) {
+/// Of a bit for each of the eight neighbours, drops those that touch an earlier one, or that are
+/// joined to one through the neighbour below.
+VQ_HOST_DEVICE inline Key separate_neighbours(Key set) {
+  const Key below = set >> 6U & 1U;
+  const Key touching = (set << 1U & 0b11000110U) | (set << 2U & 0b01111000U) |
+                       (set << 3U & 0b11011000U) | kept_if(below != 0, set << 1U & 0b00110000U);
+  return set & ~touching;
+}
+
+/// Sets the slopes, and lists the peaks and the saddles with their notes.
+VQ_STAGE List find_critical_points(auto team, Scratch& scratch, Watershed flood, Pixel nucleus) {
+  using Real = decltype(team)::Real;
   const Plane smooth = flood.smooth;
-  fill(team, flood.level, [=](int y, int x) {
+  fill(team, flood.level, [=, floor = static_cast<Real>(Watershed::kFloor * flood.noise)](int y, int x) {
     const float height = smooth(y, x);
-    const bool dry =
-        all(!(height > Watershed::kFloor * flood.noise), y * smooth.pitch + x != flood.centre);
+    const bool dry = all(!(height > floor), y * smooth.pitch + x != flood.centre);
     return kept_if(!dry, key_of(height > 0 ? height : 0));
   });
-  fill(team, flood.basin, [=](int y, int x) {
+  return collect(team, scratch, smooth.all(), smooth.pitch, [=](int y, int x) {
     const Key* level = &flood.level(y, x);
+    Key higher = 0;
     Key best = 0;
     int uphill = 0;
     VQ_UNROLL for (int neighbour = 0; neighbour < 8; ++neighbour) {
       const Key other = level[flood.step(neighbour)];
-      const bool higher = all(other > Watershed::to_beat(*level, neighbour), other > best);
-      best = higher ? other : best;
-      uphill = higher ? flood.step(neighbour) : uphill;
+      // Of equals, the later pixel comes first.
+      const bool first = neighbour < 4 ? other > *level : other >= *level;
+      higher |= kept_if(first, 1U << static_cast<unsigned>(neighbour));
+      uphill = all(first, other > best) ? flood.step(neighbour) : uphill;
+      best = all(first, other > best) ? other : best;
     }
-    const int pixel = y * smooth.pitch + x;
-    return pixel + kept_if(all(*level != 0, pixel != flood.centre), uphill);
+    // The nucleus is a peak whatever is beside it, so touching it joins nothing.
+    const int from_nucleus = (y - nucleus.y) * (y - nucleus.y) + (x - nucleus.x) * (x - nucleus.x);
+    const Key named = from_nucleus <= 2 ? higher : separate_neighbours(higher);
+    const bool slopes = all(higher != 0, from_nucleus != 0);
+    flood.uphill(y, x) = kept_if(all(*level != 0, slopes), uphill);
+    return kept_if(*level != 0,
+                   kept_if((named & (named - 1)) != 0, named) | kept_if(!slopes, Watershed::kPeak));
   });
-  fill(team, flood.component, [=](int y, int x) { return y * smooth.pitch + x; });
-  // Pointer jumping. Slopes mostly lead to the middle, so the rows go outwards from there. A lane
-  // may read a pointer that another is moving, and either value is on the way to the same peak.
-  int* basin = flood.basin.data;
-  for (bool moved = true; moved;) {
-    int changes = 0;
-    for (int turn = 0; turn < smooth.height; ++turn) {
-      const int y = turn < smooth.height / 2 ? smooth.height / 2 - 1 - turn : turn;
-      for (int pixel = y * smooth.pitch + team.lane(); pixel < y * smooth.pitch + smooth.width;
-           pixel += team.kLanes) {
-        const int far = basin[basin[basin[pixel]]];
-        changes |= far ^ basin[far];
-        basin[pixel] = far;
-      }
-    }
-    team.sync();
-    moved = team.total(changes != 0 ? 1 : 0) > 0;
-  }
 }
 
-VQ_STAGE void join_basins(auto team, Scratch scratch, Watershed flood) {
-  const PlaneOf<Key> touching = scratch.like<Key>(team, flood.smooth);
-  fill(team, touching, [=](int y, int x) {
-    const Key* level = &flood.level(y, x);
-    const int* basin = &flood.basin(y, x);
-    int last = -1;
-    Key neighbours = 0;
-    VQ_UNROLL for (int neighbour = 0; neighbour < 8; ++neighbour) {
-      const int other = basin[flood.step(neighbour)];
-      const bool fresh =
-          all(level[flood.step(neighbour)] > Watershed::to_beat(*level, neighbour), other != last);
-      neighbours |= kept_if(fresh, 1U << static_cast<unsigned>(neighbour));
-      last = fresh ? other : last;
+VQ_STAGE void join_components(auto team, Scratch scratch, Watershed flood, List points) {
+  for_each(team, points.size, [=](int i) {
+    const int pixel = points.pixels[i];
+    const Key note = flood.notes[pixel] = points.keys[i];
+    if ((note & Watershed::kPeak) != 0) {
+      flood.parents[pixel] = pixel;
     }
-    return kept_if(all(*level != 0, (neighbours & (neighbours - 1)) != 0), neighbours);
+    // Lanes that set the same parent set it alike.
+    flood.for_named(pixel, note,
+                    [=](int neighbour) { flood.parents[neighbour] = flood.peak_above(neighbour); });
   });
-  const List saddles = collect(team, scratch, touching);
-  for_each(team, saddles.size,
-           [=](int i) { saddles.keys[i] = flood.level.data[saddles.pixels[i]]; });
-  sort(team, scratch, saddles);
+  List saddles = collect(team, scratch, row_of(points.size), 1, [=](int /*y*/, int i) {
+    return points.keys[i] & 0xffU;
+  });
+  for_each(team, saddles.size, [=](int i) {
+    saddles.pixels[i] = points.pixels[saddles.pixels[i]];
+    saddles.keys[i] = flood.level.data[saddles.pixels[i]];
+  });
+  saddles = sorted(team, scratch, saddles);
   once(team, [=] {
     for (int i = saddles.size - 1; i >= 0; --i) {
-      flood.join_at(saddles.pixels[i], touching.data[saddles.pixels[i]]);
+      flood.join_at(saddles.pixels[i]);
     }
   });
+}
+
+/// kForeign for each pixel that slopes up to a neighbour's peak. It searches down from those peaks,
+/// breadth first.
+VQ_STAGE PlaneOf<std::uint16_t> foreign_pixels(auto team, Scratch& kept, Watershed flood,
+                                               List points) {
+  // Until a pixel is reached it has a bit for each neighbour that slopes up to it.
+  const auto marks = kept.like<std::uint16_t>(team, flood.smooth);
+  fill(team, marks, [=](int y, int x) {
+    const int* uphill = &flood.uphill(y, x);
+    unsigned lower = 0;
+    VQ_UNROLL for (int neighbour = 0; neighbour < 8; ++neighbour) {
+      lower |= kept_if(uphill[flood.step(neighbour)] == -flood.step(neighbour),
+                       1U << static_cast<unsigned>(neighbour));
+    }
+    return static_cast<std::uint16_t>(lower);
+  });
+  Scratch scratch = kept;
+  auto* queue = scratch.take<int>(Index{marks.height} * marks.width + 1);
+  int tail = 0;
+  for (int first = 0; first < points.size; first += team.lanes()) {
+    const int i = first + team.lane();
+    const bool foreign = i < points.size && (points.keys[i] & Watershed::kPeak) != 0 &&
+                         flood.is_foreign(points.pixels[i]);
+    const Scanned<int> places = team.scan(foreign ? 1 : 0);
+    if (foreign) {
+      queue[tail + places.before] = points.pixels[i];
+    }
+    tail += places.total;
+  }
+  for (int head = 0; head < tail;) {
+    team.sync();
+    int pixel = 0;
+    unsigned lower = 0;
+    if (head + team.lane() < tail) {
+      pixel = queue[head + team.lane()];
+      lower = marks.data[pixel];
+      marks.data[pixel] = Watershed::kForeign;
+    }
+    int count = 0;
+    VQ_UNROLL for (unsigned neighbour = 0; neighbour < 8; ++neighbour) {
+      count += static_cast<int>(lower >> neighbour & 1U);
+    }
+    const Scanned<int> places = team.scan(count);
+    int* next = queue + tail + places.before;
+    VQ_UNROLL for (int neighbour = 0; neighbour < 8; ++neighbour) {
+      const unsigned bit = lower >> static_cast<unsigned>(neighbour) & 1U;
+      // A lane that is alone writes each, and moves on only past those that it keeps.
+      if (team.kAlone || bit != 0) {
+        *next = pixel + flood.step(neighbour);
+      }
+      next += bit;
+    }
+    head = std::min(head + team.lanes(), tail);
+    tail += places.total;
+  }
+  team.sync();
+  return marks;
 }
 
 /// The light with each neighbour's pixels replaced by those on the opposite side of the nucleus,
@@ -175,38 +249,28 @@ VQ_STAGE void join_basins(auto team, Scratch scratch, Watershed flood) {
 VQ_STAGE Plane without_neighbours(auto team, Scratch& kept, Plane light, Plane smooth,
                                   Pixel nucleus, double noise, double ratio) {
   const Plane result = kept.like(team, light);
-  fill(team, result, [=](int y, int x) { return light(y, x); });
   Scratch scratch = kept;
+  const Index pixels = Index{smooth.height} * smooth.pitch;
   const Watershed flood{smooth,
                         nucleus.y * smooth.pitch + nucleus.x,
                         noise,
                         ratio,
                         scratch.like<Key>(team, smooth),
                         scratch.like<int>(team, smooth),
-                        scratch.like<int>(team, smooth),
-                        scratch.like<int>(team, smooth)};
-  find_basins(team, flood);
-  join_basins(team, scratch, flood);
-  const PlaneOf<Key> verdicts = scratch.like<Key>(team, smooth);
-  fill(team, verdicts, [=](int y, int x) {
-    return kept_if(all(flood.level(y, x) != 0, flood.basin(y, x) == y * smooth.pitch + x), 1U);
-  });
-  const List peaks = collect(team, scratch, verdicts);
-  for_each(team, peaks.size, [=](int i) {
-    verdicts.data[peaks.pixels[i]] = flood.is_foreign(peaks.pixels[i]) ? 1 : 0;
-  });
-  for_each(team, light.height, [=](int y) {
-    for (int x = 0; x < light.width; ++x) {
-      if (verdicts.data[flood.basin(y, x)] == 0) {
-        continue;
-      }
-      const Pixel opposite{2 * nucleus.y - y, 2 * nucleus.x - x};
-      if (!light.contains(opposite.y, opposite.x)) {
-        result(y, x) = 0;
-      } else if (smooth(opposite.y, opposite.x) < smooth(y, x)) {
-        result(y, x) = light(opposite.y, opposite.x);
-      }
-    }
+                        scratch.take<int>(pixels),
+                        scratch.take<Key>(pixels)};
+  const List points = find_critical_points(team, scratch, flood, nucleus);
+  join_components(team, scratch, flood, points);
+  const PlaneOf<std::uint16_t> marks = foreign_pixels(team, scratch, flood, points);
+  fill(team, result, [=](int y, int x) {
+    // A column that is outside runs on into another row, which the margin has.
+    const int row = bounded(2 * nucleus.y - y, 0, light.height - 1);
+    const int column = 2 * nucleus.x - x;
+    const bool inside = all(row == 2 * nucleus.y - y, column >= 0, column < light.width);
+    const float own = light(y, x);
+    const float opposite = light(row, column);
+    const float other = kept_if(inside, smooth(row, column) < smooth(y, x) ? opposite : own);
+    return marks(y, x) == Watershed::kForeign ? other : own;
   });
   return result;
 }

@@ -1,7 +1,8 @@
 // The non-parametric indices, as Lotz, Primack & Madau (2004) define them. `light` has no sky.
 #pragma once
 
-#include "kernels/galaxy/aperture.hpp"
+#include "kernels/galaxy/boxcar.hpp"
+#include "kernels/galaxy/segment.hpp"
 
 namespace vqmorph::galaxy {
 
@@ -10,11 +11,7 @@ inline constexpr double kAperture = 1.5;  ///< In Petrosian radii.
 /// The image turned by 180 degrees about its own centre.
 VQ_STAGE Plane turned(auto team, Scratch& scratch, Plane light) {
   const Plane result = scratch.like(team, light);
-  for (int y = 0; y < light.height; ++y) {
-    team.each(light.width,
-              [=](int x) { result(y, x) = light(light.height - 1 - y, light.width - 1 - x); });
-  }
-  team.sync();
+  fill(team, result, [=](int y, int x) { return light(light.height - 1 - y, light.width - 1 - x); });
   return result;
 }
 
@@ -67,14 +64,15 @@ VQ_STAGE double mean_size_on_sky(auto team, Scratch scratch, Plane light, Ellips
   constexpr int kEnough = 2000;
   const auto least = static_cast<float>(fmin(radius, std::min(light.height, light.width) / 2.0));
   const int thousands = light.height * light.width / kEnough + 1;
-  const auto key = [=](int y, int x) {
+  const auto step = static_cast<int>(sqrt(static_cast<double>(thousands)));
+  const auto key = [=, per_step = 1 / static_cast<float>(step)](int y, int x) {
     const float found = value(y, x);
+    const bool on_grid = static_cast<int>((static_cast<float>(x) + 0.5F) * per_step) * step == x;
     // A pixel of exactly 0 is one that was missing.
-    return kept_if(all(is_finite(found), light(y, x) != 0, circle.radius_at(y, x) > least),
+    return kept_if(all(on_grid, is_finite(found), light(y, x) != 0, circle.radius_at(y, x) > least),
                    key_of(fabsf(found)));
   };
-  const List sizes = collect_where(team, scratch, light, key,
-                                   static_cast<int>(sqrt(static_cast<double>(thousands))));
+  const List sizes = collect(team, scratch, light.all(), 0, key, step);
   return sizes.size == 0 ? 0 : kMeanOverMedian * value_at(team, sizes, sizes.size / 2);
 }
 
@@ -93,8 +91,8 @@ VQ_STAGE Ellipse centre_of_symmetry(auto team, Scratch scratch, Plane light, Ell
   constexpr int kMaxMoves = 12;
   const Rect rect = circle.around(light, radius);
   const Plane aperture = scratch.like(team, light);
-  fill(team, aperture, [=](int y, int x) {
-    return circle.radius_at(y, x) < static_cast<float>(radius) ? 1.F : 0.F;
+  team.pixels(rect, [=](int y, int x) {
+    aperture(y, x) = circle.radius_at(y, x) < static_cast<float>(radius) ? 1.F : 0.F;
   });
   const Plane other_way = turned(team, scratch, light);
   float least = mismatch(team, light, aperture, rect, {other_way, circle.x, circle.y});
@@ -167,22 +165,27 @@ struct Inequality {
   double mean;
 };
 
-VQ_STAGE Inequality inequality(auto team, Scratch scratch, Plane light, Plane inside,
+VQ_STAGE Inequality inequality(auto team, Scratch scratch, Plane light, Segment segment,
                                Pixel nucleus) {
-  const List sizes = collect_where(team, scratch, light, [=](int y, int x) {
-    return kept_if(inside(y, x) > 0, key_of(fabsf(light(y, x))));
-  });
-  sort(team, scratch, sizes);
+  using Real = decltype(team)::Real;
+  const Plane inside = segment.inside;
+  const List sizes =
+      sorted(team, scratch, collect(team, scratch, segment.bounds, light.pitch, [=](int y, int x) {
+               return kept_if(inside(y, x) > 0, key_of(fabsf(light(y, x))));
+             }));
   const auto [weighted, total] = team.sum(row_of(sizes.size), [=](int /*y*/, int i) {
-    const double size = value_of(sizes.keys[i]);
-    return std::array{(2 * i + 1 - sizes.size) * size, size};
+    const Real size = value_of(sizes.keys[i]);
+    return std::array{static_cast<Real>(2 * i + 1 - sizes.size) * size, size};
   });
-  const Ellipse centre = moments_of(team, light, inside, nucleus);
-  const auto squared = [=](int y, int x) {
-    return (x - centre.x) * (x - centre.x) + (y - centre.y) * (y - centre.y);
+  const Ellipse centre = moments_of(team, light, segment, nucleus);
+  const auto squared = [centre_y = static_cast<Real>(centre.y),
+                        centre_x = static_cast<Real>(centre.x)](int y, int x) {
+    const Real dx = static_cast<Real>(x) - centre_x;
+    const Real dy = static_cast<Real>(y) - centre_y;
+    return dx * dx + dy * dy;
   };
-  const auto [flux, moment] = team.sum(light.all(), [=](int y, int x) {
-    const double value = inside(y, x) * light(y, x);
+  const auto [flux, moment] = team.sum(segment.bounds, [=](int y, int x) {
+    const Real value = inside(y, x) * light(y, x);
     return std::array{value, value * squared(y, x)};
   });
   // Equal pixels, as in a saturated core, count for equal shares of what is left.
@@ -200,7 +203,8 @@ VQ_STAGE Inequality inequality(auto team, Scratch scratch, Plane light, Plane in
     brightest += held > left ? own * left / held : own;
     left -= held;
   }
-  return {weighted / (total * (sizes.size - 1)), log10(brightest / moment), flux / sizes.size};
+  return {weighted / (double{total} * (sizes.size - 1)), log10(brightest / moment),
+ double{flux} / sizes.size};
 }
 
 }  // namespace vqmorph::galaxy

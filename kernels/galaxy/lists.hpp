@@ -19,92 +19,103 @@ VQ_HOST_DEVICE inline float value_of(Key key) {
 
 struct List {
   Key* keys = nullptr;
-  int* pixels = nullptr;  ///< As offsets in their plane.
+  int* pixels = nullptr;  ///< As offsets in their plane; null if they are not wanted.
   int size = 0;
 };
 
 /// A lane's share of `count` items, which are in the order of the lanes.
 VQ_TEAM Range share_of(auto team, int count) {
-  return {Index{count} * team.lane() / team.kLanes, Index{count} * (team.lane() + 1) / team.kLanes};
+  const int each = (count + team.lanes() - 1) / team.lanes();
+  return {std::min(each * team.lane(), count), std::min(each * (team.lane() + 1), count)};
 }
 
-/// The pixels whose key is not 0, in order; of every `step`th row and column.
-VQ_STAGE List collect(auto team, Scratch& scratch, PlaneOf<Key> keys, int step = 1) {
-  const int room = keys.height * keys.width + 1;
-  List list{scratch.take<Key>(room), scratch.take<int>(room)};
-  const Range rows = share_of(team, (keys.height + step - 1) / step);
-  const auto for_own = [=](auto visit) {
-    for (auto y = static_cast<int>(rows.first) * step; y < rows.last * step; y += step) {
-      for (int pixel = y * keys.pitch; pixel < y * keys.pitch + keys.width; pixel += step) {
-        visit(pixel, keys.data[pixel]);
-      }
-    }
-  };
-  int next = 0;
-  if constexpr (decltype(team)::kLanes > 1) {
-    for_own([&](int /*pixel*/, Key key) { next += key != 0 ? 1 : 0; });
-    next = team.before(next);
-  }
-  const int first = next;
-  team.sync();
-  for_own([&](int pixel, Key key) {
-    // One lane can write every pixel and move on only past those that it keeps, with no branch.
-    if (team.kLanes == 1 || key != 0) {
-      list.keys[next] = key;
-      list.pixels[next] = pixel;
-    }
-    next += key != 0 ? 1 : 0;
-  });
-  list.size = team.total(next - first);
-  team.sync();
+/// The pixels of every `step`th row of a rectangle whose key(y, x) is not 0, in order. With a
+/// `pitch` of 0 it lists only the keys. Like a team's `pixels`, it may overrun.
+VQ_STAGE List collect(auto team, Scratch& scratch, Rect rect, int pitch, auto key, int step = 1) {
+  const int room = (rect.height() + step - 1) / step * rect.width() + kOverrun;
+  List list{scratch.take<Key>(room), pitch > 0 ? scratch.take<int>(room) : nullptr};
+  list.size = team.compress(rect, step, key, list, pitch);
   return list;
 }
 
-/// The same for key(y, x) over a plane of this size.
-VQ_TEAM List collect_where(auto team, Scratch& scratch, const auto& shape, auto key, int step = 1) {
-  const PlaneOf<Key> keys = scratch.like<Key>(team, shape);
-  fill(team, keys, key);
-  return collect(team, scratch, keys, step);
+/// Replaces each number by the sum of it and all before it.
+template <class T>
+VQ_TEAM void accumulate(auto team, T* numbers, int count) {
+  const Range own = share_of(team, count);
+  T sum = 0;
+  team.sync();
+  if constexpr (!decltype(team)::kAlone) {
+    for (Index i = own.first; i < own.last; ++i) {
+      sum += numbers[i];
+    }
+    sum = team.scan(sum).before;
+  }
+  for (Index i = own.first; i < own.last; ++i) {
+    numbers[i] = sum += numbers[i];
+  }
+  team.sync();
 }
 
-/// A stable radix sort, lowest first, of keys that have 16 or 32 bits.
-VQ_STAGE void sort(auto team, Scratch scratch, List list, unsigned key_bits = 32) {
-  constexpr unsigned kBits = decltype(team)::kLanes == 1 ? 8 : 4;
-  constexpr unsigned kDigits = 1U << kBits;
-  List other{scratch.take<Key>(list.size), scratch.take<int>(list.size), list.size};
+/// For each lane and digit of a radix sort.
+inline constexpr Index kSortBytes = 4 * (256 + 16 * Index{kMaxLanes});
+
+/// A stable radix sort, lowest first. The result may be in new memory.
+VQ_STAGE List sorted(auto team, Scratch& scratch, List list) {
+  constexpr unsigned kBits = decltype(team)::kAlone ? 8 : 4;
+  constexpr Key kDigit = (1U << kBits) - 1;
+  List other{scratch.take<Key>(list.size),
+             list.pixels != nullptr ? scratch.take<int>(list.size) : nullptr, list.size};
+  const int counters = static_cast<int>(kDigit + 1) * team.lanes();
+  int* places = Scratch(scratch).take<int>(counters + 1);
   const Range own = share_of(team, list.size);
-  for (unsigned shift = 0; shift < key_bits; shift += kBits) {
-    std::array<int, kDigits> places{};
-    for (Index i = own.first; i < own.last; ++i) {
-      ++places[list.keys[i] >> shift & (kDigits - 1)];
+  for (unsigned shift = 0; shift < 32 && list.size > 1; shift += kBits) {
+    const Key* keys = list.keys;
+    // The pixels of a picture are whole numbers, whose lower digits are all the same.
+    if (count_where(team, row_of(list.size), [=, first = keys[0]](int /*y*/, int i) {
+          return ((keys[i] ^ first) >> shift & kDigit) != 0;
+        }) == 0) {
+      continue;
     }
-    int lower = 0;
-    for (int& place : places) {
-      const int count = place;
-      place = lower + team.before(count);
-      lower += team.total(count);
-    }
+    const auto counter = [=](Key key) {
+      return static_cast<int>(key >> shift & kDigit) * team.lanes() + team.lane();
+    };
+    for_each(team, counters + 1, [=](int i) { places[i] = 0; });
     for (Index i = own.first; i < own.last; ++i) {
-      const int place = places[list.keys[i] >> shift & (kDigits - 1)]++;
-      other.keys[place] = list.keys[i];
-      other.pixels[place] = list.pixels[i];
+      ++places[counter(keys[i]) + 1];
+    }
+    accumulate(team, places, counters);
+    for (Index i = own.first; i < own.last; ++i) {
+      const Key key = keys[i];
+      const int place = places[counter(key)]++;
+      other.keys[place] = key;
+      if (list.pixels != nullptr) {
+        other.pixels[place] = list.pixels[i];
+      }
     }
     team.sync();
-    const List sorted = other;  // The passes are even in number, so it ends where it began.
+    const List done = other;
     other = list;
-    list = sorted;
+    list = done;
   }
+  return list;
 }
 
-/// The value that a sort would put at this place, found a bit at a time by counting.
+/// The value that a sort would put at this place, found two bits at a time by counting. The list
+/// must be from `collect`, which leaves room after it.
 VQ_STAGE float value_at(auto team, List list, int place) {
+  const int size = whole_vectors(list.size);
+  for_each(team, size - list.size, [=](int i) { list.keys[list.size + i] = ~Key{0}; });
   Key found = 0;
-  for (Key bit = 0x80000000U; bit != 0; bit >>= 1U) {
-    const Key trial = found | bit;
-    const auto [lower] = team.sum(row_of(list.size), [=](int /*y*/, int i) {
-      return std::array{list.keys[i] < trial ? 1 : 0};
-    });
-    found = lower <= place ? trial : found;
+  for (Key quarter = 0x40000000U; quarter != 0; quarter >>= 2U) {
+    std::array<int, 3> lower{};
+    for (int i = team.lane(); i < size; i += team.lanes()) {
+      VQ_UNROLL for (Key k = 0; k < 3; ++k) {
+        lower[k] += list.keys[i] < found + (k + 1) * quarter ? 1 : 0;
+      }
+    }
+    for (const int count : team.total(lower)) {
+      found += count <= place ? quarter : 0;
+    }
   }
   return value_of(found);
 }

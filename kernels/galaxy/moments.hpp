@@ -7,19 +7,6 @@
 
 namespace vqmorph::galaxy {
 
-/// For each row, the state of its sums. Along a row, the ratio of one Gaussian weight to the next
-/// changes by a constant factor, so there is no exponential for each pixel.
-struct RowSums {
-  double* first;
-  double* last;
-  double* dx;
-  double* weight;
-  double* ratio;
-  double* sum;
-  double* x;
-  double* xx;
-};
-
 struct WeightedSums {
   double sum = 0;
   double x = 0;
@@ -29,9 +16,13 @@ struct WeightedSums {
   double yy = 0;
 };
 
-/// About the ellipse's centre, with its Gaussian as the weight, out to five sigma. `columns` is the
-/// light transposed, so that the rows advance side by side.
-VQ_STAGE WeightedSums weigh(auto team, Plane columns, AdaptiveMoments ellipse, RowSums rows) {
+/// About the ellipse's centre, with its Gaussian as the weight, out to five sigma. No pixel counts
+/// for more than 1. `columns` is the light transposed, so that rows advance side by side. Along a
+/// row, the ratio of one weight to the next changes by a constant factor, so there is no
+/// exponential for each pixel.
+VQ_STAGE WeightedSums weigh(auto team, Plane columns, AdaptiveMoments ellipse) {
+  using Real = decltype(team)::Real;
+  constexpr int kWidth = decltype(team)::kWidth;
   const double cosine = cos(ellipse.angle);
   const double sine = sin(ellipse.angle);
   const double major = 1 / (ellipse.radius * ellipse.radius);
@@ -40,7 +31,7 @@ VQ_STAGE WeightedSums weigh(auto team, Plane columns, AdaptiveMoments ellipse, R
   const double a = major * cosine * cosine + minor * sine * sine;
   const double b = (major - minor) * cosine * sine;
   const double c = major * sine * sine + minor * cosine * cosine;
-  const double bend = exp(-a);
+  const auto bend = static_cast<Real>(exp(-a));
   const auto extent = [](double centre, double reach, int length) {
     const auto end = static_cast<double>(length);
     return Range{static_cast<Index>(bounded(centre - reach - 1, 0.0, end)),
@@ -50,43 +41,61 @@ VQ_STAGE WeightedSums weigh(auto team, Plane columns, AdaptiveMoments ellipse, R
   const Range across = extent(ellipse.x, 5 * sqrt(c / (major * minor)), columns.height);
   const auto top = static_cast<int>(down.first);
   const auto count = static_cast<int>(down.count());
-  for_each(team, whole_vectors(count), [=](int i) {
-    const double dy = top + i - ellipse.y;
-    const double room = b * b * dy * dy - a * (c * dy * dy - 25);
-    rows.last[i] = -1;
-    rows.first[i] = rows.dx[i] = rows.weight[i] = rows.ratio[i] = rows.sum[i] = rows.x[i] =
-        rows.xx[i] = 0;
-    if (room > 0 && i < count) {
-      const double middle = ellipse.x - b * dy / a;
-      const double reach = sqrt(room) / a;
-      rows.first[i] = bounded(round(middle - reach), 0.0, 1e9);
-      rows.last[i] = round(middle + reach);
-      const double dx = rows.dx[i] = rows.first[i] - ellipse.x;
-      rows.weight[i] = exp(-(a * dx * dx + 2 * b * dx * dy + c * dy * dy) / 2);
-      rows.ratio[i] = exp(-(a * (dx + 0.5) + b * dy));
+  std::array<double, 6> sums{};
+  for_groups(team, count, [&](int group) {
+    using Rows = std::array<Real, kWidth>;
+    Rows first{};
+    Rows last{};
+    Rows dx{};
+    Rows weight{};
+    Rows ratio{};
+    Range used{across.last, across.first};
+    for (int i = 0; i < kWidth; ++i) {
+      const double dy = top + group + i - ellipse.y;
+      const double room = b * b * dy * dy - a * (c * dy * dy - 25);
+      last[i] = -1;
+      if (room > 0 && group + i < count) {
+        const double middle = ellipse.x - b * dy / a;
+        const double reach = sqrt(room) / a;
+        const double start = bounded(round(middle - reach), 0.0, 1e9);
+        const double end = bounded(round(middle + reach), -1.0, 1e9);
+        const double offset = start - ellipse.x;
+        first[i] = static_cast<Real>(start);
+        last[i] = static_cast<Real>(end);
+        dx[i] = static_cast<Real>(offset);
+        weight[i] = std::exp(
+            static_cast<Real>(-(a * offset * offset + 2 * b * offset * dy + c * dy * dy) / 2));
+        ratio[i] = std::exp(static_cast<Real>(-(a * (offset + 0.5) + b * dy)));
+        used = {std::min(used.first, static_cast<Index>(start)),
+                std::max(used.last, static_cast<Index>(end) + 1)};
+      }
+    }
+    Rows sum{};
+    Rows x{};
+    Rows xx{};
+    for (auto column = static_cast<int>(std::max(used.first, across.first));
+         column < std::min(used.last, across.last); ++column) {
+      VQ_VECTOR_LOOP for (int i = 0; i < kWidth; ++i) {
+        const bool inside =
+            all(static_cast<Real>(column) >= first[i], static_cast<Real>(column) <= last[i]);
+        const float light = columns(column, top + group + i);
+        const Real value = kept_if<Real>(inside, weight[i] * (1 < light ? 1 : light));
+        sum[i] += value;
+        x[i] += value * dx[i];
+        xx[i] += value * dx[i] * dx[i];
+        weight[i] *= inside ? ratio[i] : 1;
+        ratio[i] *= inside ? bend : 1;
+        dx[i] += inside ? 1 : 0;
+      }
+    }
+    for (int i = 0; i < kWidth && group + i < count; ++i) {
+      const double dy = top + group + i - ellipse.y;
+      sums = {sums[0] + sum[i], sums[1] + x[i],      sums[2] + sum[i] * dy,
+              sums[3] + xx[i],  sums[4] + x[i] * dy, sums[5] + sum[i] * dy * dy};
     }
   });
-  for (auto column = static_cast<int>(across.first); column < across.last; ++column) {
-    team.each(whole_vectors(count), [=](int i) {
-      const bool inside = all(column >= rows.first[i], column <= rows.last[i]);
-      const double dx = rows.dx[i];
-      const double value = kept_if(inside, rows.weight[i] * columns(column, top + i));
-      rows.sum[i] += value;
-      rows.x[i] += value * dx;
-      rows.xx[i] += value * dx * dx;
-      rows.weight[i] *= kept_if(inside, rows.ratio[i]) + kept_if(!inside, 1.0);
-      rows.ratio[i] *= inside ? bend : 1;
-      rows.dx[i] = dx + kept_if(inside, 1.0);
-    });
-  }
-  team.sync();
-  WeightedSums sums;
-  for (int i = 0; i < count; ++i) {
-    const double dy = top + i - ellipse.y;
-    sums = {sums.sum + rows.sum[i], sums.x + rows.x[i],       sums.y + rows.sum[i] * dy,
-            sums.xx + rows.xx[i],   sums.xy + rows.x[i] * dy, sums.yy + rows.sum[i] * dy * dy};
-  }
-  return sums;
+  sums = team.total(sums);
+  return {sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]};
 }
 
 /// Of the major axis, in [0, pi).
@@ -96,21 +105,15 @@ VQ_HOST_DEVICE inline double angle_of(double xx, double xy, double yy) {
 }
 
 /// Adaptive second moments (Bernstein & Jarvis 2002) of the galaxy at (x, y) on a sky of zero.
-/// No pixel counts for more than 1. The centre moves by at most `leeway`, and the radius is at most
-/// `most_radius`.
+/// The centre moves by at most `leeway`, and the radius is at most `most_radius`.
 VQ_STAGE AdaptiveMoments fit_adaptive_moments(auto team, Scratch scratch, Plane light, double x,
                                               double y, double leeway, double most_radius) {
   constexpr int kMaxRounds = 40;
   constexpr double kMinRadius = 1.2;
-  const Plane columns = scratch.plane(team, light.width, light.height);
-  transpose(team, light, columns);
-  fill(team, columns,
-       [=](int row, int column) { return 1 < columns(row, column) ? 1 : columns(row, column); });
-  const auto line = [&] { return scratch.take<double>(whole_vectors(light.height)); };
-  const RowSums rows{line(), line(), line(), line(), line(), line(), line(), line()};
+  const Plane columns = transposed(team, scratch, light);
   AdaptiveMoments ellipse{x, y, fmin(6.0, most_radius), 1, 0};
   for (int round = 0; round < kMaxRounds; ++round) {
-    const WeightedSums m = weigh(team, columns, ellipse, rows);
+    const WeightedSums m = weigh(team, columns, ellipse);
     if (!(m.sum > 0)) {
       break;
     }

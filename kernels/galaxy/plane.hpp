@@ -1,14 +1,21 @@
 // The arithmetic of one galaxy is written once, for a team of lanes that work on it together. On
-// the CPU a team is one thread, whose loops vectorise. On a GPU it is a warp. Every lane runs all
+// the CPU a team is one thread, whose loops vectorise. On a GPU it is a block. Every lane runs all
 // the code that is outside the team's loops, and so holds the same scalars. A team has:
 //
-//   kLanes, lane()     how many it has, and which this is
-//   each(n, f)         f(i) for i < n, in any order. The same lane always gets the same i.
-//   sync()             makes what any lane has written visible to all
-//   pixels(rect, f)    f(y, x) for each pixel, and perhaps for up to kOverrun - 1 to its right
-//   sum(rect, f)       the sums of the array that f(y, x) gives. It overruns too, but ignores that.
-//   total(v), most(v)  over the lanes' values
-//   before(v)          the total of the lower lanes' values
+//   lanes(), lane()     how many it has, and which this is; kAlone if it is always one
+//   kWidth              how many neighbouring numbers a lane works on at once
+//   Real                the type for each pixel's arithmetic, where fp32 would round differently
+//   each(n, f)          f(i) for i < n, in any order. The same lane always gets the same i.
+//   sync()              makes what any lane has written visible to all
+//   each_pixel(rect, f) f(y, x) for each pixel, between two syncs
+//   pixels(rect, f)     the same, and perhaps for up to kOverrun - 1 pixels to the right
+//   sum(rect, f)        the sums of the array that f(y, x) gives. It overruns too, but ignores that.
+//   total(v), most(v)   over the lanes' values; `total` takes an array
+//   scan(v)             the total of the lower lanes' values, and of all
+//   add(place, v)       to a 64-bit integer that other lanes may be adding to
+//   compress(...)       the work of `collect`, in lists.hpp
+//   transpose(from, to)
+//   series_limit()      the size under which `small_asinh` may stand for the C library's asinhf
 #pragma once
 
 #include <algorithm>
@@ -20,7 +27,7 @@
 #include <type_traits>
 
 #include "kernels/operations.hpp"
-#include "kernels/vectorised.hpp"
+#include "base/vectorised.hpp"
 
 // A team's function is inlined, and a stage is not. On the CPU a stage is compiled for each
 // instruction set.
@@ -49,6 +56,7 @@ namespace vqmorph::galaxy {
 
 /// Loops may run on to the end of a vector of this many, so that they need no remainder.
 inline constexpr int kOverrun = 16;
+inline constexpr int kMaxLanes = 512;
 
 VQ_HOST_DEVICE constexpr int whole_vectors(int count) {
   return (count + kOverrun - 1) / kOverrun * kOverrun;
@@ -67,8 +75,12 @@ VQ_HOST_DEVICE T bounded(T value, T low, T high) {
 /// The value, or zero. A compiler would turn `?:` into a branch round the value's loads.
 template <class T>
 VQ_HOST_DEVICE T kept_if(bool keep, T value) {
-  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-  return std::bit_cast<T>(std::bit_cast<Bits>(value) & (Bits{0} - static_cast<Bits>(keep)));
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(value & (T{0} - static_cast<T>(keep)));
+  } else {
+    using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+    return std::bit_cast<T>(kept_if(keep, std::bit_cast<Bits>(value)));
+  }
 }
 
 /// As &&, but with no branch.
@@ -83,6 +95,38 @@ struct Rect {
   int left = 0;
   int bottom = 0;
   int right = 0;
+
+  [[nodiscard]] VQ_HOST_DEVICE int height() const { return bottom - top; }
+  [[nodiscard]] VQ_HOST_DEVICE int width() const { return right - left; }
+};
+
+/// Goes through the cells of a grid row by row, `stride` at a time, with no division on the way.
+struct Walk {
+  VQ_HOST_DEVICE Walk(int grid_columns, int start, int stride)
+      : columns(grid_columns > 0 ? grid_columns : 1),
+        row(grid_columns > 0 ? start / columns : INT32_MAX / 2),
+        column(start % columns),
+        down(stride / columns),
+        across(stride % columns) {}
+
+  VQ_HOST_DEVICE void advance() {
+    column += across;
+    const bool wraps = column >= columns;
+    column -= wraps ? columns : 0;
+    row += down + (wraps ? 1 : 0);
+  }
+
+  int columns;
+  int row;
+  int column;
+  int down;
+  int across;
+};
+
+template <class T>
+struct Scanned {
+  T before;
+  T total;
 };
 
 /// A list of this length, as one row.
@@ -145,16 +189,16 @@ class Scratch {
     return taken;
   }
 
-  /// Of zeros.
+  /// Only its margin is set.
   template <class T = float>
   VQ_TEAM PlaneOf<T> plane(auto team, int height, int width, int margin = kMargin) {
     const int pitch = whole_vectors(width + margin);
-    const int count = (height + 2 * margin + 2) * pitch;
-    T* memory = take<T>(count);
+    const int above = (margin + 1) * pitch;
+    const PlaneOf<T> made{take<T>(Index{height} * pitch + 2 * above) + above, height, width, pitch};
     team.sync();
-    team.each(count, [=](int i) { memory[i] = 0; });
-    team.sync();
-    return {memory + Index{margin + 1} * pitch, height, width, pitch};
+    team.each(above, [=](int i) { made.data[i - above] = made(height, i) = 0; });
+    team.pixels({0, width, height, pitch}, [=](int y, int x) { made(y, x) = 0; });
+    return made;
   }
 
   template <class T = float>
@@ -189,57 +233,83 @@ VQ_TEAM void once(auto team, auto work) {
   team.sync();
 }
 
+/// Calls visit(first) for each kWidth of `count` items, which a lane then works on side by side.
+VQ_TEAM void for_groups(auto team, int count, auto visit) {
+  team.sync();
+  for (int first = team.lane() * team.kWidth; first < count; first += team.lanes() * team.kWidth) {
+    visit(first);
+  }
+  team.sync();
+}
+
+/// The first number from `first` to `last` that passes the test, or else `last`.
+VQ_TEAM int first_where(auto team, int first, int last, auto test) {
+  for (; first < last; first += team.lanes()) {
+    const int own = first + team.lane();
+    if (const int found = -team.most(own < last && test(own) ? -own : -last); found < last) {
+      return found;
+    }
+  }
+  return last;
+}
+
 /// Sets each pixel to value(y, x), which may read a little past the row's end.
 template <class T>
 VQ_TEAM void fill(auto team, PlaneOf<T> to, auto value) {
   team.pixels(to.all(), [=](int y, int x) { to(y, x) = kept_if<T>(x < to.width, value(y, x)); });
 }
 
+VQ_TEAM int count_where(auto team, Rect rect, auto test) {
+  return team.sum(rect, [=](int y, int x) { return std::array{test(y, x) ? 1 : 0}; })[0];
+}
+
+VQ_STAGE bool has_holes(auto team, Plane image) {
+  return count_where(team, image.all(), [=](int y, int x) { return !is_finite(image(y, x)); }) > 0;
+}
+
 /// `pixels` are row by row. Those that are missing become NaN.
 VQ_STAGE Plane load_plane(auto team, Scratch& scratch, const float* pixels, int height, int width) {
   const Plane plane = scratch.plane(team, height, width);
-  for (int y = 0; y < height; ++y) {
-    team.each(width, [=](int x) {
-      const float pixel = pixels[Index{y} * width + x];
-      plane(y, x) = is_finite(pixel) ? pixel : NAN;
-    });
-  }
-  team.sync();
+  team.each_pixel(plane.all(), [=](int y, int x) {
+    const float pixel = pixels[Index{y} * width + x];
+    plane(y, x) = is_finite(pixel) ? pixel : NAN;
+  });
   return plane;
 }
 
-VQ_STAGE void transpose(auto team, Plane from, Plane to) {
-  team.sync();
-  for (int y = 0; y < to.height; ++y) {
-    team.each(to.width, [=](int x) { to(y, x) = from(x, y); });
-  }
-  team.sync();
+VQ_STAGE Plane transposed(auto team, Scratch& scratch, Plane image) {
+  const Plane result = scratch.plane(team, image.width, image.height);
+  team.transpose(image, result);
+  return result;
 }
 
 /// The greatest of value(y, x) over a plane's pixels, and 0.
-VQ_TEAM float highest(auto team, Scratch scratch, Rect rect, auto value) {
-  auto* columns = scratch.take<float>(rect.right);
-  for_each(team, rect.right, [=](int x) { columns[x] = 0; });
-  for (int y = rect.top; y < rect.bottom; ++y) {
-    team.each(rect.right, [=](int x) {
-      const float own = value(y, x);
-      columns[x] = own > columns[x] ? own : columns[x];
-    });
+VQ_TEAM float highest(auto team, Plane plane, auto value) {
+  constexpr int kWidth = decltype(team)::kWidth;
+  std::array<float, kWidth> running{};
+  team.sync();
+  for (Walk at((plane.width + kWidth - 1) / kWidth, team.lane(), team.lanes());
+       at.row < plane.height; at.advance()) {
+    VQ_VECTOR_LOOP for (int i = 0; i < kWidth; ++i) {
+      const int x = at.column * kWidth + i;
+      const float own = kept_if<float>(x < plane.width, value(at.row, x));
+      running[i] = own > running[i] ? own : running[i];
+    }
   }
   float most = 0;
-  for (int x = team.lane(); x < rect.right; x += team.kLanes) {
-    most = columns[x] > most ? columns[x] : most;
+  for (const float own : running) {
+    most = own > most ? own : most;
   }
   return team.most(most);
 }
 
-/// Adds up kTaps pixels, from `first` steps away from each, onto `to` if `add` is set.
-template <int kTaps>
+/// Adds up kTaps pixels, from `first` steps away from each, onto `to` if kAdd is set.
+template <int kTaps, bool kAdd = false>
 VQ_STAGE void filter_along(auto team, Plane from, int step, int first,
-                           std::array<float, kTaps> taps, bool add, Plane to) {
+                           std::array<float, kTaps> taps, Plane to) {
   fill(team, to, [=](int y, int x) {
     const float* line = &from(y, x) + Index{first} * step;
-    float sum = kept_if(add, to(y, x));
+    float sum = kAdd ? to(y, x) : 0;
     VQ_UNROLL for (int tap = 0; tap < kTaps; ++tap) { sum += taps[tap] * line[Index{tap} * step]; }
     return sum;
   });
@@ -250,8 +320,8 @@ template <int kTaps>
 VQ_TEAM Plane filtered(auto team, Scratch& scratch, Plane image, std::array<float, kTaps> taps) {
   const Plane result = scratch.like(team, image);
   const Plane down = Scratch(scratch).like(team, image);
-  filter_along<kTaps>(team, image, image.pitch, -kTaps / 2, taps, false, down);
-  filter_along<kTaps>(team, down, 1, -kTaps / 2, taps, false, result);
+  filter_along<kTaps>(team, image, image.pitch, -kTaps / 2, taps, down);
+  filter_along<kTaps>(team, down, 1, -kTaps / 2, taps, result);
   return result;
 }
 
@@ -272,6 +342,22 @@ struct InscribedCircle {
     const double dx = column - x;
     const double dy = row - y;
     return sqrt(dx * dx + dy * dy);
+  }
+
+  /// Four times the square of that, which is a whole number, and so is quick and exact.
+  [[nodiscard]] VQ_HOST_DEVICE int measure(int row, int column) const {
+    const int dx = 2 * column - static_cast<int>(2 * x);
+    const int dy = 2 * row - static_cast<int>(2 * y);
+    return dx * dx + dy * dy;
+  }
+
+  /// The least measure whose distance passes a test, which turns true near `guess` and stays so.
+  [[nodiscard]] VQ_HOST_DEVICE static int least_measure(double guess, auto test) {
+    int least = std::max(static_cast<int>(4 * guess * guess) - 2, 0);
+    while (!test(sqrt(least / 4.0))) {
+      ++least;
+    }
+    return least;
   }
 
   double x;

@@ -6,42 +6,75 @@
 
 namespace vqmorph::galaxy {
 
-/// Points of a plane, to be interpolated by the Catmull-Rom spline, which blurs less than a
-/// bilinear. Finding them and sampling them are separate loops, so that each vectorises.
-struct Samples {
-  int* corners;  ///< The offset of each one's 4x4 pixels.
-  float* down;
-  float* across;
+/// A point of a plane, to be interpolated by the Catmull-Rom spline, which blurs less than a
+/// bilinear.
+struct Sample {
+  int corner;  ///< The offset of its 4x4 pixels.
+  float down;
+  float across;
 
-  VQ_HOST_DEVICE void set(int i, Plane image, double y, double x) const {
+  template <class Real>
+  VQ_HOST_DEVICE static Sample at(Plane image, Real y, Real x) {
     // Truncation is the floor for all that lies near enough to the image to matter. The rest is
     // moved to where the margin gives it nothing but zeros.
     constexpr int kShift = Scratch::kMargin;
-    const auto split = [](double place, int length, float& fraction) {
-      const double near = bounded(place, -3.0, length + 1.0);
+    const auto split = [](Real place, int length, float& fraction) {
+      const auto near = bounded<Real>(place, -3, static_cast<Real>(length + 1));
       const int whole = static_cast<int>(near + kShift) - kShift;
-      fraction = static_cast<float>(near - whole);
+      fraction = static_cast<float>(near - static_cast<Real>(whole));
       return whole - 1;
     };
-    corners[i] = split(y, image.height, down[i]) * image.pitch + split(x, image.width, across[i]);
+    Sample sample{};
+    sample.corner =
+        split(y, image.height, sample.down) * image.pitch + split(x, image.width, sample.across);
+    return sample;
   }
 
-  [[nodiscard]] VQ_HOST_DEVICE float value(int i, Plane image) const {
+  /// From pixel(row, column) of its 4x4.
+  [[nodiscard]] VQ_HOST_DEVICE float value(auto pixel) const {
     const auto weights = [](float t) {
       return std::array{t * ((2 - t) * t - 1) / 2, (t * t * (3 * t - 5) + 2) / 2,
                         t * ((4 - 3 * t) * t + 1) / 2, t * t * (t - 1) / 2};
     };
-    const std::array rows = weights(down[i]);
-    const std::array columns = weights(across[i]);
+    const std::array rows = weights(down);
+    const std::array columns = weights(across);
     float sum = 0;
     VQ_UNROLL for (int row = 0; row < 4; ++row) {
       VQ_UNROLL for (int column = 0; column < 4; ++column) {
-        sum += rows[row] * columns[column] * image.data[corners[i] + row * image.pitch + column];
+        sum += rows[row] * columns[column] * pixel(row, column);
       }
     }
     return sum;
   }
 };
+
+/// Calls use(i, the value of sample(i)) for each i under kCount. Finding the samples, fetching
+/// their pixels four at a time and weighing those are separate loops, so that each vectorises.
+template <int kCount>
+VQ_TEAM void interpolate(Plane image, auto sample, auto use) {
+  std::array<int, kCount> corners;
+  std::array<float, kCount> downs;
+  std::array<float, kCount> acrosses;
+  VQ_VECTOR_LOOP for (int i = 0; i < kCount; ++i) {
+    const Sample own = sample(i);
+    corners[i] = own.corner;
+    downs[i] = own.down;
+    acrosses[i] = own.across;
+  }
+  std::array<std::array<float, std::size_t{4} * kCount>, 4> pixels;
+  for (int i = 0; i < kCount; ++i) {
+    VQ_UNROLL for (int row = 0; row < 4; ++row) {
+      const float* __restrict from = &image.data[corners[i] + row * image.pitch];
+      VQ_UNROLL for (int column = 0; column < 4; ++column) {
+        pixels[row][4 * i + column] = from[column];
+      }
+    }
+  }
+  VQ_VECTOR_LOOP for (int i = 0; i < kCount; ++i) {
+    use(i, Sample{0, downs[i], acrosses[i]}.value(
+               [&](int row, int column) { return pixels[row][4 * i + column]; }));
+  }
+}
 
 /// One band of a stamp.
 struct StampBand {
@@ -54,100 +87,125 @@ struct StampBand {
   }
 };
 
+/// A galaxy's major and minor axes on its image.
+template <class Real>
+struct Axes {
+  VQ_HOST_DEVICE explicit Axes(const AdaptiveMoments& moments)
+      : x(static_cast<Real>(moments.x)),
+        y(static_cast<Real>(moments.y)),
+        cosine(static_cast<Real>(cos(moments.angle))),
+        sine(static_cast<Real>(sin(moments.angle))) {}
+
+  [[nodiscard]] VQ_HOST_DEVICE Sample sample(Plane image, Real u, Real v) const {
+    return Sample::at(image, y + sine * u + cosine * v, x + cosine * u - sine * v);
+  }
+
+  Real x;
+  Real y;
+  Real cosine;
+  Real sine;
+};
+
 /// A stamp's pixel covers `along` x `across` of the image's. Where that is much more than one, it
 /// is the mean of several samples.
-VQ_STAGE void resample(auto team, Scratch scratch, Plane light, AdaptiveMoments moments,
-                       double along, double across, StampBand stamp) {
+VQ_STAGE void resample(auto team, Plane light, AdaptiveMoments moments, double along, double across,
+                       StampBand stamp) {
+  using Real = decltype(team)::Real;
+  constexpr int kWidth = decltype(team)::kWidth;
   const int side = stamp.side;
-  const double cosine = cos(moments.angle);
-  const double sine = sin(moments.angle);
+  const Axes<Real> axes(moments);
   const int fine = std::max(static_cast<int>(along + 0.75), 1);
-  const double middle = static_cast<double>(fine * side - 1) / 2;
-  const Samples samples{scratch.take<int>(side), scratch.take<float>(side),
-                        scratch.take<float>(side)};
-  auto* sums = scratch.take<float>(side);
-  team.sync();
-  for (int y = 0; y < side; ++y) {
-    team.each(side, [=](int x) { sums[x] = 0; });
+  const auto offset = [=](int sample, double size) {
+    const Real middle = static_cast<Real>(fine * side - 1) / 2;
+    return (static_cast<Real>(sample) - middle) * static_cast<Real>(size) / static_cast<Real>(fine);
+  };
+  const int pitch = (side + kWidth - 1) / kWidth * kWidth;
+  for_groups(team, side * pitch, [=](int first) {
+    const int y = first / pitch;
+    const int x = first % pitch;
+    std::array<float, kWidth> sums{};
     for (int part = 0; part < fine * fine; ++part) {
-      const int row = y * fine + part / fine;
-      const double v = (row - middle) * across / fine;
-      team.each(side, [=](int x) {
-        const double u = (x * fine + part % fine - middle) * along / fine;
-        samples.set(x, light, moments.y + sine * u + cosine * v, moments.x + cosine * u - sine * v);
-      });
-      team.each(side, [=](int x) {
-        sums[x] += samples.value(x, light) / static_cast<float>(fine * fine);
-      });
+      interpolate<kWidth>(
+          light,
+          [=, v = offset(y * fine + part / fine, across), column = part % fine](int i) {
+            return axes.sample(light, offset((x + i) * fine + column, along), v);
+          },
+          [&](int i, float value) { sums[i] += value / static_cast<float>(fine * fine); });
     }
-    team.each(side, [=](int x) { stamp(y, x) = sums[x]; });
-  }
+    for (int i = 0; i < kWidth && x + i < side; ++i) {
+      stamp(y, x + i) = sums[i];
+    }
+  });
 }
 
 /// Through a lens that magnifies the centre, so that a stamp holds both a bar and a partner. A
 /// point u half-sides from the stamp's centre shows one a u + b u^5 radii from the galaxy's.
 VQ_STAGE void resample_fisheye(auto team, Scratch scratch, Plane light, AdaptiveMoments moments,
                                StampBand stamp) {
-  constexpr double kLinear = 1.65;
-  constexpr double kQuintic = 1.95;
-  constexpr double kRimSquared = 1.1;
+  using Real = decltype(team)::Real;
+  constexpr int kWidth = decltype(team)::kAlone ? 2 * kOverrun : 1;
+  constexpr auto kLinear = static_cast<Real>(1.65);
+  constexpr auto kQuintic = static_cast<Real>(1.95);
+  constexpr auto kRimSquared = static_cast<Real>(1.1);
+  constexpr Real kHalf = 0.5;
   constexpr double kMinAxisRatio = 0.2;
   const int side = stamp.side;
-  const double half_side = static_cast<double>(side) / 2;
-  const double cosine = cos(moments.angle);
-  const double sine = sin(moments.angle);
-  const double squeeze = sqrt(fmax(moments.axis_ratio, kMinAxisRatio));
-  const auto place = [=](int pixel) { return (pixel + 0.5) / half_side - 1; };
+  const Real half_side = static_cast<Real>(side) / 2;
+  const Axes<Real> axes(moments);
+  const auto radius = static_cast<Real>(moments.radius);
+  const auto squeeze = static_cast<Real>(sqrt(fmax(moments.axis_ratio, kMinAxisRatio)));
+  const auto place = [=](int pixel) { return (static_cast<Real>(pixel) + kHalf) / half_side - 1; };
 
   // Where a pixel covers several of the image's, it is the mean of several samples. Sorted by
   // their number, the pixels fall into runs that can each be sampled in step.
-  const List pixels = collect_where(team, scratch, Plane{nullptr, side, side}, [=](int y, int x) {
-    const double squared = place(x) * place(x) + place(y) * place(y);
-    const double covered =
-        moments.radius * (kLinear + 3 * kQuintic * squared * squared) / half_side;
-    return kept_if(squared <= kRimSquared,
-                   static_cast<Key>(static_cast<int>(bounded(covered + 0.75, 1.0, 1e4))));
-  });
-  sort(team, scratch, pixels, 16);
+  constexpr int kRow = 1 << 16;
+  const List pixels =
+      sorted(team, scratch, collect(team, scratch, {0, 0, side, side}, kRow, [=](int y, int x) {
+               const Real squared = place(x) * place(x) + place(y) * place(y);
+               const Real covered =
+                   radius * (kLinear + 3 * kQuintic * squared * squared) / half_side;
+               const auto fine = static_cast<int>(bounded<Real>(covered + Real{0.75}, 1, 1e4));
+               return kept_if(squared <= kRimSquared, static_cast<Key>(fine));
+             }));
   for_each(team, side * side, [=](int i) { stamp(0, i) = 0; });
-  constexpr int kRun = 256;
-  const Samples samples{scratch.take<int>(kRun), scratch.take<float>(kRun),
-                        scratch.take<float>(kRun)};
-  auto* ps = scratch.take<double>(kRun);
-  auto* qs = scratch.take<double>(kRun);
-  auto* sums = scratch.take<float>(kRun);
-  const int pitch = whole_vectors(side + Scratch::kMargin);
-  for (int first = 0, count = 0; first < pixels.size; first += count) {
+  for (int first = team.lane(), count = 1; first < pixels.size; first += count * team.lanes()) {
     const int* run = pixels.pixels + first;
     const Key key = pixels.keys[first];
-    count = team.sum(Rect{0, first, 1, std::min(first + kRun, pixels.size)}, [=](int /*y*/, int i) {
-      return std::array{pixels.keys[i] == key ? 1 : 0};
-    })[0];
-    team.each(whole_vectors(count), [=](int i) {
-      const int pixel = i < count ? run[i] : 0;
-      ps[i] = place(pixel % pitch);
-      qs[i] = place(pixel / pitch);
-      sums[i] = 0;
-    });
-    const auto fine = static_cast<int>(key);
-    const auto offset = [=](int i) { return ((i + 0.5) / fine - 0.5) / half_side; };
-    for (int part = 0; part < fine * fine; ++part) {
-      team.each(whole_vectors(count), [=, dq = offset(part / fine),
-                                       dp = offset(part % fine)](int i) {
-        const double p = ps[i] + dp;
-        const double q = qs[i] + dq;
-        const double squared = p * p + q * q;
-        const double scale = moments.radius * (kLinear + kQuintic * squared * squared);
-        const double u = p * scale;
-        const double v = q * scale * squeeze;
-        samples.set(i, light, moments.y + sine * u + cosine * v, moments.x + cosine * u - sine * v);
-      });
-      team.each(whole_vectors(count), [=](int i) { sums[i] += samples.value(i, light); });
+    count = 1;
+    while (count < kWidth && first + count < pixels.size && pixels.keys[first + count] == key) {
+      ++count;
     }
-    team.each(count, [=](int i) {
-      stamp(run[i] / pitch, run[i] % pitch) = sums[i] / static_cast<float>(fine * fine);
-    });
+    std::array<Real, kWidth> ps;
+    std::array<Real, kWidth> qs;
+    VQ_VECTOR_LOOP for (int i = 0; i < kWidth; ++i) {
+      const int pixel = kept_if(i < count, run[i]);
+      ps[i] = place(pixel & (kRow - 1));
+      qs[i] = place(pixel >> 16);
+    }
+    const auto fine = static_cast<int>(key);
+    const auto offset = [=](int i) {
+      return ((static_cast<Real>(i) + kHalf) / static_cast<Real>(fine) - kHalf) / half_side;
+    };
+    std::array<float, kWidth> sums{};
+    for (int row = 0; row < fine; ++row) {
+      for (int column = 0; column < fine; ++column) {
+        interpolate<kWidth>(
+            light,
+            [&, dq = offset(row), dp = offset(column)](int i) {
+              const Real p = ps[i] + dp;
+              const Real q = qs[i] + dq;
+              const Real squared = p * p + q * q;
+              const Real scale = radius * (kLinear + kQuintic * squared * squared);
+              return axes.sample(light, p * scale, q * scale * squeeze);
+            },
+            [&](int i, float value) { sums[i] += value; });
+      }
+    }
+    for (int i = 0; i < count; ++i) {
+      stamp(run[i] >> 16, run[i] & (kRow - 1)) = sums[i] / static_cast<float>(fine * fine);
+    }
   }
+  team.sync();
 }
 
 }  // namespace vqmorph::galaxy

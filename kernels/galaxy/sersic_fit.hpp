@@ -76,8 +76,8 @@ VQ_STAGE NormalEquations linearise(auto team, const SersicFit& fit, const Terms&
   });
 }
 
-/// One damped step within the bounds. The solve is by LDLᵀ, written out because a GPU's lanes run
-/// it too.
+/// One damped step within the bounds. The solve is by LDLᵀ, written out because a GPU runs it
+/// too.
 VQ_HOST_DEVICE inline Terms step_from(const Terms& terms, const NormalEquations& sums,
                                       double damping, const Terms& low, const Terms& high) {
   std::array<Terms, kTerms> factor{};
@@ -111,13 +111,15 @@ VQ_HOST_DEVICE inline Terms step_from(const Terms& terms, const NormalEquations&
 VQ_TEAM Terms minimise(auto team, Scratch scratch, const SersicFit& fit, Terms terms,
                        const Terms& low, const Terms& high) {
   constexpr int kMaxRounds = 20;
+  auto* solved = scratch.take<Terms>(1);
   double cost = cost_of(team, scratch, fit, terms);
   double damping = 1e-3;
   for (int round = 0; round < kMaxRounds; ++round) {
     const NormalEquations sums = linearise(team, fit, terms);
     const double before = cost;
     while (!(cost < before) && damping < 1e4) {
-      const Terms trial = step_from(terms, sums, damping, low, high);
+      once(team, [&] { *solved = step_from(terms, sums, damping, low, high); });
+      const Terms trial = *solved;
       if (const double found = cost_of(team, scratch, fit, trial); found < cost) {
         cost = found;
         terms = trial;
@@ -140,20 +142,18 @@ VQ_STAGE void load_data(auto team, Scratch scratch, const SersicFit& fit, Plane 
   const auto part = [=](int start, int length) {
     return Range{std::max(start, 0), std::min(start + bin, length)};
   };
-  for_each(team, fit.data.height, [=](int y) {
+  team.each_pixel(fit.data.all(), [=](int y, int x) {
     const Range rows = part(corner.y + y * bin, light.height);
-    for (int x = 0; x < fit.data.width && rows.count() > 0; ++x) {
-      const Range columns = part(corner.x + x * bin, light.width);
-      float sum = 0;
-      for (Index row = rows.first; row < rows.last; ++row) {
-        for (Index column = columns.first; column < columns.last; ++column) {
-          sum += light.data[row * light.pitch + column];
-        }
+    const Range columns = part(corner.x + x * bin, light.width);
+    float sum = 0;
+    for (Index row = rows.first; row < rows.last; ++row) {
+      for (Index column = columns.first; column < columns.last; ++column) {
+        sum += light.data[row * light.pitch + column];
       }
-      fit.weights(y, x) = columns.count() > 0 ? 1 : 0;
-      fit.data(y, x) =
-          columns.count() > 0 ? sum / static_cast<float>(rows.count() * columns.count()) : 0;
     }
+    const bool inside = rows.count() > 0 && columns.count() > 0;
+    fit.weights(y, x) = inside ? 1 : 0;
+    fit.data(y, x) = inside ? sum / static_cast<float>(rows.count() * columns.count()) : 0;
   });
   const Plane smooth = smoothed(team, scratch, fit.data);
   fill(team, fit.weights, [=](int y, int x) {
@@ -185,11 +185,15 @@ VQ_STAGE double fit_sersic_index(auto team, Scratch scratch, Plane light,
   const auto plane = [&] {
     return scratch.plane(team, side, side, Seeing::margin_for(most_blur + 0.01));
   };
-  SersicFit fit{plane(), plane(), plane(), {}, {}, plane()};
-  for (int term = 0; term < kProfileTerms; ++term) {
-    fit.sharp[term] = plane();
-    fit.blurred[term] = plane();
-  }
+  const auto planes = [&] {
+    const Plane first = plane();
+    Plane last = first;
+    for (int term = 1; term < kProfileTerms; ++term) {
+      last = plane();
+    }
+    return ProfilePlanes{first, static_cast<int>((last.data - first.data) / (kProfileTerms - 1))};
+  };
+  const SersicFit fit{plane(), plane(), plane(), planes(), planes(), plane()};
   load_data(team, scratch, fit, light, corner, bin, static_cast<float>(start.noise / bin));
 
   const double x = (shape.x - corner.x + 0.5) / bin - 0.5;

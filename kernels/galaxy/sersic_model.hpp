@@ -24,7 +24,16 @@ using Terms = std::array<double, kTerms>;
 /// The derivatives by the terms up to kLogLevel, the last of which is the light itself.
 inline constexpr int kProfileTerms = kLogLevel + 1;
 using Derivatives = std::array<float, kProfileTerms>;
-using ProfilePlanes = std::array<Plane, kProfileTerms>;
+
+/// A plane for each of those, evenly spaced.
+struct ProfilePlanes {
+  Plane first;
+  int spacing = 0;
+
+  VQ_HOST_DEVICE Plane operator[](int term) const {
+    return {first.data + Index{term} * spacing, first.height, first.width, first.pitch};
+  }
+};
 
 class Profile {
  public:
@@ -172,8 +181,14 @@ class Seeing {
         for (int i = 0; i < kTaps; ++i) {
           taps[i] = taps_[first + i];
         }
-        filter_along<kTaps>(team, pass == 0 ? from : spare, pass == 0 ? from.pitch : 1,
-                            first - reach_, taps, first > 0, pass == 0 ? spare : to);
+        const Plane source = pass == 0 ? from : spare;
+        const Plane target = pass == 0 ? spare : to;
+        const int step = pass == 0 ? from.pitch : 1;
+        if (kTaps == kGroup && first > 0) {
+          filter_along<kTaps, kTaps == kGroup>(team, source, step, first - reach_, taps, target);
+        } else {
+          filter_along<kTaps>(team, source, step, -reach_, taps, target);
+        }
       }
     }
   }

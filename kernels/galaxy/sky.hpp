@@ -8,27 +8,41 @@ namespace vqmorph::galaxy {
 
 /// The median and deviation of a sorted list's values from `first` to `last`. It works in double
 /// precision: the variance of fluxes near 1e-20 underflows a float.
-VQ_STAGE Sky describe(auto team, const Key* sorted, int first, int last) {
+VQ_STAGE Sky describe(auto team, const Key* keys, int first, int last) {
   const int size = last - first;
   const double median =
-      (double{value_of(sorted[first + (size - 1) / 2])} + value_of(sorted[first + size / 2])) / 2;
+      (double{value_of(keys[first + (size - 1) / 2])} + value_of(keys[first + size / 2])) / 2;
   const auto [sum, squares] = team.sum(Rect{0, first, 1, last}, [=](int /*y*/, int i) {
-    const double offset = value_of(sorted[i]) - median;
+    const double offset = value_of(keys[i]) - median;
     return std::array{offset, offset * offset};
   });
   return {median, sqrt(fmax(0.0, squares / size - (sum / size) * (sum / size)))};
 }
 
 /// The first place from `first` to `last` whose value is not `below`.
-VQ_TEAM int partition_point(const Key* sorted, int first, int last, auto below) {
+VQ_TEAM int partition_point(const Key* keys, int first, int last, auto below) {
   while (first < last) {
-    if (const int middle = first + (last - first) / 2; below(value_of(sorted[middle]))) {
+    if (const int middle = first + (last - first) / 2; below(value_of(keys[middle]))) {
       first = middle + 1;
     } else {
       last = middle;
     }
   }
   return first;
+}
+
+/// The least rectangle that holds every valid pixel.
+VQ_STAGE Rect valid_bounds(auto team, Plane image) {
+  // One more than the furthest that a valid pixel goes in each direction.
+  const auto furthest = [&](auto place) {
+    return static_cast<int>(highest(team, image, [=](int y, int x) {
+      return kept_if(is_finite(image(y, x)), static_cast<float>(place(y, x)));
+    }));
+  };
+  return {image.height - furthest([=](int y, int /*x*/) { return image.height - y; }),
+          image.width - furthest([=](int /*y*/, int x) { return image.width - x; }),
+          furthest([](int y, int /*x*/) { return y + 1; }),
+          furthest([](int /*y*/, int x) { return x + 1; })};
 }
 
 /// The median and deviation of the outer eighth of the valid area, clipped at three sigma until
@@ -38,16 +52,7 @@ VQ_STAGE Sky border_sky(auto team, Scratch scratch, Plane image) {
   constexpr int kMaxRounds = 20;
   constexpr int kReach = 3;
   constexpr double kMedianOfUnitNoise = 1.652;
-  // One more than the furthest that a valid pixel goes in each direction.
-  const auto furthest = [&](auto place) {
-    return static_cast<int>(highest(team, scratch, image.all(), [=](int y, int x) {
-      return kept_if(is_finite(image(y, x)), static_cast<float>(place(y, x)));
-    }));
-  };
-  const Rect valid{image.height - furthest([=](int y, int /*x*/) { return image.height - y; }),
-                   image.width - furthest([=](int /*y*/, int x) { return image.width - x; }),
-                   furthest([](int y, int /*x*/) { return y + 1; }),
-                   furthest([](int /*y*/, int x) { return x + 1; })};
+  const Rect valid = has_holes(team, image) ? valid_bounds(team, image) : image.all();
   if (valid.bottom == 0) {
     return {};
   }
@@ -63,7 +68,7 @@ VQ_STAGE Sky border_sky(auto team, Scratch scratch, Plane image) {
   // Second differences, which a smooth galaxy hardly moves. They reach three pixels, past the
   // correlation that resampling leaves. The noise is 0 if most are 0, as in sparse counts.
   Scratch brief = scratch;
-  const List steps = collect_where(team, brief, image, [=](int y, int x) {
+  const List steps = collect(team, brief, image.all(), 0, [=](int y, int x) {
     const float step = fabsf(2 * image(y, x) - image(y, x - kReach) - image(y, x + kReach));
     return kept_if(all((x + y) % 4 == 0, x >= kReach, x + kReach < image.width),
                    if_on_border(y, x, step));
@@ -71,9 +76,10 @@ VQ_STAGE Sky border_sky(auto team, Scratch scratch, Plane image) {
   const double noise =
       steps.size == 0 ? 0 : value_at(team, steps, steps.size / 2) / kMedianOfUnitNoise;
 
-  const List border = collect_where(team, scratch, image,
-                                    [=](int y, int x) { return if_on_border(y, x, image(y, x)); });
-  sort(team, scratch, border);
+  const List border =
+      sorted(team, scratch, collect(team, scratch, image.all(), 0, [=](int y, int x) {
+               return if_on_border(y, x, image(y, x));
+             }));
   int first = 0;
   int last = border.size;
   Sky sky = describe(team, border.keys, first, last);
@@ -100,9 +106,16 @@ VQ_STAGE Sky border_sky(auto team, Scratch scratch, Plane image) {
 VQ_STAGE float ring_quantile(auto team, Scratch scratch, Plane image, double inner, double outer,
                              double share, auto value) {
   const InscribedCircle field(image.height, image.width);
-  const List ring = collect_where(team, scratch, image, [=](int y, int x) {
-    const double distance = field.distance(y, x) / field.radius;
-    return kept_if(all(distance > inner, distance < outer, is_finite(image(y, x))),
+  if (field.radius == 0) {
+    return NAN;
+  }
+  const int least = InscribedCircle::least_measure(
+      inner * field.radius, [=](double distance) { return distance / field.radius > inner; });
+  const int beyond = InscribedCircle::least_measure(
+      outer * field.radius, [=](double distance) { return !(distance / field.radius < outer); });
+  const List ring = collect(team, scratch, image.all(), 0, [=](int y, int x) {
+    const int measure = field.measure(y, x);
+    return kept_if(all(measure >= least, measure < beyond, is_finite(image(y, x))),
                    key_of(value(y, x)));
   });
   return ring.size == 0 ? NAN : value_at(team, ring, static_cast<int>(share * ring.size));
@@ -118,21 +131,26 @@ VQ_STAGE double rim_level(auto team, Scratch scratch, Plane image) {
 /// The image less its sky, with no missing pixels, and zero outside its field.
 VQ_STAGE Plane subtract_sky(auto team, Scratch& scratch, Plane image, double sky) {
   const InscribedCircle field(image.height, image.width);
-  const auto light_of = [=](int y, int x, double pixel) {
-    return static_cast<float>(bounded(field.radius - field.distance(y, x), 0.0, 1.0) *
-                              (pixel - sky));
-  };
+  using Real = decltype(team)::Real;
+  const auto diameter = static_cast<int>(2 * field.radius);
+  const int inner = std::max(diameter - 2, 0) * std::max(diameter - 2, 0);
   const Plane light = scratch.like(team, image);
-  fill(team, light, [=](int y, int x) { return light_of(y, x, image(y, x)); });
-  if (team.sum(image.all(),
-               [=](int y, int x) { return std::array{is_finite(image(y, x)) ? 0 : 1}; })[0] > 0) {
-    for_each(team, image.height, [=](int y) {
-      for (int x = 0; x < image.width; ++x) {
-        light(y, x) = is_finite(image(y, x)) ? light(y, x)
-                                             : light_of(y, x, mean_of_neighbours(image, y, x, sky));
-      }
-    });
-  }
+  // The field fades out over its last pixel. Those pixels, and the missing ones, are few.
+  Scratch brief = scratch;
+  const List few = collect(team, brief, image.all(), image.pitch, [=](int y, int x) {
+    const int measure = field.measure(y, x);
+    const bool inside = measure < diameter * diameter;
+    light(y, x) = kept_if(inside, static_cast<float>(image(y, x) - static_cast<Real>(sky)));
+    return kept_if(all(inside, !all(measure < inner, is_finite(image(y, x)))), 1U);
+  });
+  for_each(team, few.size, [=](int i) {
+    const int y = few.pixels[i] / image.pitch;
+    const int x = few.pixels[i] % image.pitch;
+    const double pixel =
+        is_finite(image(y, x)) ? image(y, x) : mean_of_neighbours(image, y, x, sky);
+    light(y, x) = static_cast<float>(bounded(field.radius - field.distance(y, x), 0.0, 1.0) *
+                                     (pixel - sky));
+  });
   return light;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/galaxy/deblend.hpp"
+#include "kernels/galaxy/elementary.hpp"
 #include "kernels/galaxy/moments.hpp"
 #include "kernels/galaxy/resample.hpp"
 #include "kernels/galaxy/sky.hpp"
@@ -14,32 +15,37 @@ inline constexpr Index kStandardisePlanes = 20;
 
 VQ_HOST_DEVICE inline Index scratch_bytes(const Standardise& op) {
   return kStandardisePlanes * plane_bytes_for(op) + 6 * Scratch::plane_bytes(op.side, op.side) +
-         64 * op.longest + (1 << 15);
+         kSortBytes + (1 << 15);
 }
 
-/// Damps the finest noise, which tells more of how an image was resampled than of its galaxy, and
-/// divides by the softening.
-VQ_STAGE Plane damped(auto team, Scratch& scratch, Plane light, double softening) {
-  const Plane result = filtered<3>(team, scratch, light, {0.17F, 0.66F, 0.17F});
-  fill(team, result, [=](int y, int x) { return static_cast<float>(result(y, x) / softening); });
-  return result;
+/// Damps the finest noise, which tells more of how an image was resampled than of its galaxy.
+VQ_TEAM Plane damped(auto team, Scratch& scratch, Plane light) {
+  return filtered<3>(team, scratch, light, {0.17F, 0.66F, 0.17F});
 }
 
-/// The asinh of each pixel over `top`. Where a pixel is the same as in `known`, whose result was
-/// `stretched`, it is not worked out again.
-VQ_STAGE Plane stretch(auto team, Scratch& scratch, Plane light, float top, Plane known,
-                       Plane stretched) {
+/// The asinh of each pixel over the softening, over `top`. Where a bright pixel is the same as in
+/// `known`, whose result was `stretched`, it is not worked out again.
+VQ_STAGE Plane stretch(auto team, Scratch& kept, Plane light, double softening, float top,
+                       Plane known, Plane stretched) {
   constexpr float kBrightest = 1.5;  // In the galaxy's peaks.
-  const Plane result = scratch.like(team, light);
-  for (int y = 0; y < light.height; ++y) {
-    team.each(light.width, [=](int x) {
-      const float pixel = light(y, x);
-      result(y, x) = known.data != nullptr && pixel == known(y, x)
-                         ? stretched(y, x)
-                         : bounded(asinhf(pixel) / top, -kBrightest, kBrightest);
-    });
-  }
-  team.sync();
+  const auto softened = [by = static_cast<decltype(team)::Real>(softening)](float pixel) {
+    return static_cast<float>(pixel / by);
+  };
+  const auto scaled = [=](float asinh) { return bounded(asinh / top, -kBrightest, kBrightest); };
+  const Plane result = kept.like(team, light);
+  Scratch scratch = kept;
+  const List bright = collect(
+      team, scratch, light.all(), light.pitch, [=, limit = team.series_limit()](int y, int x) {
+        const float pixel = softened(light(y, x));
+        result(y, x) = kept_if(x < light.width, scaled(small_asinh(pixel)));
+        return kept_if(!(fabsf(pixel) < limit), 1U);
+      });
+  for_each(team, bright.size, [=](int i) {
+    const int pixel = bright.pixels[i];
+    result.data[pixel] = known.data != nullptr && light.data[pixel] == known.data[pixel]
+                             ? stretched.data[pixel]
+                             : scaled(asinhf(softened(light.data[pixel])));
+  });
   return result;
 }
 
@@ -47,13 +53,15 @@ VQ_STAGE Plane stretch(auto team, Scratch& scratch, Plane light, float top, Plan
 VQ_STAGE bool outshone(auto team, Plane smooth, Pixel nucleus, double reach) {
   constexpr int kApart = 4;
   const float own = smooth(nucleus.y, nucleus.x);
-  return team.sum(smooth.all(), [=](int y, int x) {
-    const double dx = x - nucleus.x;
-    const double dy = y - nucleus.y;
-    const double squared = dx * dx + dy * dy;
-    return std::array{
-        all(smooth(y, x) > own, squared > kApart * kApart, squared < reach * reach) ? 1 : 0};
-  })[0] > 0;
+  const auto beyond = static_cast<int>(fmin(ceil(reach * reach), 1e9));
+  const auto half = static_cast<int>(reach) + 1;
+  const Rect near{std::max(nucleus.y - half, 0), std::max(nucleus.x - half, 0),
+                  std::min(nucleus.y + half, smooth.height),
+                  std::min(nucleus.x + half, smooth.width)};
+  return count_where(team, near, [=](int y, int x) {
+           const int squared = (x - nucleus.x) * (x - nucleus.x) + (y - nucleus.y) * (y - nucleus.y);
+           return all(smooth(y, x) > own, squared > kApart * kApart, squared < beyond);
+         }) > 0;
 }
 
 /// The galaxy `number` of the batch.
@@ -68,7 +76,7 @@ VQ_STAGE Findings standardise(auto team, Scratch scratch, const Standardise& op,
   const BatchedImage given = op.images.data[number];
   const StampStyle style = op.style;
   const auto load = [&](Scratch& into, Index band) {
-    return load_plane(team, into, op.pixels.data + given.offset + band * given.height * given.width,
+    return load_plane(team, into, given.pixels + band * given.height * given.width,
                       given.height, given.width);
   };
   const auto sky_of = [&](Scratch spare, Plane band) {
@@ -82,7 +90,7 @@ VQ_STAGE Findings standardise(auto team, Scratch scratch, const Standardise& op,
   const Sky sky{level, blurred_noise(team, scratch, image, smooth)};
   const Nucleus nucleus = find_nucleus(smooth);
   // With nothing at the centre there is only the sky to show, on the scale of what else there is.
-  const float most = highest(team, scratch, smooth.all(), [=](int y, int x) {
+  const float most = highest(team, smooth, [=](int y, int x) {
     return is_finite(smooth(y, x)) ? smooth(y, x) : INFINITY;
   });
   const double peak = smooth(nucleus.y, nucleus.x) > 0 ? smooth(nucleus.y, nucleus.x) : most;
@@ -93,15 +101,14 @@ VQ_STAGE Findings standardise(auto team, Scratch scratch, const Standardise& op,
   const double softening =
       style.stretch ? fmax(kSofteningInNoise * sky.sigma, kSofteningInPeaks * peak) : 100 * peak;
   const auto top = static_cast<float>(asinh(peak / softening));
-  const auto softened = [&](Scratch& into, Plane band, bool deblend) {
+  const auto cleaned = [&](Scratch& into, Plane band, bool deblend) {
     return damped(team, into,
                   deblend ? without_neighbours(team, into, band, smooth, nucleus,
                                                fmax(sky.sigma, 1e-3 * peak), kNeighbourRatio)
-                          : band,
-                  softening);
+                          : band);
   };
-  const Plane alone = softened(scratch, light, style.deblend);
-  const Plane stretched = stretch(team, scratch, alone, top, {}, {});
+  const Plane alone = cleaned(scratch, light, style.deblend);
+  const Plane stretched = stretch(team, scratch, alone, softening, top, {}, {});
   const InscribedCircle field(image.height, image.width);
   const AdaptiveMoments moments = fit_adaptive_moments(
       team, scratch, stretched, nucleus.off_centre ? nucleus.x : field.x,
@@ -112,17 +119,17 @@ VQ_STAGE Findings standardise(auto team, Scratch scratch, const Standardise& op,
     if (band > 0 || style.fisheye) {
       const Plane other = band == 0 ? image : load(own, band);
       const Plane plain = band == 0 ? light : subtract_sky(team, own, other, sky_of(own, other));
-      shown = stretch(team, own, softened(own, plain, style.deblend && !style.fisheye), top, alone,
+      shown = stretch(team, own, cleaned(own, plain, style.deblend && !style.fisheye), softening, top, alone,
                       stretched);
     }
-    const StampBand stamp{op.stamps.data + number * op.side * op.side * op.bands + band,
+    const StampBand stamp{op.stamps.data + Index{given.slot} * op.side * op.side * op.bands + band,
                           static_cast<int>(op.side), static_cast<int>(op.bands)};
     if (style.fisheye) {
       resample_fisheye(team, own, shown, moments, stamp);
     } else {
       const double along = 2 * (style.resize ? kExtent * moments.radius : field.radius) /
                            static_cast<double>(op.side);
-      resample(team, own, shown, moments, along,
+      resample(team, shown, moments, along,
                along * (style.round ? fmax(moments.axis_ratio, kMinAxisRatio) : 1), stamp);
     }
   }

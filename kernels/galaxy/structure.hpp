@@ -9,12 +9,11 @@
 namespace vqmorph::galaxy {
 
 /// No stage holds more of the image's planes than this at once. A list counts as two.
-inline constexpr Index kMeasurePlanes = 15;
+inline constexpr Index kMeasurePlanes = 16;
 
-VQ_HOST_DEVICE inline Index scratch_bytes(const Measure& op, Index lanes) {
+VQ_HOST_DEVICE inline Index scratch_bytes(const Measure& op) {
   const Index bins = 8 * (op.longest + op.widest) + 32;
-  return kMeasurePlanes * plane_bytes_for(op) + 16 * (lanes + 3) * bins + 8 * lanes * op.longest +
-         (1 << 15) +
+  return kMeasurePlanes * plane_bytes_for(op) + 64 * bins + kSortBytes + (1 << 15) +
          kFitPlanes * Scratch::plane_bytes(kMaxFitSide + 1, kMaxFitSide + 1,
                                            Seeing::margin_for(Seeing::kMaxVariance));
 }
@@ -38,15 +37,16 @@ struct Isolated {
 
 /// The stamps' sky is of no use here. It is set low on purpose, which would add to the flux and to
 /// every radius.
-VQ_STAGE Isolated isolate(auto team, Scratch& kept, const float* pixels, BatchedImage given) {
+VQ_STAGE Isolated isolate(auto team, Scratch& kept, BatchedImage given) {
   // A peak is another object only if it is this many times as bright as the saddle that joins it to
   // the galaxy. The stamps' own test is far looser, and would take out the knots that make a galaxy
   // clumpy.
   constexpr double kNeighbourRatio = 2.5;
-  const Plane light = load_plane(team, kept, pixels + given.offset, given.height, given.width);
+  const Plane light = load_plane(team, kept, given.pixels, given.height, given.width);
   Scratch scratch = kept;
   const Sky sky = given.border_sky.sigma >= 0 ? given.border_sky : border_sky(team, scratch, light);
-  const double level = given.sky_removed ? 0 : sky.level;
+  using Real = decltype(team)::Real;
+  const auto level = static_cast<Real>(given.sky_removed ? 0 : sky.level);
   fill(team, light, [=](int y, int x) {
     return kept_if(is_finite(light(y, x)), static_cast<float>(light(y, x) - level));
   });
@@ -57,7 +57,7 @@ VQ_STAGE Isolated isolate(auto team, Scratch& kept, const float* pixels, Batched
   if (peak > 0) {
     const Plane alone =
         without_neighbours(team, scratch, light, crowded, nucleus, noise * peak, kNeighbourRatio);
-    fill(team, light, [=](int y, int x) { return static_cast<float>(alone(y, x) / peak); });
+    fill(team, light, [=, by = static_cast<float>(peak)](int y, int x) { return alone(y, x) / by; });
   }
   return {light, nucleus, peak, noise};
 }
@@ -66,7 +66,7 @@ VQ_STAGE Isolated isolate(auto team, Scratch& kept, const float* pixels, Batched
 /// infinite or NaN.
 VQ_STAGE Structure measure(auto team, Scratch scratch, const Measure& op, Index number) {
   const BatchedImage given = op.images.data[number];
-  const Isolated galaxy = isolate(team, scratch, op.pixels.data, given);
+  const Isolated galaxy = isolate(team, scratch, given);
   const Plane light = galaxy.light;
   const Pixel nucleus = galaxy.nucleus;
   Structure s;
@@ -79,28 +79,32 @@ VQ_STAGE Structure measure(auto team, Scratch scratch, const Measure& op, Index 
       team, light, connected_component(team, own, smooth, nucleus, fmax(1.5 * galaxy.noise, 2e-3)),
       nucleus);
   const Ellipse at_nucleus(nucleus.x, nucleus.y);
-  const double first_radius = curve_of_growth(team, own, light, at_nucleus).petrosian_radius();
+  constexpr double kUsualRadius = 20;
+  constexpr double kRing = 1.05;  // The outer edge of the ring that has a radius's brightness.
+  const double first_radius =
+      find_petrosian(team, own, light, at_nucleus, kUsualRadius, kRing).radius;
   const Ellipse circle = centre_of_symmetry(team, own, smooth, at_nucleus, outer, first_radius);
   const Ellipse ellipse(circle.x, circle.y, outer.axis_ratio, outer.angle);
   s.axis_ratio = outer.axis_ratio;
   s.position_angle = outer.angle * 180 / std::numbers::pi;
 
   own = scratch;
-  const CurveOfGrowth round = curve_of_growth(team, own, light, circle);
-  const double circular = round.petrosian_radius();
-  const double total = round.flux(1.5 * circular);
-  s.concentration = 5 * log10(round.radius_of(0.8 * total) / round.radius_of(0.2 * total));
+  const auto [round, circular] = find_petrosian(team, own, light, circle, first_radius, kAperture);
+  const double total = round.flux(kAperture * circular);
+  s.concentration =
+      5 * log10(round.radius_of(team, 0.8 * total) / round.radius_of(team, 0.2 * total));
   s.asymmetry = asymmetry(team, own, light, circle, circular);
   s.smoothness = smoothness(team, own, light, circle, circular);
 
-  const CurveOfGrowth growth = curve_of_growth(team, own, light, ellipse);
-  const double petrosian = s.petrosian_radius = growth.petrosian_radius();
+  const auto [growth, petrosian] =
+      find_petrosian(team, own, light, ellipse, circular / sqrt(ellipse.axis_ratio), 2);
+  s.petrosian_radius = petrosian;
   const double flux = growth.flux(2 * petrosian);
-  const double half_light = s.half_light_radius = growth.radius_of(flux / 2);
+  const double half_light = s.half_light_radius = growth.radius_of(team, flux / 2);
   s.flux = flux * galaxy.peak;
   const Plane blurred = boxcar(team, own, light, 0.4 * petrosian, 3);
-  const double edge = curve_of_growth(team, own, blurred, ellipse).brightness(petrosian);
-  const Plane inside = connected_component(team, own, blurred, nucleus, edge);
+  const double edge = curve_of_growth(team, own, blurred, ellipse, kRing * petrosian + 2).brightness(petrosian);
+  const Segment inside = connected_component(team, own, blurred, nucleus, edge);
   const Inequality shares = inequality(team, own, light, inside, nucleus);
   s.gini = shares.gini;
   s.m20 = shares.m20;

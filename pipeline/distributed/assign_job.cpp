@@ -71,13 +71,18 @@ void assign_to_file(const io::Path& classes, const io::Path& run, int threads,
     saved->require_same_model(reader->read({0, 1}), codes, observer);
 
     const Index size = std::clamp<Index>(ceil_div(reader->rows(), 32), 1024, 16384);
-    const auto make = [=](Index shard, const io::Path& path) {
+    const auto write = [=](Index shard, const io::Path& path) {
       const io::CodesFile part =
           reader->read({shard * size, (shard + 1) * size}, io::CodesReader::Wanted::kUnrotated);
       io::FitsFile file = io::FitsFile::create(path);
       io::write_table(file, "CLUSTERS", saved->assign(part));
       file.close();
       return std::vector<io::Skipped>();
+    };
+    const auto make = [=](std::span<const Index> shards, const ShardedJob::Save& save) {
+      for (const Index shard : shards) {
+        save([&](const io::Path& path) { return write(shard, path); });
+      }
     };
     const auto refuse = [&](const std::string& id) {
       fail("{}: the id {} occurs twice", codes.string(), id);

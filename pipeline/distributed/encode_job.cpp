@@ -12,14 +12,13 @@ namespace {
 struct Encoding {
   const Model* model;
   const ImageSource* images;
-  Backend* backend;
+  Engine* engine;
   EncodeOptions options;
   /// Called only if there turns out to be a shard to make.
   std::function<void()> start = [] {};
-  std::optional<CodesBuilder> builder{};
 
   [[nodiscard]] std::vector<std::uint64_t> keys(const std::vector<io::StampShard>& shards) const {
-    const io::Provenance provenance = provenance_of_codes(*backend, *model, *images, options);
+    const io::Provenance provenance = provenance_of_codes(engine->encoder.backend(), *model, *images, options);
     std::uint64_t common = provenance.seed;
     for (const std::string& part : {io::creator(), model->checksum(), provenance.options}) {
       common = hash_combine(common, part);
@@ -47,22 +46,21 @@ struct Encoding {
     return all;
   }
 
-  std::vector<io::Skipped> make(io::StampShard shard, const io::Path& path) {
-    if (!builder) {
-      start();
-      builder.emplace(*backend, *model, *images, options);
-    }
-    Codes codes = builder->build(shard);
-    codes.sources = {};  // They may be many, and only the whole file needs them.
-    if (codes.ids.empty()) {
-      io::write_file(path, "");
-    } else {
-      io::write_codes(path, codes, ".");
-    }
-    return codes.skipped;
+  void make(std::vector<io::StampShard> shards, const ShardedJob::Save& save) const {
+    start();
+    CodesBuilder(*engine, *model, *images, options).build(std::move(shards), [&](const Codes& codes) {
+      save([&](const io::Path& path) {
+        if (codes.ids.empty()) {
+          io::write_file(path, "");
+        } else {
+          io::write_codes(path, codes, ".");
+        }
+        return codes.skipped;
+      });
+    });
   }
 
-  ShardedJob::Plan plan(const io::Path& output, const io::Path& skipped) {
+  ShardedJob::Plan plan(const io::Path& output, const io::Path& skipped) const {
     const std::vector<io::StampShard> shards = images->divide();
     const auto join = [=, this](const std::vector<io::Path>& parts, io::IdKind ids,
                                 const io::Path& path) {
@@ -82,10 +80,15 @@ struct Encoding {
       }
       writer.close(images->sources(), std::filesystem::absolute(output).parent_path());
     };
+    const auto make_some = [=, this](std::span<const Index> numbers, const ShardedJob::Save& save) {
+      std::vector<io::StampShard> own(numbers.size());
+      std::ranges::transform(numbers, own.begin(), [&](Index number) { return shards[number]; });
+      make(std::move(own), save);
+    };
     return {"encoding",
             images->all_files(),
             keys(shards),
-            [=, this](Index shard, const io::Path& path) { return make(shards[shard], path); },
+            make_some,
             join,
             [this](const std::string& id) { images->refuse_duplicate(id); },
             skipped};
@@ -98,8 +101,8 @@ JobResult encode_into_folder(const Model& model, const ImageSource& images,
                              const DeviceChoice& device, Measuring measuring,
                              const io::Path& folder, const Observer& observer) {
   const io::Path output = folder / "codes.fits";
-  Encoding encoding{
-      &model, &images, device.backend.get(), {.measuring = measuring, .rotated = true}};
+  Engine engine(*device.backend, model.recipe(), model.weights());
+  const Encoding encoding{&model, &images, &engine, {.measuring = measuring, .rotated = true}};
   Ranks alone;
   return ShardedJob({output, true}, alone, 0, observer)
       .run([&] { return encoding.plan(output, folder / "skipped.csv"); })
@@ -110,15 +113,15 @@ void encode_to_file(const Model& model, io::Sources sources, const EncodeOptions
                     const io::Destination& to, Ranks& ranks, const Observer& observer) {
   const io::Path skipped = io::skipped_table_of(to.path);
   std::optional<ImageSource> images;
-  DeviceChoice device;
-  Encoding encoding{&model, nullptr, nullptr, options, [&] { announce(device, observer); }};
+  std::shared_ptr<Engine> engine;
+  Encoding encoding{&model, nullptr, nullptr, options, [&] { announce(engine->device, observer); }};
   const auto result = ShardedJob(to, ranks, options.compute.threads, observer).run([&] {
-    device = model.choose_device(options.compute.device, ranks.local_rank);
+    engine = model.open_engine(options.compute.device, ranks.local_rank);
     sources.options = model.reading_for(sources.options, observer);
     sources.model = model.path();
     encoding.images = &images.emplace(std::move(sources));
     std::ranges::for_each(encoding.images->notes(), observer.on_note);
-    encoding.backend = device.backend.get();
+    encoding.engine = engine.get();
     ShardedJob::Plan plan = encoding.plan(to.path, skipped);
     plan.inputs.push_back(model.path());
     return plan;

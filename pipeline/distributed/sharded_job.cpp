@@ -105,8 +105,9 @@ void ShardedJob::make_shards(const Plan& plan) const {
       folder_ / fmt::format("{}{:08x}.tmp", kPrefix, std::random_device()());
   Progress progress{plan.task + " shard", 0, std::ssize(own)};
   observer_.report(progress);
-  for (const Index shard : own) {
-    const std::vector<io::Skipped> skipped = plan.make(shard, unfinished);
+  const auto save = [&](const Write& write) {
+    const Index shard = own.at(progress.done);
+    const std::vector<io::Skipped> skipped = write(unfinished);
     const io::Path table = io::skipped_table_of(file_of(plan.keys[shard]));
     fs::remove(table);
     if (!skipped.empty()) {
@@ -117,6 +118,9 @@ void ShardedJob::make_shards(const Plan& plan) const {
     fs::rename(unfinished, file_of(plan.keys[shard]));
     ++progress.done;
     observer_.report(progress);
+  };
+  if (!own.empty()) {
+    plan.make(own, save);
   }
 }
 

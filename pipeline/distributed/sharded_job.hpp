@@ -23,14 +23,18 @@ struct JobResult {
 /// until the last is done, so a job that was stopped takes up where it left off.
 class ShardedJob {
  public:
+  /// Writes a shard: a FITS table with ids, or an empty file if it has no rows. Gives the galaxies
+  /// that it left out.
+  using Write = std::function<std::vector<io::Skipped>(const io::Path& file)>;
+  using Save = std::function<void(const Write&)>;
+
   struct Plan {
     std::string task;
     std::vector<io::Path> inputs;
     /// For each shard, a hash of all that its rows depend on. It names the shard's file.
     std::vector<std::uint64_t> keys;
-    /// Writes a shard: a FITS table with ids, or an empty file if it has no rows. Gives the
-    /// galaxies that it left out.
-    std::function<std::vector<io::Skipped>(Index shard, const io::Path& file)> make;
+    /// Makes these shards, and calls `save` for each in turn.
+    std::function<void(std::span<const Index> shards, const Save& save)> make;
     /// Writes the output from the shards that have rows.
     std::function<void(const std::vector<io::Path>& shards, io::IdKind ids, const io::Path& file)>
         join;

@@ -39,6 +39,24 @@ nb::dict as_columns(io::Table table);
 io::Table table_from(const nb::dict& columns);
 CodeMatrix codes_from(const Given<Code, nb::ndim<2>>& array);
 
+/// Lets other threads run for as long as it lives. Use it in place of nb::gil_scoped_release: a
+/// thread that asks for the GIL back from an interpreter that has ended is killed in mid-call, which
+/// aborts the process.
+class WithoutGil {
+ public:
+  /// Raises SystemExit once another thread has called `end_calls`.
+  WithoutGil();
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil();
+
+ private:
+  PyThreadState* state_;
+};
+
+/// At exit, cancels other threads' calls with SystemExit, and waits for them.
+void end_calls();
+
 /// Runs `work` without the GIL. `listener` has the methods progress and note. An exception that
 /// either raises, or that a signal does, cancels the work and is raised from here.
 void run_observed(nb::handle listener, const std::function<void(const Observer&)>& work);

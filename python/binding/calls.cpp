@@ -1,7 +1,44 @@
-// Long calls: their progress, their notes, and Ctrl-C.
+// Long calls: their progress, their notes, Ctrl-C, and the interpreter's exit.
+#include <pthread.h>
+
+#include <thread>
+
 #include "python/binding/binding.hpp"
 
 namespace vqmorph::python {
+namespace {
+
+/// The GIL guards these.
+int calls_in_progress = 0;
+std::optional<std::thread::id> exiting_thread;
+
+/// The calls of a forked child's other threads will never end.
+const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { calls_in_progress = 0; });
+
+/// SystemExit ends a thread in silence.
+void stop_if_exiting() {
+  if (exiting_thread && exiting_thread != std::this_thread::get_id()) {
+    PyErr_SetNone(PyExc_SystemExit);
+    throw nb::python_error();
+  }
+}
+
+}  // namespace
+
+WithoutGil::WithoutGil() : state_((stop_if_exiting(), ++calls_in_progress, PyEval_SaveThread())) {}
+
+WithoutGil::~WithoutGil() {
+  PyEval_RestoreThread(state_);
+  --calls_in_progress;
+}
+
+void end_calls() {
+  exiting_thread = std::this_thread::get_id();
+  while (calls_in_progress > 0) {
+    const nb::gil_scoped_release no_gil;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
 
 void run_observed(nb::handle listener, const std::function<void(const Observer&)>& work) {
   std::optional<nb::python_error> raised;
@@ -28,6 +65,7 @@ void run_observed(nb::handle listener, const std::function<void(const Observer&)
       .cancelled =
           [&] {
             in_python([] {
+              stop_if_exiting();
               if (PyErr_CheckSignals() != 0) {
                 throw nb::python_error();
               }
@@ -35,7 +73,7 @@ void run_observed(nb::handle listener, const std::function<void(const Observer&)
             return raised.has_value();
           }};
   try {
-    const nb::gil_scoped_release no_gil;
+    const WithoutGil no_gil;
     work(observer);
   } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): what asked for it follows.
   }

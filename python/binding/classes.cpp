@@ -82,7 +82,7 @@ void bind_classes(nb::module_& module) {
            [](const Classes& classes, nb::handle listener) {
              const Codes& codes = classes.fitted().codes;
              auto [x, y] = observed(listener, [&](const Observer& /*observer*/) {
-               return Atlas::fit(codes).lay_out(codes, lay_out_by_tsne);
+               return classes.laid_out(lay_out_by_tsne);
              });
              return as_columns(
                  {io::id_column(codes.ids), {"tsne_x", std::move(x)}, {"tsne_y", std::move(y)}});

@@ -47,7 +47,7 @@ nb::tuple search(const HammingIndex& index, const Given<Code, nb::ndim<2>>& arra
   std::vector<std::int32_t> mismatches;
   std::vector<Index> rows;
   {
-    const nb::gil_scoped_release no_gil;
+    const WithoutGil no_gil;
     const ScopedThreads scoped(threads);
     for (const auto& matches : index.nearest(queries, count)) {
       for (const HammingIndex::Match& match : matches) {
@@ -108,7 +108,7 @@ void bind_exploring(nb::module_& module) {
       .def("url", [](const RunningExplorer& running) { return running.url; })
       .def(
           "stop", [](RunningExplorer& running) { running.server.reset(); },
-          nb::call_guard<nb::gil_scoped_release>());
+          nb::call_guard<WithoutGil>());
   module.def("label", label);
 }
 

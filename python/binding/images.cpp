@@ -75,7 +75,7 @@ void bind_images(nb::module_& module) {
              const std::string& options) {
             return ImageSource({std::move(inputs), options_from(options), catalogue.value_or("")});
           },
-          "inputs"_a, "catalogue"_a.none(), "options"_a, nb::call_guard<nb::gil_scoped_release>())
+          "inputs"_a, "catalogue"_a.none(), "options"_a, nb::call_guard<WithoutGil>())
       .def_static("from_arrays", from_arrays, nb::keep_alive<0, 1>())
       .def("thumbnails", thumbnails)
       .def("measure",

@@ -103,7 +103,7 @@ void bind_model(nb::module_& module) {
       .def_static("make", make_recipe, "name"_a.none(), "images"_a, "settings"_a, "without"_a,
                   "precision"_a, "seed"_a);
   nb::class_<Codes>(module, "Codes")
-      .def_static("load", Codes::load, nb::call_guard<nb::gil_scoped_release>())
+      .def_static("load", Codes::load, nb::call_guard<WithoutGil>())
       .def_static("make", make_codes, "ids"_a, "code"_a, "rotated"_a.none(), "columns"_a,
                   "codebook"_a, "provenance"_a)
       .def("columns", columns_of)

@@ -50,17 +50,19 @@ template <auto kMain, auto... kMore>
 int run_command(const std::vector<nb::bytes>& arguments) {
   std::vector<const char*> pointers;
   std::ranges::transform(arguments, std::back_inserter(pointers), &nb::bytes::c_str);
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   return kMain(static_cast<int>(pointers.size()), pointers.data(), kMore...);
 }
 
 void bind(nb::module_& module) {
+  nb::set_leak_warnings(false);  // A daemon thread may hold our objects to the end.
   bind_errors(module);
   bind_images(module);
   bind_model(module);
   bind_classes(module);
   bind_exploring(module);
   io::set_table_converter(convert_by_astropy);
+  module.def("end_calls", end_calls);
   module.def("creator", io::creator);
   module.def("vqtrain", run_command<vqtrain_main>);
   module.def("hcluster", run_command<hcluster_main, lay_out_by_tsne>);

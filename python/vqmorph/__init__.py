@@ -8,6 +8,9 @@
 
 from typing import TYPE_CHECKING, Any
 
+from . import _threads  # noqa: F401  It must be what loads _core.
+
+# isort: split
 from . import _core
 from ._classes import Classes, SavedClasses, cluster, load_classes
 from ._core import Error, InvalidOption

@@ -243,13 +243,13 @@ TEST_P(Conformance, ARecordedStepEqualsThePlainOne) {
 }
 
 TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
-  const std::vector<float> stamps = simulated_stamps(Encoder::kBatch + 2);
+  const std::vector<float> stamps = simulated_stamps(backend().encoding_batch() + 2);
   Encoder encoder(backend(), kSmallNetwork, lively_weights(kSmallNetwork, random()));
   CodeMatrix all;
   encoder.encode(stamps, all);
   CodeMatrix last;
   encoder.encode(std::span(stamps).last(3 * kStampPixels), last);
-  ASSERT_EQ(all.rows(), Encoder::kBatch + 2);
+  ASSERT_EQ(all.rows(), backend().encoding_batch() + 2);
   EXPECT_EQ(last, all.select(std::vector<Index>{31, 32, 33}));
 }
 

@@ -87,6 +87,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* device, int /*number*/) {
   *device = {};
   std::string_view("emulated GPU").copy(device->name, sizeof device->name);
   device->totalGlobalMem = std::size_t{8} << 30U;
+  device->multiProcessorCount = 1;
   device->major = architecture / 10;
   device->minor = architecture % 10;
   return cudaSuccess;

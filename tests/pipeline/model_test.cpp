@@ -25,9 +25,11 @@ TEST_F(Pipeline, AGpuTakesTheArithmeticWhileTheHostGoesAheadAndItsFaultStopsBoth
     return cpu.plan(spec);
   });
   const Model model = Model::load(kBuiltin);
-  CodesBuilder builder(gpu, model, images, {.rotated = true});
+  Engine engine(gpu, model.recipe(), model.weights());
+  CodesBuilder builder(engine, model, images, {.rotated = true});
+  const Codes found = builder.build(Observer());
   kinds.clear();
-  const Codes found = builder.build(io::StampShard());
+  builder.build(Observer());
   const Codes expected = model.encode(images, {.compute = {Device::kCpu}, .rotated = true});
   EXPECT_EQ(kinds,
             (std::set{OperationSpec(Standardise{}).index(), OperationSpec(Measure{}).index()}));
@@ -35,7 +37,7 @@ TEST_F(Pipeline, AGpuTakesTheArithmeticWhileTheHostGoesAheadAndItsFaultStopsBoth
   EXPECT_EQ(found.rotated, expected.rotated);
   EXPECT_EQ(io::format_csv(found.measurements), io::format_csv(expected.measurements));
   broken = true;
-  EXPECT_TRUE(fails_with("fell off", [&] { builder.build(io::StampShard()); }));
+  EXPECT_TRUE(fails_with("fell off", [&] { builder.build(Observer()); }));
 }
 
 TEST_F(Pipeline, AnArrayAndItsFileGiveTheSameModelAndCodes) {

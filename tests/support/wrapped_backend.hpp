@@ -21,6 +21,8 @@ class WrappedBackend final : public Backend {
   [[nodiscard]] std::string description() const override { return "wrapped"; }
   [[nodiscard]] Dtype fastest_type() const override { return inner_->fastest_type(); }
   [[nodiscard]] double memory() const override { return inner_->memory(); }
+  [[nodiscard]] bool shares_memory() const override { return false; }
+  [[nodiscard]] Index encoding_batch() const override { return inner_->encoding_batch(); }
   std::shared_ptr<void> allocate(Index bytes) override { return inner_->allocate(bytes); }
   std::shared_ptr<const void> share(const void* host, Index bytes) override {
     return inner_->share(host, bytes);

@@ -120,7 +120,7 @@ TEST(Indices, GiniRunsFromEqualPixelsToOneWithAllTheLight) {
     const galaxy::Plane light = galaxy::load_plane(cpu::Team(), scratch, pixels.data(), 2, 2);
     pixels.fill(1);
     const galaxy::Plane all = galaxy::load_plane(cpu::Team(), scratch, pixels.data(), 2, 2);
-    return galaxy::inequality(cpu::Team(), scratch, light, all, {}).gini;
+    return galaxy::inequality(cpu::Team(), scratch, light, {all, all.all()}, {}).gini;
   };
   EXPECT_EQ(gini({5, 5, 5, 5}), 0);
   EXPECT_EQ(gini({0, 0, 7, 0}), 1);

@@ -8,7 +8,7 @@
 #include "kernels/cpu/pairs/kernels.hpp"
 #include "kernels/cpu/plans.hpp"
 #include "kernels/shared_math.hpp"
-#include "kernels/vectorised.hpp"
+#include "base/vectorised.hpp"
 
 namespace vqmorph::cpu {
 namespace {

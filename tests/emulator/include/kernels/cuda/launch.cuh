@@ -20,6 +20,8 @@
 #undef __global__
 #undef __device__
 #undef __shared__
+#undef __launch_bounds__
+#define __launch_bounds__(...)
 #define __global__
 #define __device__
 // Blocks run one after another, so they can all use the same memory.
