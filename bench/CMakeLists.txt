@@ -5,11 +5,10 @@ add_executable(benchmarks suites/ceiling.cpp suites/clustering.cpp suites/main.c
 target_link_libraries(benchmarks PRIVATE vqmorph_cluster vqmorph_devices vqmorph_vq
   benchmark::benchmark)
 
-add_executable(peer_driver peer_driver.cpp)
-target_link_libraries(peer_driver PRIVATE vqmorph_pipeline)
-
-add_executable(encode_share encode_share.cpp)
-target_link_libraries(encode_share PRIVATE vqmorph_pipeline)
+foreach(program encode_race encode_share peer_driver)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE vqmorph_pipeline)
+endforeach()
 
 # The kernel lab. Each file in lab/variants registers itself, so a new one needs no line here.
 file(GLOB cpu_variants CONFIGURE_DEPENDS lab/variants/*.cpp)

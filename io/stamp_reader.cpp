@@ -215,15 +215,18 @@ void StampReader::read(StampSink sink, StampShard shard) const {
   }
   const Range files = shard.files.within(std::ssize(files_));
   const bool strict = require_bands(*groups_, sources_.options);
-  read_in_order(files, sink, [&](Index file, const StampSink& to) {
-    if (!groups_->empty()) {
-      read_group_stamps((*groups_)[file], sources_.options, strict, to);
-    } else if (to.worth_opening(stem_of(files_[file]))) {
-      read_file_stamps(
-          {files_[file], sources_.options.band.empty() ? "" : band_at_end(files_[file])},
-          sources_.options, to);
-    }
-  }, [&](Index file) { return files_[file]; });
+  read_in_order(
+      files, sink,
+      [&](Index file, const StampSink& to) {
+        if (!groups_->empty()) {
+          read_group_stamps((*groups_)[file], sources_.options, strict, to);
+        } else if (to.worth_opening(stem_of(files_[file]))) {
+          read_file_stamps(
+              {files_[file], sources_.options.band.empty() ? "" : band_at_end(files_[file])},
+              sources_.options, to);
+        }
+      },
+      [&](Index file) { return files_[file]; });
 }
 
 std::vector<StampShard> StampReader::divide() const {

@@ -32,6 +32,7 @@ add_library(vqmorph_kernels
   cpu/silhouette.cpp
   cpu/silhouette_gradient.cpp
   cpu/views.cpp
+  cpu/winograd/block_floats.cpp
   cpu/winograd/convolution.cpp
   cpu/winograd/kernels.cpp
   cpu/winograd/tiling.cpp)

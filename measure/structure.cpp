@@ -9,7 +9,8 @@ std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const Me
                        options.sky_removed,
                        {},
                        options.sky.value_or(Sky{0, NAN}),
-                       options.seeing / options.scale, slot});
+                       options.seeing / options.scale,
+                       slot});
   }
   std::vector<Structure> structures;
   for (Structure s : batch.measure(entries)) {

@@ -131,7 +131,8 @@ const Places& Classes::laid_out(const Layout& layout) const {
   const Codes& codes = fitted().codes;
   const std::scoped_lock lock(map_->mutex);
   if (!map_->places) {
-    map_->places = (classifier_.atlas ? *classifier_.atlas : Atlas::fit(codes)).lay_out(codes, layout);
+    map_->places =
+        (classifier_.atlas ? *classifier_.atlas : Atlas::fit(codes)).lay_out(codes, layout);
   }
   return *map_->places;
 }

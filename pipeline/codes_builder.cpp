@@ -10,7 +10,8 @@ namespace {
 /// Those of the rows that it has, if it has any.
 template <class T>
 std::span<const T> part_of(const std::vector<T>& all, Range rows, Index each = 1) {
-  return all.empty() ? std::span(all) : std::span(all).subspan(rows.first * each, rows.count() * each);
+  return all.empty() ? std::span(all)
+                     : std::span(all).subspan(rows.first * each, rows.count() * each);
 }
 
 io::Table columns_of(std::span<const Flags> given, std::span<const Structure> structures,
@@ -18,9 +19,10 @@ io::Table columns_of(std::span<const Flags> given, std::span<const Structure> st
                      Measuring measuring) {
   std::vector<Flags> flags(given.begin(), given.end());
   const io::Table traits = network.taught() ? trait_columns(predictions, flags) : io::Table();
-  return io::side_by_side(io::side_by_side({{"flags", std::move(flags)}},
-                                           measuring.off ? io::Table() : structure_columns(structures)),
-                          traits);
+  return io::side_by_side(
+      io::side_by_side({{"flags", std::move(flags)}},
+                       measuring.off ? io::Table() : structure_columns(structures)),
+      traits);
 }
 
 }  // namespace
@@ -142,10 +144,9 @@ void CodesBuilder::append(const Galaxies& galaxies, const Encoded& encoded, Gala
   }
   extend(codes.ids, part_of(galaxies.ids, rows));
   for (std::size_t i = 0;
-       const io::Column& column :
-       columns_of(part_of(galaxies.flags, rows), part_of(galaxies.structures, rows),
-                  part_of(encoded.predictions, rows), model_->recipe().network,
-                  extras_.measuring)) {
+       const io::Column& column : columns_of(
+           part_of(galaxies.flags, rows), part_of(galaxies.structures, rows),
+           part_of(encoded.predictions, rows), model_->recipe().network, extras_.measuring)) {
     codes.measurements[i++].append(column);
   }
   const std::span origins = part_of(galaxies.origins, rows);

@@ -112,7 +112,8 @@ std::vector<Structure> measure_chunk(GalaxyBatch& batch, const Begun& begun, dou
         job.fault.empty() && !is_standardised(job.prepared_by)) {
       jobs.push_back(
           {&job.prepared.view,
-           {seeing, job.prepared.scale, job.prepared_by != nullptr, job.prepared.border_sky}, job.slot});
+           {seeing, job.prepared.scale, job.prepared_by != nullptr, job.prepared.border_sky},
+           job.slot});
       places.push_back(i);
     }
   }

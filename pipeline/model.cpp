@@ -144,8 +144,7 @@ Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
   const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
   const std::shared_ptr<Engine> engine = borrow_engine(options.compute.device, observer);
   observer.report({"encoding"});
-  Codes codes =
-      CodesBuilder(*engine, *this, source, options).build(observer);
+  Codes codes = CodesBuilder(*engine, *this, source, options).build(observer);
   require_galaxies(source, codes.ids, codes.skipped);
   codes.drop_unknown_positions();
   std::ranges::for_each(source.notes(), observer.on_note);
@@ -164,14 +163,16 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
                   {.consume =
                        [&](const Galaxies& chunk) {
                          CodeMatrix unused;
-                         encode_stamps(engine->encoder, chunk, {0, chunk.size()}, unused, {&features.values, nullptr, nullptr});
+                         encode_stamps(engine->encoder, chunk, {0, chunk.size()}, unused,
+                                       {&features.values, nullptr, nullptr});
                          features.ids.insert(features.ids.end(), chunk.ids.begin(),
                                              chunk.ids.end());
                          features.skipped.insert(features.skipped.end(), chunk.skipped.begin(),
                                                  chunk.skipped.end());
                          observer.report({"embedding", std::ssize(features.ids)});
                        },
-                   .batch = &engine->batch, .stamps = Stamps::kResident});
+                   .batch = &engine->batch,
+                   .stamps = Stamps::kResident});
   require_galaxies(source, features.ids, features.skipped);
   std::ranges::for_each(source.notes(), observer.on_note);
   name_skipped(observer, features.skipped);

@@ -88,7 +88,8 @@ class Model {
   [[nodiscard]] std::shared_ptr<Engine> open_engine(Device device, int turn) const;
 
  private:
-  [[nodiscard]] std::shared_ptr<Engine> borrow_engine(Device device, const Observer& observer) const;
+  [[nodiscard]] std::shared_ptr<Engine> borrow_engine(Device device,
+                                                      const Observer& observer) const;
 
   ModelSettings settings_;
   io::ModelFile file_;

@@ -100,7 +100,9 @@ Sample load_sample(const ImageSource& images, const Recipe& recipe, const Sampli
   };
   std::ranges::for_each(images.notes(), observer.on_note);
   observer.report({"reading"});
-  stream_galaxies(images, recipe, {.consume = keep, .extras = drop_extras_if_too_many, .wanted = wanted, .expect = expect});
+  stream_galaxies(
+      images, recipe,
+      {.consume = keep, .extras = drop_extras_if_too_many, .wanted = wanted, .expect = expect});
   drop_extras_if_too_many();
   require_galaxies(images, all.ids, all.skipped);
   all.out_of = offered - std::ssize(all.skipped);

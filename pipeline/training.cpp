@@ -202,9 +202,9 @@ std::optional<Codes> Training::encode_from_memory(const Model& model) {
   if (sample_.has_extras) {
     observer_.report({"encoding"});
     Engine engine(*device_.backend, model.recipe(), model.weights());
-    codes = CodesBuilder(engine, model, *images_,
-                         {.measuring = options_.measuring, .rotated = true})
-                .build(sample_, observer_);
+    codes =
+        CodesBuilder(engine, model, *images_, {.measuring = options_.measuring, .rotated = true})
+            .build(sample_, observer_);
     codes->drop_unknown_positions();
   }
   sample_.stamps = std::vector<float>();

@@ -134,7 +134,8 @@ VQ_VECTORISED void mask_lines_of_zeros(Image& image, Index zeros) {
       in_line[i] = any;
     }
   }
-  if (const Index found = std::accumulate(in_line, in_line + size, 0); 20 * (zeros - found) <= found) {
+  if (const Index found = std::accumulate(in_line, in_line + size, 0);
+      20 * (zeros - found) <= found) {
     for (Index i = 0; i < size; ++i) {
       image.pixels[i] = in_line[i] != 0 ? NAN : image.pixels[i];
     }

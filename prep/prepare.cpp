@@ -107,7 +107,8 @@ void finish_stamps(GalaxyBatch& batch, std::span<StampJob> jobs, const Preproces
 Prepared prepare_stamp(Observation galaxy, const Preprocessing& settings, StampSpan stamp) {
   thread_local GalaxyBatch batch;
   StampJob job = begin_stamp(std::move(galaxy), settings, stamp);
-  finish_stamps(batch, {&job, 1}, settings, {stamp.values.empty() ? 0 : stamp.shape.side, stamp.shape.bands});
+  finish_stamps(batch, {&job, 1}, settings,
+                {stamp.values.empty() ? 0 : stamp.shape.side, stamp.shape.bands});
   if (!job.fault.empty()) {
     fail<UnusableGalaxy>("{}", job.fault);
   }
@@ -143,8 +144,7 @@ void prepare_rotated(GalaxyBatch& batch, std::span<const StampJob> jobs,
     const std::span copy = rotated.subspan(i * shape.count(), shape.count());
     // A galaxy that barely stands out from the sky may not in its copy, which must not lose it.
     if (places[i] >= 0 && found[places[i]].peak != 0) {
-      std::ranges::copy(stamps.subspan(places[i] * shape.count(), shape.count()),
-                        copy.begin());
+      std::ranges::copy(stamps.subspan(places[i] * shape.count(), shape.count()), copy.begin());
     } else if (jobs[i].fault.empty()) {
       rotate_stamp(jobs[i].stamp.values, angles[i], {copy, shape});
     }

@@ -49,8 +49,8 @@ struct StampJob {
   StampSpan stamp{};  ///< With no values, the stamp stays in the batch, if one is made.
   const StampMethod* prepared_by = nullptr;
   Prepared prepared{};
-  std::optional<Framing> framing{};  ///< While it waits for the back end.
-  std::string fault{};               ///< Why nothing would be left of it, if so.
+  std::optional<Framing> framing{};   ///< While it waits for the back end.
+  std::string fault{};                ///< Why nothing would be left of it, if so.
   Index slot = GalaxyBatch::kNoSlot;  ///< In the batch, if that standardised it.
 };
 

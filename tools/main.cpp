@@ -8,8 +8,8 @@
 namespace {
 
 /// Idle OpenMP threads spin for milliseconds, which halves the speed of programs that share their
-/// cores. The runtime reads its settings only when it is loaded, so the program sets them and starts
-/// again. If it cannot, it goes on as it is. python/vqmorph/_threads.py sets the same.
+/// cores. The runtime reads its settings only when it is loaded, so the program sets them and
+/// starts again. If it cannot, it goes on as it is. python/vqmorph/_threads.py sets the same.
 void let_idle_threads_sleep(char** arguments) {
   // With no base address, the loader itself was run, and is what would start again.
   if (std::getenv("OMP_WAIT_POLICY") == nullptr && std::getenv("GOMP_SPINCOUNT") == nullptr &&

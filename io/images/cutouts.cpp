@@ -95,8 +95,7 @@ class Cutter {
           names.push_back(name);
           request.bands.emplace_back();
         }
-        request.bands[band].push_back(
-            {&frame.planes[i], place.at, &frame});
+        request.bands[band].push_back({&frame.planes[i], place.at, &frame});
       }
     }
     const std::string& file = request.bands[0][0].plane->hdu.file;
@@ -130,7 +129,8 @@ class Cutter {
         // Another band's frame may be turned, so it must cover the diagonal.
         const Index side =
             lead ? side_on(source, request)
-                 : std::llround(std::min(1.5 * arcseconds / source.frame->pixel_scale + 4, 2.0 * kMaxBox));
+                 : std::llround(
+                       std::min(1.5 * arcseconds / source.frame->pixel_scale + 4, 2.0 * kMaxBox));
         Stamp stamp = cut_from(source, side, aligned, reader);
         const double own = request.bands[band].size() > 1 ? coverage(stamp.image) : 1;
         if (!best || own > covered + 0.1) {
@@ -191,8 +191,9 @@ void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row
     const Source& source = Cutter::lead_of(*request);
     const ImageHdu& hdu = source.plane->hdu;
     const Index planes = std::ssize(request->choice.wanted) + std::ssize(request->choice.colours);
-    const Index bytes = hdu.width() * hdu.height() * planes *
-                        (std::max(std::abs(hdu.bitpix) / 8, 4) + 8 * std::ssize(source.plane->marks));
+    const Index bytes =
+        hdu.width() * hdu.height() * planes *
+        (std::max(std::abs(hdu.bitpix) / 8, 4) + 8 * std::ssize(source.plane->marks));
     return std::tuple(std::string_view(hdu.file), hdu.number,
                       2 * bytes > TileCache::capacity() ? source.at.y : 0);
   });

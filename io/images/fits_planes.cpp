@@ -51,7 +51,9 @@ std::vector<T> PlaneReader::window(const ImageHdu& hdu, Index plane, Range rows,
   const bool compressed = hdu.tile_width > 0;
   const Index width = compressed ? hdu.tile_width : std::min<Index>(hdu.width(), 8192);
   const Index height = compressed ? hdu.tile_height : 16;
-  const auto fits = [](Index pixels) { return 2 * pixels * Index{sizeof(T)} < TileCache::capacity(); };
+  const auto fits = [](Index pixels) {
+    return 2 * pixels * Index{sizeof(T)} < TileCache::capacity();
+  };
   if (caches_ == nullptr || width * height < kSmallestTile || !fits(width * height) ||
       !(compressed || (crowded_ && fits(hdu.width() * hdu.height())))) {
     return read_window<T>(open(hdu.file), hdu, plane, rows, columns);
@@ -81,8 +83,8 @@ std::vector<T> PlaneReader::window(const ImageHdu& hdu, Index plane, Range rows,
 
 const FitsFile& PlaneReader::open(const std::string& path) {
   if (!files_.contains(path)) {
-    files_.emplace(
-        path, caches_ != nullptr ? caches_->unpacked.open(path, wanted_later_) : FitsFile::open(path));
+    files_.emplace(path, caches_ != nullptr ? caches_->unpacked.open(path, wanted_later_)
+                                            : FitsFile::open(path));
   }
   return files_.at(path);
 }

@@ -14,13 +14,15 @@ bool suits_threads(const Path& path) {
     return false;
   }
   const std::string head = read_head(path, 6);
-  return head == "SIMPLE" || is_packed(head) ? fits_is_reentrant() != 0
-                                             : head.starts_with("\xFF\xD8") || head.starts_with("\x89PNG");
+  return head == "SIMPLE" || is_packed(head)
+             ? fits_is_reentrant() != 0
+             : head.starts_with("\xFF\xD8") || head.starts_with("\x89PNG");
 }
 
 /// The file's galaxy. Nothing if it has more or fewer, or if anything is thrown: reading the file
 /// again in its turn will say why.
-std::optional<Stamp> only_galaxy(const Path& path, const StampSink& sink, const auto& read) noexcept {
+std::optional<Stamp> only_galaxy(const Path& path, const StampSink& sink,
+                                 const auto& read) noexcept {
   try {
     std::vector<Stamp> found;
     Index expected = 0;

@@ -24,8 +24,9 @@ Image channel_of(const Raster& raster, Index colour, const ReadOptions& options)
   Image image(rows.count(), columns.count());
   for (Index y = 0; y < image.height; ++y) {
     if (raster.channels == 3 && raster.depth == 1) {
-      take_every_third(&raster.bytes[((rows.first + y) * raster.width + columns.first) * 3 + colour],
-                       image.width, &image.at(y, 0));
+      take_every_third(
+          &raster.bytes[((rows.first + y) * raster.width + columns.first) * 3 + colour],
+          image.width, &image.at(y, 0));
       continue;
     }
     for (Index x = 0; x < image.width; ++x) {

@@ -2,9 +2,9 @@
 // are all that knows how a tensor is stored, so no kernel is a template.
 #pragma once
 
+#include "base/vectorised.hpp"
 #include "kernels/cpu/pages.hpp"
 #include "kernels/tensor.hpp"
-#include "base/vectorised.hpp"
 
 namespace vqmorph::cpu {
 

@@ -104,10 +104,14 @@ struct Team {
         for (int y = top; y < std::min(top + kWidth, from.height); y += 4) {
           Quad rows[4];
           Quad woven[4];
-          VQ_UNROLL for (int i = 0; i < 4; ++i) { std::memcpy(&rows[i], &from(y + i, x), sizeof(Quad)); }
+          VQ_UNROLL for (int i = 0; i < 4; ++i) {
+            std::memcpy(&rows[i], &from(y + i, x), sizeof(Quad));
+          }
           weave(rows, woven);
           weave(woven, rows);
-          VQ_UNROLL for (int i = 0; i < 4; ++i) { std::memcpy(&to(x + i, y), &rows[i], sizeof(Quad)); }
+          VQ_UNROLL for (int i = 0; i < 4; ++i) {
+            std::memcpy(&to(x + i, y), &rows[i], sizeof(Quad));
+          }
         }
       }
     }

@@ -58,7 +58,6 @@ class CudaBackend final : public Backend {
   [[nodiscard]] bool shares_memory() const override { return false; }
 
   [[nodiscard]] Index encoding_batch() const override {
-    if (getenv("BATCH")) return atoi(getenv("BATCH"));
     return round_up(Index{2} * device_.multiProcessorCount, 32);
   }
 

@@ -142,7 +142,9 @@ struct BlockTeam {
   /// In a fixed order, so that every lane has the same bits.
   template <class T, std::size_t kCount, class Combine>
   __device__ static std::array<T, kCount> reduce(std::array<T, kCount> values, Combine combine) {
-    VQ_UNROLL for (std::size_t k = 0; k < kCount; ++k) { values[k] = warp_reduce(values[k], combine); }
+    VQ_UNROLL for (std::size_t k = 0; k < kCount; ++k) {
+      values[k] = warp_reduce(values[k], combine);
+    }
     const T* warps = share(values);
     VQ_UNROLL for (std::size_t k = 0; k < kCount; ++k) { values[k] = warps[k]; }
     for (int warp = 1; warp < lanes() / kWarp; ++warp) {

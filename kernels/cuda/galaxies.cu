@@ -7,8 +7,11 @@
 namespace vqmorph::cuda {
 namespace {
 
-/// On a multiprocessor. It leaves each 64 registers.
-constexpr int kResidentThreads = 1024;
+/// The same for any batch, since the order of the sums follows from it.
+constexpr int kLanes = 128;
+/// On a multiprocessor. It leaves each thread 64 registers.
+constexpr int kResidentBlocks = 8;
+static_assert(kLanes <= galaxy::kMaxLanes);
 
 __device__ void process(galaxy::Scratch scratch, const Standardise& op, Index number) {
   const Findings found = galaxy::standardise(BlockTeam(), scratch, op, number);
@@ -21,7 +24,7 @@ __device__ void process(galaxy::Scratch scratch, const Measure& op, Index number
 }
 
 template <class Op>
-__global__ void __launch_bounds__(galaxy::kMaxLanes, kResidentThreads / galaxy::kMaxLanes)
+__global__ void __launch_bounds__(kLanes, kResidentBlocks)
     galaxies_kernel(Op op, int* taken, std::byte* workspace, Index bytes_each) {
   for (int number = block_in_grid(); number < op.images.size;) {
     process(galaxy::Scratch(workspace + block_in_grid() * bytes_each), op, number);
@@ -34,16 +37,14 @@ template <class Op>
 Operation plan_galaxies(Context& context, const Op& op) {
   constexpr Index kCounterBytes = 256;
   const Index each = round_up(galaxy::scratch_bytes(op), 256);
-  const int lanes = getenv("LANES") ? atoi(getenv("LANES")) : 128;
-  const int resident = getenv("RESIDENT") ? atoi(getenv("RESIDENT")) : kResidentThreads;
   const Index blocks =
-      std::min({op.images.size, Index{context.card().multiprocessors} * (resident / lanes),
+      std::min({op.images.size, Index{context.card().multiprocessors} * kResidentBlocks,
                 std::max<Index>(context.card().memory / 8 / each, 1)});
-  return [&context, op, each, lanes, blocks] {
+  return [&context, op, each, blocks] {
     if (blocks > 0) {
       auto* memory = static_cast<std::byte*>(context.workspace(kCounterBytes + blocks * each));
       check(cudaMemsetAsync(memory, 0, kCounterBytes, context.stream()), "cudaMemsetAsync");
-      launch(galaxies_kernel<Op>, blocks_for(blocks, 1), lanes, context.stream(), op,
+      launch(galaxies_kernel<Op>, blocks_for(blocks, 1), kLanes, context.stream(), op,
              reinterpret_cast<int*>(memory), memory + kCounterBytes, each);
     }
   };

@@ -53,7 +53,7 @@ class Ellipse {
 /// which lanes can add in any order with the same result.
 struct CurveOfGrowth {
   static constexpr double kStep = 0.25;
-  static constexpr int kParts = 4;             ///< Along the side of a pixel that is divided.
+  static constexpr int kParts = 4;              ///< Along the side of a pixel that is divided.
   static constexpr float kUnitsAPeak = 0x1p26;  ///< Of light, in each such part.
 
   std::int64_t* fluxes;
@@ -80,7 +80,8 @@ struct CurveOfGrowth {
     const auto ratio = [&](int bin) {
       return brightness(kStep * bin) * at(areas, kStep * bin) / flux(kStep * bin);
     };
-    const int found = first_where(team, kFirstBin, size, [&](int bin) { return ratio(bin) <= kEta; });
+    const int found =
+        first_where(team, kFirstBin, size, [&](int bin) { return ratio(bin) <= kEta; });
     if (found >= size) {
       return reach();
     }
@@ -110,9 +111,10 @@ struct CurveOfGrowth {
   }
 };
 
-/// Of light in units of its peak, out to `limit` or the image's farthest corner.
+/// Of light in units of its peak, out to `limit` or the image's farthest corner. If only rings
+/// beyond `start` are wanted, it may leave out what is inside those.
 VQ_STAGE CurveOfGrowth curve_of_growth(auto team, Scratch& kept, Plane light, Ellipse ellipse,
-                                       double limit) {
+                                       double limit, double start = 0) {
   // Near the centre a ring is thinner than a pixel, so those pixels are divided.
   constexpr double kFineRadius = 8;
   constexpr int kParts = CurveOfGrowth::kParts;
@@ -130,29 +132,40 @@ VQ_STAGE CurveOfGrowth curve_of_growth(auto team, Scratch& kept, Plane light, El
   const auto bin_of = [=](float radius) {
     return static_cast<int>(bounded(radius * kBinsAPixel, 0.F, static_cast<float>(size - 1))) + 1;
   };
-  const auto units_at = [=](int pixel) {
-    return static_cast<std::int64_t>(bounded(light.data[pixel], -kBrightest, kBrightest) *
-                                     CurveOfGrowth::kUnitsAPeak);
+  const auto units_of = [=](List list, Scratch& into) {
+    auto* units = into.take<std::int64_t>(list.size);
+    team.each(list.size, [=](int i) {
+      units[i] =
+          static_cast<std::int64_t>(bounded(light.data[list.pixels[i]], -kBrightest, kBrightest) *
+                                    CurveOfGrowth::kUnitsAPeak);
+    });
+    return units;
   };
   const auto add = [=](int bin, std::int64_t units, int parts) {
     team.add(curve.fluxes + bin, units * parts);
     team.add(curve.areas + bin, parts);
   };
 
+  const auto hole = static_cast<float>(start);
+  const bool hollow = hole > fine_radius + static_cast<float>(1 / ellipse.axis_ratio);
+  const float inner = hollow ? hole : fine_radius;
   Scratch scratch = kept;
   const List coarse =
       collect(team, scratch, ellipse.around(light, reach + 1), light.pitch, [=](int y, int x) {
         const float radius = ellipse.radius_at(y, x);
-        return kept_if(all(radius > fine_radius, radius < reach), static_cast<Key>(bin_of(radius)));
+        return kept_if(all(radius > inner, radius < reach), static_cast<Key>(bin_of(radius)));
       });
+  const std::int64_t* units = units_of(coarse, scratch);
   for (int i = team.lane(); i < coarse.size; i += team.lanes()) {
-    add(static_cast<int>(coarse.keys[i]), units_at(coarse.pixels[i]), kParts * kParts);
+    add(static_cast<int>(coarse.keys[i]), units[i], kParts * kParts);
   }
-  const List fine =
-      collect(team, scratch, ellipse.around(light, fine_radius + 1), light.pitch, [=](int y, int x) {
-        const float radius = ellipse.radius_at(y, x);
-        return kept_if(all(radius <= fine_radius, radius < reach), 1U);
-      });
+  scratch = kept;
+  const List fine = collect(team, scratch, hollow ? Rect() : ellipse.around(light, fine_radius + 1),
+                            light.pitch, [=](int y, int x) {
+                              const float radius = ellipse.radius_at(y, x);
+                              return kept_if(all(radius <= fine_radius, radius < reach), 1U);
+                            });
+  units = units_of(fine, scratch);
   for (int i = team.lane(); i < fine.size; i += team.lanes()) {
     const Pixel pixel{fine.pixels[i] / light.pitch, fine.pixels[i] % light.pitch};
     std::array<int, std::size_t{kParts} * kParts> parts{};
@@ -163,8 +176,8 @@ VQ_STAGE CurveOfGrowth curve_of_growth(auto team, Scratch& kept, Plane light, El
       parts[part] =
           bin_of(ellipse.radius_at(pixel.y, pixel.x, offset(part / kParts), offset(part % kParts)));
     }
-    const std::int64_t units = units_at(fine.pixels[i]);
-    VQ_UNROLL for (int part = 0; part < kParts * kParts; ++part) { add(parts[part], units, 1); }
+    const std::int64_t own = units[i];
+    VQ_UNROLL for (int part = 0; part < kParts * kParts; ++part) { add(parts[part], own, 1); }
   }
   accumulate(team, curve.fluxes, size);
   accumulate(team, curve.areas, size);

@@ -24,23 +24,24 @@ VQ_STAGE void boxcar_columns(auto team, Scratch scratch, Plane image, double sid
                   static_cast<float>(1 / (high - low))};
   });
   // The columns that the lanes have in hand, which stay in the cache.
-  const int pitch = std::min(team.lanes() * kWidth, image.pitch);
+  const int pitch = team.kAlone ? kWidth : std::min(team.lanes(), image.pitch);
   float* all_sums = scratch.take<float>(Index{image.height + 2} * pitch);
   for_groups(team, image.width, [=](int first) {
-    const Plane sums{all_sums + Index{team.lane()} * kWidth, 0, 0, pitch};
+    float* sums = all_sums + Index{team.lane()} * kWidth;
     for (int time = 0; time < times; ++time) {
       std::array<float, kWidth> running{};
       for (int y = 0; y < image.height + 2; ++y) {
         VQ_VECTOR_LOOP for (int i = 0; i < kWidth; ++i) {
-          sums(y, i) = running[i];
+          sums[Index{y} * pitch + i] = running[i];
           running[i] += image(y, first + i);
         }
       }
       for (int y = 0; y < image.height; ++y) {
         const Window window = windows[y];
         VQ_VECTOR_LOOP for (int i = 0; i < kWidth; ++i) {
-          const auto sum_to = [=](int whole, float past) {
-            return sums(whole, i) + past * (sums(whole + 1, i) - sums(whole, i));
+          const auto sum_to = [=](int row, float past) {
+            const float* whole = sums + Index{row} * pitch;
+            return whole[i] + past * (whole[pitch + i] - whole[i]);
           };
           image(y, first + i) =
               (sum_to(window.high, window.past_high) - sum_to(window.low, window.past_low)) *

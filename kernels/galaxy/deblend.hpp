@@ -132,11 +132,12 @@ VQ_HOST_DEVICE inline Key separate_neighbours(Key set) {
 VQ_STAGE List find_critical_points(auto team, Scratch& scratch, Watershed flood, Pixel nucleus) {
   using Real = decltype(team)::Real;
   const Plane smooth = flood.smooth;
-  fill(team, flood.level, [=, floor = static_cast<Real>(Watershed::kFloor * flood.noise)](int y, int x) {
-    const float height = smooth(y, x);
-    const bool dry = all(!(height > floor), y * smooth.pitch + x != flood.centre);
-    return kept_if(!dry, key_of(height > 0 ? height : 0));
-  });
+  fill(team, flood.level,
+       [=, floor = static_cast<Real>(Watershed::kFloor * flood.noise)](int y, int x) {
+         const float height = smooth(y, x);
+         const bool dry = all(!(height > floor), y * smooth.pitch + x != flood.centre);
+         return kept_if(!dry, key_of(height > 0 ? height : 0));
+       });
   return collect(team, scratch, smooth.all(), smooth.pitch, [=](int y, int x) {
     const Key* level = &flood.level(y, x);
     Key higher = 0;
@@ -171,9 +172,8 @@ VQ_STAGE void join_components(auto team, Scratch scratch, Watershed flood, List 
     flood.for_named(pixel, note,
                     [=](int neighbour) { flood.parents[neighbour] = flood.peak_above(neighbour); });
   });
-  List saddles = collect(team, scratch, row_of(points.size), 1, [=](int /*y*/, int i) {
-    return points.keys[i] & 0xffU;
-  });
+  List saddles = collect(team, scratch, row_of(points.size), 1,
+                         [=](int /*y*/, int i) { return points.keys[i] & 0xffU; });
   for_each(team, saddles.size, [=](int i) {
     saddles.pixels[i] = points.pixels[saddles.pixels[i]];
     saddles.keys[i] = flood.level.data[saddles.pixels[i]];
@@ -187,11 +187,10 @@ VQ_STAGE void join_components(auto team, Scratch scratch, Watershed flood, List 
 }
 
 /// kForeign for each pixel that slopes up to a neighbour's peak. It searches down from those peaks,
-/// breadth first.
-VQ_STAGE PlaneOf<std::uint16_t> foreign_pixels(auto team, Scratch& kept, Watershed flood,
-                                               List points) {
+/// breadth first. The result takes the place of the levels.
+VQ_STAGE PlaneOf<Key> foreign_pixels(auto team, Scratch scratch, Watershed flood, List points) {
   // Until a pixel is reached it has a bit for each neighbour that slopes up to it.
-  const auto marks = kept.like<std::uint16_t>(team, flood.smooth);
+  const PlaneOf<Key> marks = flood.level;
   fill(team, marks, [=](int y, int x) {
     const int* uphill = &flood.uphill(y, x);
     unsigned lower = 0;
@@ -199,9 +198,8 @@ VQ_STAGE PlaneOf<std::uint16_t> foreign_pixels(auto team, Scratch& kept, Watersh
       lower |= kept_if(uphill[flood.step(neighbour)] == -flood.step(neighbour),
                        1U << static_cast<unsigned>(neighbour));
     }
-    return static_cast<std::uint16_t>(lower);
+    return lower;
   });
-  Scratch scratch = kept;
   auto* queue = scratch.take<int>(Index{marks.height} * marks.width + 1);
   int tail = 0;
   for (int first = 0; first < points.size; first += team.lanes()) {
@@ -261,16 +259,16 @@ VQ_STAGE Plane without_neighbours(auto team, Scratch& kept, Plane light, Plane s
                         scratch.take<Key>(pixels)};
   const List points = find_critical_points(team, scratch, flood, nucleus);
   join_components(team, scratch, flood, points);
-  const PlaneOf<std::uint16_t> marks = foreign_pixels(team, scratch, flood, points);
+  const PlaneOf<Key> marks = foreign_pixels(team, scratch, flood, points);
   fill(team, result, [=](int y, int x) {
     // A column that is outside runs on into another row, which the margin has.
     const int row = bounded(2 * nucleus.y - y, 0, light.height - 1);
     const int column = 2 * nucleus.x - x;
     const bool inside = all(row == 2 * nucleus.y - y, column >= 0, column < light.width);
-    const float own = light(y, x);
-    const float opposite = light(row, column);
-    const float other = kept_if(inside, smooth(row, column) < smooth(y, x) ? opposite : own);
-    return marks(y, x) == Watershed::kForeign ? other : own;
+    const bool foreign = marks(y, x) == Watershed::kForeign;
+    const bool replaced = all(foreign, inside, smooth(row, column) < smooth(y, x));
+    return kept_if(replaced, light(row, column)) +
+           kept_if(all(!replaced, !all(foreign, !inside)), light(y, x));
   });
   return result;
 }

@@ -11,7 +11,8 @@ inline constexpr double kAperture = 1.5;  ///< In Petrosian radii.
 /// The image turned by 180 degrees about its own centre.
 VQ_STAGE Plane turned(auto team, Scratch& scratch, Plane light) {
   const Plane result = scratch.like(team, light);
-  fill(team, result, [=](int y, int x) { return light(light.height - 1 - y, light.width - 1 - x); });
+  fill(team, result,
+       [=](int y, int x) { return light(light.height - 1 - y, light.width - 1 - x); });
   return result;
 }
 
@@ -73,7 +74,7 @@ VQ_STAGE double mean_size_on_sky(auto team, Scratch scratch, Plane light, Ellips
                    key_of(fabsf(found)));
   };
   const List sizes = collect(team, scratch, light.all(), 0, key, step);
-  return sizes.size == 0 ? 0 : kMeanOverMedian * value_at(team, sizes, sizes.size / 2);
+  return sizes.size == 0 ? 0 : kMeanOverMedian * value_at(team, scratch, sizes, sizes.size / 2);
 }
 
 VQ_STAGE float mismatch(auto team, Plane light, Plane aperture, Rect rect, Mirror mirror) {
@@ -204,7 +205,7 @@ VQ_STAGE Inequality inequality(auto team, Scratch scratch, Plane light, Segment 
     left -= held;
   }
   return {weighted / (double{total} * (sizes.size - 1)), log10(brightest / moment),
- double{flux} / sizes.size};
+          double{flux} / sizes.size};
 }
 
 }  // namespace vqmorph::galaxy

@@ -56,18 +56,22 @@ VQ_TEAM void accumulate(auto team, T* numbers, int count) {
   team.sync();
 }
 
-/// For each lane and digit of a radix sort.
-inline constexpr Index kSortBytes = 4 * (256 + 16 * Index{kMaxLanes});
+/// For a radix sort's counters.
+inline constexpr Index kSortBytes = 4 * (1024 + 16 * Index{kMaxLanes});
 
 /// A stable radix sort, lowest first. The result may be in new memory.
 VQ_STAGE List sorted(auto team, Scratch& scratch, List list) {
   constexpr unsigned kBits = decltype(team)::kAlone ? 8 : 4;
   constexpr Key kDigit = (1U << kBits) - 1;
+  // Each part of the list has its own counters. A lane that is alone takes turns among several, or
+  // it would wait for the same counter again and again.
+  constexpr int kParts = decltype(team)::kAlone ? 4 : 1;
+  const int parts = kParts * team.lanes();
+  const int each = (list.size + parts - 1) / parts;
   List other{scratch.take<Key>(list.size),
              list.pixels != nullptr ? scratch.take<int>(list.size) : nullptr, list.size};
-  const int counters = static_cast<int>(kDigit + 1) * team.lanes();
+  const int counters = static_cast<int>(kDigit + 1) * parts;
   int* places = Scratch(scratch).take<int>(counters + 1);
-  const Range own = share_of(team, list.size);
   for (unsigned shift = 0; shift < 32 && list.size > 1; shift += kBits) {
     const Key* keys = list.keys;
     // The pixels of a picture are whole numbers, whose lower digits are all the same.
@@ -76,22 +80,27 @@ VQ_STAGE List sorted(auto team, Scratch& scratch, List list) {
         }) == 0) {
       continue;
     }
-    const auto counter = [=](Key key) {
-      return static_cast<int>(key >> shift & kDigit) * team.lanes() + team.lane();
+    const auto for_own = [=](auto visit) {
+      for (int step = 0; step < each; ++step) {
+        VQ_UNROLL for (int turn = 0; turn < kParts; ++turn) {
+          const int part = team.lane() * kParts + turn;
+          if (const int i = part * each + step; i < list.size) {
+            const Key key = keys[i];
+            visit(i, key, places + (key >> shift & kDigit) * parts + part);
+          }
+        }
+      }
     };
     for_each(team, counters + 1, [=](int i) { places[i] = 0; });
-    for (Index i = own.first; i < own.last; ++i) {
-      ++places[counter(keys[i]) + 1];
-    }
+    for_own([](int /*i*/, Key /*key*/, int* counter) { ++counter[1]; });
     accumulate(team, places, counters);
-    for (Index i = own.first; i < own.last; ++i) {
-      const Key key = keys[i];
-      const int place = places[counter(key)]++;
+    for_own([=](int i, Key key, int* counter) {
+      const int place = (*counter)++;
       other.keys[place] = key;
       if (list.pixels != nullptr) {
         other.pixels[place] = list.pixels[i];
       }
-    }
+    });
     team.sync();
     const List done = other;
     other = list;
@@ -100,13 +109,20 @@ VQ_STAGE List sorted(auto team, Scratch& scratch, List list) {
   return list;
 }
 
-/// The value that a sort would put at this place, found two bits at a time by counting. The list
-/// must be from `collect`, which leaves room after it.
-VQ_STAGE float value_at(auto team, List list, int place) {
-  const int size = whole_vectors(list.size);
-  for_each(team, size - list.size, [=](int i) { list.keys[list.size + i] = ~Key{0}; });
+/// The value that a sort would put at this place, found two bits at a time by counting. A long list
+/// is cut down as its keys are ruled out. It must be from `collect`, which leaves room after it.
+VQ_STAGE float value_at(auto team, Scratch scratch, List list, int place) {
+  constexpr int kShort = 512;
   Key found = 0;
+  int size = 0;
+  // The keys that are still possible are those from this place in the order to that.
+  int below = 0;
+  int through = list.size;
   for (Key quarter = 0x40000000U; quarter != 0; quarter >>= 2U) {
+    if (size != whole_vectors(list.size)) {
+      size = whole_vectors(list.size);
+      for_each(team, size - list.size, [=](int i) { list.keys[list.size + i] = ~Key{0}; });
+    }
     std::array<int, 3> lower{};
     for (int i = team.lane(); i < size; i += team.lanes()) {
       VQ_UNROLL for (Key k = 0; k < 3; ++k) {
@@ -115,6 +131,16 @@ VQ_STAGE float value_at(auto team, List list, int place) {
     }
     for (const int count : team.total(lower)) {
       found += count <= place ? quarter : 0;
+      below = count <= place ? count : below;
+      through = count > place && count < through ? count : through;
+    }
+    if (list.size > kShort && 4 * (through - below) < list.size) {
+      list = collect(team, scratch, row_of(list.size), 0, [=](int /*y*/, int i) {
+        return kept_if(list.keys[i] - found < quarter, list.keys[i]);
+      });
+      place -= below;
+      below = 0;
+      through = list.size;
     }
   }
   return value_of(found);

@@ -9,12 +9,10 @@
 //   sync()              makes what any lane has written visible to all
 //   each_pixel(rect, f) f(y, x) for each pixel, between two syncs
 //   pixels(rect, f)     the same, and perhaps for up to kOverrun - 1 pixels to the right
-//   sum(rect, f)        the sums of the array that f(y, x) gives. It overruns too, but ignores that.
-//   total(v), most(v)   over the lanes' values; `total` takes an array
-//   scan(v)             the total of the lower lanes' values, and of all
-//   add(place, v)       to a 64-bit integer that other lanes may be adding to
-//   compress(...)       the work of `collect`, in lists.hpp
-//   transpose(from, to)
+//   sum(rect, f)        the sums of the array that f(y, x) gives. It overruns too, but ignores
+//   that. total(v), most(v)   over the lanes' values; `total` takes an array scan(v) the total of
+//   the lower lanes' values, and of all add(place, v)       to a 64-bit integer that other lanes
+//   may be adding to compress(...)       the work of `collect`, in lists.hpp transpose(from, to)
 //   series_limit()      the size under which `small_asinh` may stand for the C library's asinhf
 #pragma once
 
@@ -26,8 +24,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/operations.hpp"
 #include "base/vectorised.hpp"
+#include "kernels/operations.hpp"
 
 // A team's function is inlined, and a stage is not. On the CPU a stage is compiled for each
 // instruction set.

@@ -61,18 +61,16 @@ VQ_TEAM void interpolate(Plane image, auto sample, auto use) {
     downs[i] = own.down;
     acrosses[i] = own.across;
   }
-  std::array<std::array<float, std::size_t{4} * kCount>, 4> pixels;
+  using Four = std::array<float, 4>;
+  std::array<std::array<Four, kCount>, 4> pixels;
   for (int i = 0; i < kCount; ++i) {
     VQ_UNROLL for (int row = 0; row < 4; ++row) {
-      const float* __restrict from = &image.data[corners[i] + row * image.pitch];
-      VQ_UNROLL for (int column = 0; column < 4; ++column) {
-        pixels[row][4 * i + column] = from[column];
-      }
+      pixels[row][i] = *reinterpret_cast<const Four*>(&image.data[corners[i] + row * image.pitch]);
     }
   }
   VQ_VECTOR_LOOP for (int i = 0; i < kCount; ++i) {
     use(i, Sample{0, downs[i], acrosses[i]}.value(
-               [&](int row, int column) { return pixels[row][4 * i + column]; }));
+               [&](int row, int column) { return pixels[row][i][column]; }));
   }
 }
 
@@ -159,14 +157,13 @@ VQ_STAGE void resample_fisheye(auto team, Scratch scratch, Plane light, Adaptive
   // Where a pixel covers several of the image's, it is the mean of several samples. Sorted by
   // their number, the pixels fall into runs that can each be sampled in step.
   constexpr int kRow = 1 << 16;
-  const List pixels =
-      sorted(team, scratch, collect(team, scratch, {0, 0, side, side}, kRow, [=](int y, int x) {
-               const Real squared = place(x) * place(x) + place(y) * place(y);
-               const Real covered =
-                   radius * (kLinear + 3 * kQuintic * squared * squared) / half_side;
-               const auto fine = static_cast<int>(bounded<Real>(covered + Real{0.75}, 1, 1e4));
-               return kept_if(squared <= kRimSquared, static_cast<Key>(fine));
-             }));
+  const List pixels = sorted(
+      team, scratch, collect(team, scratch, {0, 0, side, side}, kRow, [=](int y, int x) {
+        const Real squared = place(x) * place(x) + place(y) * place(y);
+        const Real covered = radius * (kLinear + 3 * kQuintic * squared * squared) / half_side;
+        const auto fine = static_cast<int>(bounded<Real>(covered + Real{0.75}, 1, 1e4));
+        return kept_if(squared <= kRimSquared, static_cast<Key>(fine));
+      }));
   for_each(team, side * side, [=](int i) { stamp(0, i) = 0; });
   for (int first = team.lane(), count = 1; first < pixels.size; first += count * team.lanes()) {
     const int* run = pixels.pixels + first;

@@ -16,10 +16,10 @@ struct Segment {
 VQ_STAGE Segment connected_component(auto team, Scratch& kept, Plane image, Pixel start,
                                      double level) {
   using Word = std::uint32_t;
-  constexpr int kBits = kOverrun;
+  constexpr int kBits = 32;
   const Plane inside = kept.like(team, image);
   Scratch scratch = kept;
-  const int across = whole_vectors(image.width) / kBits;
+  const int across = (image.width + kBits - 1) / kBits;
   const int pitch = across + 1;
   const int count = image.height * pitch;
   Word* open = scratch.take<Word>(count);
@@ -29,7 +29,7 @@ VQ_STAGE Segment connected_component(auto team, Scratch& kept, Plane image, Pixe
     Word bits = 0;
     VQ_VECTOR_LOOP for (int i = 0; i < kBits; ++i) {
       const int x = at.column * kBits + i;
-      bits |= kept_if(all(x < image.width, image(at.row, x) > static_cast<float>(level)),
+      bits |= kept_if(all(x<image.width, image(at.row, x)> static_cast<float>(level)),
                       Word{1} << static_cast<Word>(i));
     }
     open[at.row * pitch + at.column] = bits;
@@ -75,17 +75,19 @@ VQ_STAGE Segment connected_component(auto team, Scratch& kept, Plane image, Pixe
   for (Walk at(across, team.lane(), team.lanes()); at.row < image.height; at.advance()) {
     if (wet[at.row * pitch + at.column] != 0) {
       bounds = {std::min(bounds.top, at.row), std::min(bounds.left, at.column * kBits),
-                std::max(bounds.bottom, at.row + 1), std::max(bounds.right, (at.column + 1) * kBits)};
+                std::max(bounds.bottom, at.row + 1),
+                std::max(bounds.right, (at.column + 1) * kBits)};
     }
   }
   bounds = {-team.most(-bounds.top), -team.most(-bounds.left), team.most(bounds.bottom),
             team.most(bounds.right)};
-  for (Walk at(bounds.width() / kBits, team.lane(), team.lanes()); at.row < bounds.height();
+  bounds.right = std::min(bounds.right, whole_vectors(image.width));
+  for (Walk at(bounds.width() / kOverrun, team.lane(), team.lanes()); at.row < bounds.height();
        at.advance()) {
     const int y = bounds.top + at.row;
-    const int x = bounds.left + at.column * kBits;
-    const Word bits = wet[y * pitch + x / kBits];
-    VQ_VECTOR_LOOP for (int i = 0; i < kBits; ++i) {
+    const int x = bounds.left + at.column * kOverrun;
+    const Word bits = wet[y * pitch + x / kBits] >> static_cast<Word>(x % kBits);
+    VQ_VECTOR_LOOP for (int i = 0; i < kOverrun; ++i) {
       inside(y, x + i) = kept_if((bits >> static_cast<Word>(i) & 1U) != 0, 1.F);
     }
   }

@@ -74,7 +74,7 @@ VQ_STAGE Sky border_sky(auto team, Scratch scratch, Plane image) {
                    if_on_border(y, x, step));
   });
   const double noise =
-      steps.size == 0 ? 0 : value_at(team, steps, steps.size / 2) / kMedianOfUnitNoise;
+      steps.size == 0 ? 0 : value_at(team, brief, steps, steps.size / 2) / kMedianOfUnitNoise;
 
   const List border =
       sorted(team, scratch, collect(team, scratch, image.all(), 0, [=](int y, int x) {
@@ -118,7 +118,7 @@ VQ_STAGE float ring_quantile(auto team, Scratch scratch, Plane image, double inn
     return kept_if(all(measure >= least, measure < beyond, is_finite(image(y, x))),
                    key_of(value(y, x)));
   });
-  return ring.size == 0 ? NAN : value_at(team, ring, static_cast<int>(share * ring.size));
+  return ring.size == 0 ? NAN : value_at(team, scratch, ring, static_cast<int>(share * ring.size));
 }
 
 /// The sky of a stamp is below the rim's median, which the galaxy and its neighbours raise.
@@ -148,8 +148,8 @@ VQ_STAGE Plane subtract_sky(auto team, Scratch& scratch, Plane image, double sky
     const int x = few.pixels[i] % image.pitch;
     const double pixel =
         is_finite(image(y, x)) ? image(y, x) : mean_of_neighbours(image, y, x, sky);
-    light(y, x) = static_cast<float>(bounded(field.radius - field.distance(y, x), 0.0, 1.0) *
-                                     (pixel - sky));
+    light(y, x) =
+        static_cast<float>(bounded(field.radius - field.distance(y, x), 0.0, 1.0) * (pixel - sky));
   });
   return light;
 }

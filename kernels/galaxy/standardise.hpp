@@ -23,29 +23,34 @@ VQ_TEAM Plane damped(auto team, Scratch& scratch, Plane light) {
   return filtered<3>(team, scratch, light, {0.17F, 0.66F, 0.17F});
 }
 
-/// The asinh of each pixel over the softening, over `top`. Where a bright pixel is the same as in
-/// `known`, whose result was `stretched`, it is not worked out again.
+/// The asinh of each pixel over the softening, over `top`. Where a pixel is the same as in `known`,
+/// whose result was `stretched`, it is not worked out again.
 VQ_STAGE Plane stretch(auto team, Scratch& kept, Plane light, double softening, float top,
                        Plane known, Plane stretched) {
   constexpr float kBrightest = 1.5;  // In the galaxy's peaks.
-  const auto softened = [by = static_cast<decltype(team)::Real>(softening)](float pixel) {
-    return static_cast<float>(pixel / by);
-  };
-  const auto scaled = [=](float asinh) { return bounded(asinh / top, -kBrightest, kBrightest); };
   const Plane result = kept.like(team, light);
   Scratch scratch = kept;
-  const List bright = collect(
-      team, scratch, light.all(), light.pitch, [=, limit = team.series_limit()](int y, int x) {
-        const float pixel = softened(light(y, x));
-        result(y, x) = kept_if(x < light.width, scaled(small_asinh(pixel)));
-        return kept_if(!(fabsf(pixel) < limit), 1U);
-      });
-  for_each(team, bright.size, [=](int i) {
-    const int pixel = bright.pixels[i];
-    result.data[pixel] = known.data != nullptr && light.data[pixel] == known.data[pixel]
-                             ? stretched.data[pixel]
-                             : scaled(asinhf(softened(light.data[pixel])));
+  const bool any = known.data != nullptr;
+  const List fresh =
+      collect(team, scratch, light.all(), light.pitch,
+              [=, known = any ? known : light, stretched = any ? stretched : light](int y, int x) {
+                result(y, x) = kept_if(any, stretched(y, x));
+                return kept_if(light(y, x) != kept_if(any, known(y, x)), key_of(light(y, x)));
+              });
+  // Each step is a loop of its own, so that a processor can overlap its turns.
+  auto* values = scratch.take<float>(fresh.size);
+  auto* results = scratch.take<float>(fresh.size);
+  team.each(fresh.size, [=, by = static_cast<decltype(team)::Real>(softening)](int i) {
+    values[i] = static_cast<float>(value_of(fresh.keys[i]) / by);
   });
+  const auto scaled = [=](float asinh) { return bounded(asinh / top, -kBrightest, kBrightest); };
+  team.each(fresh.size, [=](int i) { results[i] = small_asinh(values[i]); });
+  team.each(fresh.size, [=](int i) { results[i] = scaled(results[i]); });
+  team.each(fresh.size, [=, limit = team.series_limit()](int i) {
+    result.data[fresh.pixels[i]] =
+        fabsf(values[i]) < limit ? results[i] : scaled(asinhf(values[i]));
+  });
+  team.sync();
   return result;
 }
 
@@ -59,7 +64,8 @@ VQ_STAGE bool outshone(auto team, Plane smooth, Pixel nucleus, double reach) {
                   std::min(nucleus.y + half, smooth.height),
                   std::min(nucleus.x + half, smooth.width)};
   return count_where(team, near, [=](int y, int x) {
-           const int squared = (x - nucleus.x) * (x - nucleus.x) + (y - nucleus.y) * (y - nucleus.y);
+           const int squared =
+               (x - nucleus.x) * (x - nucleus.x) + (y - nucleus.y) * (y - nucleus.y);
            return all(smooth(y, x) > own, squared > kApart * kApart, squared < beyond);
          }) > 0;
 }
@@ -76,8 +82,8 @@ VQ_STAGE Findings standardise(auto team, Scratch scratch, const Standardise& op,
   const BatchedImage given = op.images.data[number];
   const StampStyle style = op.style;
   const auto load = [&](Scratch& into, Index band) {
-    return load_plane(team, into, given.pixels + band * given.height * given.width,
-                      given.height, given.width);
+    return load_plane(team, into, given.pixels + band * given.height * given.width, given.height,
+                      given.width);
   };
   const auto sky_of = [&](Scratch spare, Plane band) {
     return given.sky_removed ? 0 : rim_level(team, spare, band);
@@ -119,8 +125,8 @@ VQ_STAGE Findings standardise(auto team, Scratch scratch, const Standardise& op,
     if (band > 0 || style.fisheye) {
       const Plane other = band == 0 ? image : load(own, band);
       const Plane plain = band == 0 ? light : subtract_sky(team, own, other, sky_of(own, other));
-      shown = stretch(team, own, cleaned(own, plain, style.deblend && !style.fisheye), softening, top, alone,
-                      stretched);
+      shown = stretch(team, own, cleaned(own, plain, style.deblend && !style.fisheye), softening,
+                      top, alone, stretched);
     }
     const StampBand stamp{op.stamps.data + Index{given.slot} * op.side * op.side * op.bands + band,
                           static_cast<int>(op.side), static_cast<int>(op.bands)};

@@ -57,7 +57,8 @@ VQ_STAGE Isolated isolate(auto team, Scratch& kept, BatchedImage given) {
   if (peak > 0) {
     const Plane alone =
         without_neighbours(team, scratch, light, crowded, nucleus, noise * peak, kNeighbourRatio);
-    fill(team, light, [=, by = static_cast<float>(peak)](int y, int x) { return alone(y, x) / by; });
+    fill(team, light,
+         [=, by = static_cast<float>(peak)](int y, int x) { return alone(y, x) / by; });
   }
   return {light, nucleus, peak, noise};
 }
@@ -75,14 +76,15 @@ VQ_STAGE Structure measure(auto team, Scratch scratch, const Measure& op, Index 
   }
   Scratch own = scratch;
   const Plane smooth = smoothed(team, own, light);
-  const Ellipse outer = moments_of(
-      team, light, connected_component(team, own, smooth, nucleus, fmax(1.5 * galaxy.noise, 2e-3)),
-      nucleus);
+  const Segment seen =
+      connected_component(team, own, smooth, nucleus, fmax(1.5 * galaxy.noise, 2e-3));
+  const Ellipse outer = moments_of(team, light, seen, nucleus);
   const Ellipse at_nucleus(nucleus.x, nucleus.y);
-  constexpr double kUsualRadius = 20;
   constexpr double kRing = 1.05;  // The outer edge of the ring that has a radius's brightness.
   const double first_radius =
-      find_petrosian(team, own, light, at_nucleus, kUsualRadius, kRing).radius;
+      find_petrosian(team, own, light, at_nucleus,
+                     0.4 * std::min(seen.bounds.height(), seen.bounds.width()), kRing)
+          .radius;
   const Ellipse circle = centre_of_symmetry(team, own, smooth, at_nucleus, outer, first_radius);
   const Ellipse ellipse(circle.x, circle.y, outer.axis_ratio, outer.angle);
   s.axis_ratio = outer.axis_ratio;
@@ -103,7 +105,9 @@ VQ_STAGE Structure measure(auto team, Scratch scratch, const Measure& op, Index 
   const double half_light = s.half_light_radius = growth.radius_of(team, flux / 2);
   s.flux = flux * galaxy.peak;
   const Plane blurred = boxcar(team, own, light, 0.4 * petrosian, 3);
-  const double edge = curve_of_growth(team, own, blurred, ellipse, kRing * petrosian + 2).brightness(petrosian);
+  const double edge = curve_of_growth(team, own, blurred, ellipse, kRing * petrosian + 2,
+                                      (2 - kRing) * petrosian - 2)
+                          .brightness(petrosian);
   const Segment inside = connected_component(team, own, blurred, nucleus, edge);
   const Inequality shares = inequality(team, own, light, inside, nucleus);
   s.gini = shares.gini;

@@ -18,7 +18,8 @@ struct Encoding {
   std::function<void()> start = [] {};
 
   [[nodiscard]] std::vector<std::uint64_t> keys(const std::vector<io::StampShard>& shards) const {
-    const io::Provenance provenance = provenance_of_codes(engine->encoder.backend(), *model, *images, options);
+    const io::Provenance provenance =
+        provenance_of_codes(engine->encoder.backend(), *model, *images, options);
     std::uint64_t common = provenance.seed;
     for (const std::string& part : {io::creator(), model->checksum(), provenance.options}) {
       common = hash_combine(common, part);
@@ -48,16 +49,17 @@ struct Encoding {
 
   void make(std::vector<io::StampShard> shards, const ShardedJob::Save& save) const {
     start();
-    CodesBuilder(*engine, *model, *images, options).build(std::move(shards), [&](const Codes& codes) {
-      save([&](const io::Path& path) {
-        if (codes.ids.empty()) {
-          io::write_file(path, "");
-        } else {
-          io::write_codes(path, codes, ".");
-        }
-        return codes.skipped;
-      });
-    });
+    CodesBuilder(*engine, *model, *images, options)
+        .build(std::move(shards), [&](const Codes& codes) {
+          save([&](const io::Path& path) {
+            if (codes.ids.empty()) {
+              io::write_file(path, "");
+            } else {
+              io::write_codes(path, codes, ".");
+            }
+            return codes.skipped;
+          });
+        });
   }
 
   ShardedJob::Plan plan(const io::Path& output, const io::Path& skipped) const {
@@ -85,12 +87,9 @@ struct Encoding {
       std::ranges::transform(numbers, own.begin(), [&](Index number) { return shards[number]; });
       make(std::move(own), save);
     };
-    return {"encoding",
-            images->all_files(),
-            keys(shards),
-            make_some,
-            join,
-            [this](const std::string& id) { images->refuse_duplicate(id); },
+    return {"encoding",   images->all_files(),
+            keys(shards), make_some,
+            join,         [this](const std::string& id) { images->refuse_duplicate(id); },
             skipped};
   }
 };

@@ -143,10 +143,9 @@ void Illustrations::make(const Classes& found, const Clustering& clustering,
       return std::get<io::Reals>(fit.places[i].values);
     };
     const auto& atlas = found.classifier().atlas;
-    report_.tables["map"] =
-        options_.layout && atlas
-            ? map_table(clustering, found.laid_out(options_.layout), "tsne")
-            : map_table(clustering, {column(1), column(2)}, "map");
+    report_.tables["map"] = options_.layout && atlas
+                                ? map_table(clustering, found.laid_out(options_.layout), "tsne")
+                                : map_table(clustering, {column(1), column(2)}, "map");
     report_.tables["strangest"] = strangest_table(clustering, column(0));
     for (const char* table : {"tree", "members", "map", "strangest"}) {
       std::ranges::copy_if(std::get<io::Texts>(report_.tables[table].back().values),

@@ -40,8 +40,8 @@ io::Table table_from(const nb::dict& columns);
 CodeMatrix codes_from(const Given<Code, nb::ndim<2>>& array);
 
 /// Lets other threads run for as long as it lives. Use it in place of nb::gil_scoped_release: a
-/// thread that asks for the GIL back from an interpreter that has ended is killed in mid-call, which
-/// aborts the process.
+/// thread that asks for the GIL back from an interpreter that has ended is killed in mid-call,
+/// which aborts the process.
 class WithoutGil {
  public:
   /// Raises SystemExit once another thread has called `end_calls`.

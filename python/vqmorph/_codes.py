@@ -1,5 +1,6 @@
 """The table of codes, to and from the library."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,7 +20,12 @@ MAX_CODE = 65535
 class CodesTable(GalaxyTable):
     """The table of a codes.fits."""
 
-    skipped: Table | None = None
+    _skipped: Mapping[str, Any] | None = None
+
+    @functools.cached_property
+    def skipped(self) -> Table | None:
+        """The galaxies that got no row, with the reasons."""
+        return None if self._skipped is None else as_table(self._skipped)
 
 
 def origin_of(codes: Any) -> Origin:
@@ -34,7 +40,7 @@ def galaxy_table(columns: Mapping[str, Any], origin: Origin) -> GalaxyTable:
 
 def table_of(codes: _core.Codes, origin: Origin) -> CodesTable:
     table: CodesTable = as_table(codes.columns(), codes.meta(), CodesTable)
-    table.origin, table.skipped = origin, as_table(codes.skipped())
+    table.origin, table._skipped = origin, codes.skipped()
     return table
 
 

@@ -1,5 +1,6 @@
 """Between the library's columns and astropy's tables."""
 
+import functools
 import io
 import shutil
 import tempfile
@@ -19,17 +20,24 @@ from ._core import Error
 EXACT = {2: 2**11, 4: 2**24}
 
 
+@functools.lru_cache(maxsize=1024)
+def blank_column(name: str) -> Column:
+    unit, description = _core.describe_column(name)
+    return Column([], name, unit=unit or None, description=description or None)
+
+
 def as_table(
     columns: Mapping[str, Any], meta: Mapping[str, Any] | None = None, kind: type[Table] = Table
 ) -> Any:
-    described = []
+    """Table's constructor would make each column again, which takes longer than a galaxy does."""
+    table = kind(meta=dict(meta or {}), copy=False)
     for name, cells in columns.items():
-        unit, description = _core.describe_column(name)
-        data = np.array(cells, dtype=str) if isinstance(cells, list) else cells
-        described.append(
-            Column(data, name, unit=unit or None, description=description or None, copy=False)
-        )
-    return kind(described, meta=dict(meta or {}), copy=False)
+        blank = blank_column(name)
+        column = (np.array(cells, dtype=str) if isinstance(cells, list) else cells).view(Column)
+        column.name, column.unit, column.description = name, blank.unit, blank.description
+        column.parent_table = table
+        table.columns[name] = column
+    return table
 
 
 def is_frame(table: Any) -> bool:

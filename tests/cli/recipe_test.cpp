@@ -126,8 +126,8 @@ TEST_F(DefaultRecipe, AnInputThatGoesAfterASampleWasTakenDoesNotLoseTheModel) {
 }
 
 TEST_F(DefaultRecipe, AnotherRecipesOptionsAreRefused) {
-  for (const std::string option : {"--clip-sigma 2", "--residual-blocks 1", "--lambda 0",
-                                   "--silhouette-gradient"}) {
+  for (const std::string option :
+       {"--clip-sigma 2", "--residual-blocks 1", "--lambda 0", "--silhouette-gradient"}) {
     EXPECT_TRUE(refuses("vqtrain sim.h5 -o run " + option, 2, "needs --recipe paper"));
   }
   EXPECT_TRUE(

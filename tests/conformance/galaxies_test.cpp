@@ -1,9 +1,13 @@
 // Standardise and Measure, against what is known of simple shapes and against the CPU.
 #include "measure/structure.hpp"
+#include "pipeline/codes_builder.hpp"
 #include "pipeline/preparing_check.hpp"
 #include "sim/observe.hpp"
 #include "sim/render.hpp"
 #include "tests/conformance/fixture.hpp"
+#include "tests/support/agreement.hpp"
+#include "tests/support/stamps.hpp"
+#include "vq/architecture.hpp"
 
 namespace vqmorph::test {
 namespace {
@@ -112,6 +116,37 @@ TEST_P(Conformance, StripsAndPureNoiseStayWithinTheirMemory) {
         std::ranges::all_of(batch.stamps(), [](float pixel) { return std::abs(pixel) < 2.5; }));
     EXPECT_GT(batch.measure(entry).front().axis_ratio, 0);
   }
+}
+
+TEST_P(Conformance, AWholeEncodingOfMoreGalaxiesThanBlocksMatchesTheCpus) {
+  if (type() != Dtype::kF32) {
+    GTEST_SKIP() << "encoding is always in fp32";
+  }
+  // A card runs eight blocks on each multiprocessor, of which the emulator has one.
+  const Index small = emulated() ? 9 : 1500;
+  std::vector<Image> images{simulated_cutout(256, 1), Image(30, 30, 1)};
+  for (Index i = 0; i < small; ++i) {
+    images.push_back(simulated_cutout(!emulated() && i % 50 == 0 ? 256 : 32 + i % 9, i));
+  }
+  if (!emulated()) {
+    images.push_back(one_profile({1000, 70, 1, 0.8, 1}, 400));  // It needs a wider view.
+  }
+  std::vector<io::ImageArray> arrays;
+  arrays.reserve(images.size());
+  for (const Image& image : images) {
+    arrays.push_back({image.pixels, 1, image.height, image.width});
+  }
+  const ImageSource source = ImageSource::from_arrays(arrays);
+  Recipe recipe = default_recipe();
+  recipe.network = kSmallTaught;
+  recipe.network.views = 1;
+  const Model model =
+      emulated() ? Model({recipe, {}}, initial_weights(recipe.network, 1)) : Model::load(kBuiltin);
+  Engine engine(backend(), model.recipe(), model.weights());
+  const Codes found = CodesBuilder(engine, model, source, {}).build(Observer());
+  EXPECT_EQ(found.skipped.size(), 1U);
+  const Disagreement apart(found, model.encode(source, {{Device::kCpu}}));
+  EXPECT_TRUE(apart.is_rounding()) << apart.describe();
 }
 
 TEST_P(Conformance, PassesTheStartUpCheckOfPreparing) {

@@ -250,7 +250,7 @@ TEST_P(Conformance, ACodeDoesNotDependOnItsPlaceInTheBatch) {
   CodeMatrix last;
   encoder.encode(std::span(stamps).last(3 * kStampPixels), last);
   ASSERT_EQ(all.rows(), backend().encoding_batch() + 2);
-  EXPECT_EQ(last, all.select(std::vector<Index>{31, 32, 33}));
+  EXPECT_EQ(last, all.select(std::vector{all.rows() - 3, all.rows() - 2, all.rows() - 1}));
 }
 
 TEST_P(Conformance, TheStartUpCheckPasses) {

@@ -93,8 +93,9 @@ class Winograd : public testing::Test {
     const WeightGradient op{shape, tensor(fine, type), tensor(coarse, type),
                             arena.zeros<float>(shape.weight_count())};
     for (const winograd::Kernels& kernels : kernels_for(shape)) {
-      EXPECT_TRUE(
-          close(result_of(winograd::plan(op, kernels), as_tensor(op.gradient)), gradient, 2e-5))
+      // Block floating point must stay well under bf16's own rounding.
+      EXPECT_TRUE(close(result_of(winograd::plan(op, kernels), as_tensor(op.gradient)), gradient,
+                        type == Dtype::kF32 ? 2e-5 : 0x1p-10))
           << kernels.name;
     }
   }
@@ -120,11 +121,27 @@ TEST_F(Winograd, EveryKernelMatchesTheReferenceInEveryType) {
   }
 }
 
+TEST_F(Winograd, Bf16ProductsNeitherOverflowNorLoseSmallNumbers) {
+  // Equal terms give the largest sums that block floating point can meet.
+  const ConvShape shape{2, 8, 128, 32, 4, 2};
+  for (const double size : {0.0, 0x1p-40, 1.0, 0x1p30}) {
+    const Numbers fine(shape.fine_count(), size);
+    const Numbers weights(shape.weight_count(), 0.5);
+    const Numbers expected = reference::convolve(shape, fine, weights);
+    const Convolve op{shape, false, tensor(fine, Dtype::kBf16), tensor(weights, Dtype::kBf16),
+                      tensor(expected, Dtype::kBf16)};
+    EXPECT_TRUE(close(result_of(winograd::plan(op, kernels_for(shape).front()), op.output),
+                      expected, 0x1p-7))
+        << size;
+  }
+}
+
 TEST_F(Winograd, AnyNumberOfThreadsSharesTheWork) {
   const int usual = omp_get_max_threads();
   for (const int threads : {1, 7}) {
     omp_set_num_threads(threads);
     check({9, 16, 32, 32, 4, 2}, Dtype::kF32);
+    check({9, 16, 32, 32, 4, 2}, Dtype::kBf16);
   }
   omp_set_num_threads(usual);
 }

@@ -4,11 +4,11 @@
 #include <bit>
 #include <cmath>
 
+#include "base/vectorised.hpp"
 #include "kernels/cpu/hamming.hpp"
 #include "kernels/cpu/pairs/kernels.hpp"
 #include "kernels/cpu/plans.hpp"
 #include "kernels/shared_math.hpp"
-#include "base/vectorised.hpp"
 
 namespace vqmorph::cpu {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "kernels/cpu/floats.hpp"
 #include "kernels/cpu/pages.hpp"
+#include "kernels/cpu/winograd/block_floats.hpp"
 #include "kernels/cpu/winograd/teams.hpp"
 
 namespace vqmorph::cpu::winograd {
@@ -58,12 +59,49 @@ void multiply(const Tiling& tiling, Product product, Index columns, const Stack&
   }
 }
 
+bool suits_block_floats(Tensor map, const Kernels& kernels) {
+  return map.type == Dtype::kBf16 && kernels.panel == kBlockPanel && has_block_floats();
+}
+
+/// The same in block floating point. It packs `right` in place, unless that `is_packed`.
+void multiply_in_blocks(const Tiling& tiling, Product product, Index columns, const Stack& left,
+                        const Stack& right, bool is_packed, const Stack& result) {
+  const Index panels = columns / kBlockPanel;
+  const bool by_rows = product.left_step == 1;
+  const Index rows = product.rows;
+  const Index room = product.depth * kBlockPanel;
+  float* packed = thread_scratch(2 * rows * product.depth);
+  product.result_row = result.row;
+  product.rows = by_rows ? rows : kBlockPanel;
+#pragma omp for
+  for (Index point = 0; point < tiling.points(); ++point) {
+    const float* lefts = left.data + point * left.point;
+    std::vector<BlockFloats> parts;
+    for (Index first = 0; first < rows; first += product.rows) {
+      parts.push_back(by_rows ? pack_rows(lefts, rows, product.depth, product.left_row, packed)
+                              : pack_columns(lefts + first, product.depth, product.left_step,
+                                             packed + first / kBlockPanel * room));
+    }
+    for (Index panel = 0; panel < panels; ++panel) {
+      float* rights = right.data + point * right.point + panel * right.panel;
+      const BlockFloats terms = is_packed ? packed_columns(product.depth, rights)
+                                          : pack_columns(rights, product.depth, right.row, rights);
+      product.result = result.data + point * result.point + panel * result.panel;
+      for (const BlockFloats& part : parts) {
+        multiply_blocks(product, part, terms);
+        product.result += product.rows * result.row;
+      }
+    }
+  }
+}
+
 class Convolution {
  public:
   Convolution(const Convolve& op, const Kernels& kernels)
       : op_(op),
         tiling_(op.shape, kernels),
-        teams_(tiling_, op.shape.batch),
+        in_blocks_(!op.frozen && suits_block_floats(op.input, kernels)),
+        teams_(tiling_, op.shape.batch, in_blocks_),
         finish_(op.epilogue, op.output),
         inputs_(op.transposed ? tiling_.filters() : tiling_.depth()),
         outputs_(op.transposed ? tiling_.depth() : tiling_.filters()),
@@ -109,12 +147,16 @@ class Convolution {
         } else {
           tiling_.read_fine(op_.input, images, input);
         }
-        multiply(tiling_,
-                 {.rows = images.count * tiling_.tiles_an_image(),
-                  .depth = inputs_,
-                  .left_row = input.row,
-                  .left_step = 1},
-                 outputs_, input, weights, output);
+        const Product product{.rows = images.count * tiling_.tiles_an_image(),
+                              .depth = inputs_,
+                              .left_row = input.row,
+                              .left_step = 1};
+        if (in_blocks_) {
+          multiply_in_blocks(tiling_, product, outputs_, input, weights, images.first > all.first,
+                             output);
+        } else {
+          multiply(tiling_, product, outputs_, input, weights, output);
+        }
         if (op_.transposed) {
           tiling_.write_fine(output, images, finish_);
         } else {
@@ -126,6 +168,7 @@ class Convolution {
 
   Convolve op_;
   Tiling tiling_;
+  bool in_blocks_;
   Teams teams_;
   EpilogueWriter finish_;
   Index inputs_;
@@ -146,13 +189,16 @@ void sum_weight_gradient(const WeightGradient& op, const Tiling& tiling, const T
     teams.for_each_part(all, [&](Images images) {
       tiling.read_fine(op.fine, images, fine);
       tiling.read_coarse(op.coarse, images, coarse);
-      multiply(tiling,
-               {.rows = tiling.filters(),
-                .depth = images.count * tiling.tiles_an_image(),
-                .left_row = 1,
-                .left_step = coarse.row,
-                .accumulate = images.first > all.first},
-               tiling.depth(), coarse, fine, weights);
+      const Product product{.rows = tiling.filters(),
+                            .depth = images.count * tiling.tiles_an_image(),
+                            .left_row = 1,
+                            .left_step = coarse.row,
+                            .accumulate = images.first > all.first};
+      if (product.depth > 1 && suits_block_floats(op.coarse, tiling.kernels())) {
+        multiply_in_blocks(tiling, product, tiling.depth(), coarse, fine, false, weights);
+      } else {
+        multiply(tiling, product, tiling.depth(), coarse, fine, weights);
+      }
     });
     tiling.write_weights(weights, gradient);
   }

@@ -17,10 +17,11 @@ inline constexpr Index kTilesAtOnce = 64;
 /// its own. Otherwise all threads are one team.
 class Teams {
  public:
-  Teams(const Tiling& tiling, Index batch) : batch_(batch) {
+  /// `narrow` weights are half as costly to read again, so half as many tiles go at once.
+  Teams(const Tiling& tiling, Index batch, bool narrow = false) : batch_(batch) {
     const Index threads = omp_get_max_threads();
     count_ = batch / threads * tiling.tiles_an_image() >= kTilesAtOnce ? threads : 1;
-    const Index tiles = std::max(kTilesAtOnce, 16 * threads / count_);
+    const Index tiles = std::max(kTilesAtOnce / (narrow ? 2 : 1), 16 * threads / count_);
     at_once_ = std::min(ceil_div(batch, count_), ceil_div(tiles, tiling.tiles_an_image()));
   }
 
