@@ -1,4 +1,5 @@
 file(GLOB methods CONFIGURE_DEPENDS methods/*.cpp)
+set_source_files_properties(${methods} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # They share names.
 add_library(vqmorph_cluster
   ${methods}
   accuracy.cpp

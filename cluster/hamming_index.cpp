@@ -28,7 +28,7 @@ VQ_VECTORISED std::uint8_t least_of(const std::uint8_t* distances) {
 }
 
 /// One thread's best for one query, from rows that come in order.
-struct Candidates {
+struct Shortlist {
   Matches matches;
   int bound = 255;  ///< No row that is further can be among them.
   Index room = 0;
@@ -91,7 +91,7 @@ std::vector<Matches> HammingIndex::nearest(const CodeMatrix& queries, Index coun
   for (Index top = 0; top < queries.rows(); top += kQueries) {
 #pragma omp parallel
     {
-      std::vector<Candidates> own(std::min(kQueries, queries.rows() - top));
+      std::vector<Shortlist> own(std::min(kQueries, queries.rows() - top));
       auto* planes = reinterpret_cast<std::uint64_t*>(cpu::thread_scratch(2 * width * kStride));
       for (Index i = 0; i < std::ssize(own) * width; ++i) {
         planes[i % width * kStride + kStrip + i / width] = packed[top * width + i];
@@ -103,7 +103,7 @@ std::vector<Matches> HammingIndex::nearest(const CodeMatrix& queries, Index coun
         for (Index plane = 0; plane < width; ++plane) {
           std::copy_n(&strips_[first * width + plane * kStrip], kStrip, planes + plane * kStride);
         }
-        for (Index query = kStrip; Candidates& candidates : own) {
+        for (Index query = kStrip; Shortlist& candidates : own) {
           kernel(layout, query++, 0, kStrip, distances.data());
           if (least_of(distances.data()) <= candidates.bound) {
             candidates.offer(std::span(distances).first(std::min(kStrip, rows_ - first)), first,
@@ -112,7 +112,7 @@ std::vector<Matches> HammingIndex::nearest(const CodeMatrix& queries, Index coun
         }
       }
 #pragma omp critical
-      for (Index query = top; const Candidates& candidates : own) {
+      for (Index query = top; const Shortlist& candidates : own) {
         std::ranges::copy(candidates.matches, std::back_inserter(found[query++]));
       }
     }

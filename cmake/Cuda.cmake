@@ -28,10 +28,24 @@ if(missing)
   return()
 endif()
 
-# Machine code for Turing, Ampere (which Ada runs too), Hopper and, where nvcc knows it, Blackwell.
-# The last also gets PTX, for later cards.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  if(NOT VQMORPH_EVERY_CARD)
+    # Machine code for this machine's cards, and PTX, which the driver of any other compiles.
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+      OUTPUT_VARIABLE present ERROR_QUIET)
+    execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
+    string(REPLACE . "" present "${present}")
+    string(REGEX MATCHALL "[0-9]+" present "${present}")
+    string(REGEX MATCHALL "[0-9]+" known "${known}")
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
+    foreach(card IN LISTS known)
+      if(card IN_LIST present AND card GREATER_EQUAL 75)
+        list(APPEND CMAKE_CUDA_ARCHITECTURES ${card}-real)
+      endif()
+    endforeach()
+  # Turing, Ampere (whose code Ada runs too), Hopper and, where nvcc knows it, Blackwell. The last
+  # also gets PTX, for later cards.
+  elseif(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 120)
   else()
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
@@ -48,8 +62,10 @@ enable_language(CUDA)
 # CMake 3.25 does not know nvcc's flag for C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-# Line numbers for compute-sanitizer's reports, and std::array and the like in device code.
-string(APPEND CMAKE_CUDA_FLAGS " -lineinfo --expt-relaxed-constexpr")
+string(APPEND CMAKE_CUDA_FLAGS " --expt-relaxed-constexpr")  # For std::array in device code.
+if(VQMORPH_DEVELOP)
+  string(APPEND CMAKE_CUDA_FLAGS " -lineinfo")  # For compute-sanitizer's reports.
+endif()
 
 set(VQMORPH_HAS_CUDA ON)
 # cuDNN comes first, since the toolkit may hold another.

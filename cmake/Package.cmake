@@ -21,7 +21,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/vqmorph)
 install(EXPORT vqmorph NAMESPACE vqmorph:: FILE Targets.cmake DESTINATION ${package})
 configure_file(cmake/vqmorphConfig.cmake.in package/vqmorphConfig.cmake @ONLY)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/vqmorphConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/Dependencies.cmake ${PROJECT_BINARY_DIR}/package/vqmorphConfig.cmake
   ${PROJECT_BINARY_DIR}/package/vqmorphConfigVersion.cmake DESTINATION ${package})
 

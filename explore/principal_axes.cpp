@@ -7,16 +7,16 @@
 namespace vqmorph {
 namespace {
 
-using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 struct Eigenpairs {
   Eigen::VectorXd values;  ///< The greatest first.
-  Matrix vectors;          ///< Each column has its largest number positive.
+  RowMatrix vectors;       ///< Each column has its largest number positive.
 };
 
 /// Of the columns' products with each other.
-Eigenpairs eigenpairs_of_gram(const Matrix& columns) {
-  const Eigen::SelfAdjointEigenSolver<Matrix> solved(columns.transpose() * columns);
+Eigenpairs eigenpairs_of_gram(const RowMatrix& columns) {
+  const Eigen::SelfAdjointEigenSolver<RowMatrix> solved(columns.transpose() * columns);
   Eigenpairs pairs{solved.eigenvalues().reverse(), solved.eigenvectors().rowwise().reverse()};
   for (auto vector : pairs.vectors.colwise()) {
     vector *= vector.maxCoeff() < -vector.minCoeff() ? -1 : 1;
@@ -25,7 +25,7 @@ Eigenpairs eigenpairs_of_gram(const Matrix& columns) {
 }
 
 /// Few codes span fewer directions than there are columns. The others become zero.
-Matrix orthonormal(const Matrix& columns) {
+RowMatrix orthonormal(const RowMatrix& columns) {
   const auto [values, vectors] = eigenpairs_of_gram(columns);
   const double least = std::max(1e-11 * values[0], 1e-12);
   const Eigen::VectorXd scales = (values.array() > least).select(values.array().rsqrt(), 0);
@@ -45,10 +45,10 @@ std::vector<float> one_hot_axes(const CodeMatrix& codes, Index alphabet, Index c
             i % codes.positions * alphabet + (codes.values[i] & (alphabet - 1)));
     }
   };
-  Matrix basis(codes.positions * alphabet, count + kOversampling);
+  RowMatrix basis(codes.positions * alphabet, count + kOversampling);
   Random random(0);
   std::generate_n(basis.data(), basis.size(), [&] { return random.uniform(-1, 1); });
-  Matrix components(codes.rows(), basis.cols());
+  RowMatrix components(codes.rows(), basis.cols());
   Eigen::RowVectorXd mean;
   for (int round = 0;; ++round) {
     components.setZero();
@@ -65,14 +65,15 @@ std::vector<float> one_hot_axes(const CodeMatrix& codes, Index alphabet, Index c
   const auto [values, vectors] = eigenpairs_of_gram(components);
   const double variance = values.head(count).sum() / static_cast<double>(codes.rows());
   basis.rowwise() -= mean / static_cast<double>(codes.positions);
-  const Matrix axes = basis * Matrix(vectors.leftCols(count) / std::sqrt(std::max(variance, 1e-3)));
+  const RowMatrix axes =
+      basis * RowMatrix(vectors.leftCols(count) / std::sqrt(std::max(variance, 1e-3)));
   return {axes.data(), axes.data() + axes.size()};
 }
 
 std::vector<float> principal_axes(std::span<const float> rows, Index length, Index count) {
-  Matrix matrix(std::ssize(rows) / length, length);
+  RowMatrix matrix(std::ssize(rows) / length, length);
   std::ranges::copy(rows, matrix.data());
-  const Matrix axes = eigenpairs_of_gram(matrix).vectors.leftCols(count).transpose();
+  const RowMatrix axes = eigenpairs_of_gram(matrix).vectors.leftCols(count).transpose();
   return {axes.data(), axes.data() + axes.size()};
 }
 

@@ -257,9 +257,16 @@ void stream_galaxies(const ImageSource& images, const Recipe& recipe, const Gala
       // Reading a file is at most a quarter of the CPU's work on it.
       collector.readers = on_gpu ? threads : static_cast<int>(ceil_div(threads, 4));
     }
-    for (const io::StampShard& shard : sink.shards) {
-      images.read(collector, shard);
-      chunk.shard_ends.push_back(std::ssize(chunk.stamps));
+    try {
+      for (const io::StampShard& shard : sink.shards) {
+        images.read(collector, shard);
+        chunk.shard_ends.push_back(std::ssize(chunk.stamps));
+      }
+    } catch (const Error&) {
+      if (!chunk.shard_ends.empty()) {
+        hand_over(std::move(chunk));  // The shards before the fault are finished.
+      }
+      throw;
     }
     hand_over(std::move(chunk));
   };

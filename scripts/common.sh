@@ -117,12 +117,14 @@ configure_all() {
     -DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER="$launcher" "$@"
 }
 
+with_python=(-DVQMORPH_PYTHON=ON "-DPython_EXECUTABLE=$build/venv/bin/python")
+
 # The same, with the Python package and what its tests need.
 configure_all_with_python() {
   install_packages python3-dev
   install_python_packages 'nanobind~=3.1' astropy h5py ipykernel matplotlib nbclient openTSNE pandas \
     pyarrow pytest scikit-learn
-  configure_all -DVQMORPH_PYTHON=ON -DPython_EXECUTABLE="$build/venv/bin/python"
+  configure_all "${with_python[@]}"
 }
 
 # Builds the given targets.

@@ -3,7 +3,7 @@ include(GoogleTest)
 
 function(vqmorph_add_tests target)
   target_link_libraries(${target} PRIVATE GTest::gtest_main)
-  # Tests run side by side, and OpenMP threads that spin while they wait would starve each other.
+  # Tests run side by side, and the test programs do not set this as vqtrain and hcluster do.
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
     PROPERTIES ENVIRONMENT GOMP_SPINCOUNT=2000 TIMEOUT 600)
 endfunction()
@@ -38,7 +38,7 @@ vqmorph_add_tests(conformance_tests)
 # The code that older processors run, whichever this one is. With neither, bf16 is rounded by us.
 foreach(isa AVX2 SSE41)
   add_test(NAME Conformance.HeldTo${isa} COMMAND conformance_tests
-    --gtest_filter=*/cpu_bf16-*PassesMatch*:*StartUp*)
+    --gtest_filter=*/cpu_bf16-*PassesMatch*:*StartUp*:*Standardise*:*Measure*)
   set_tests_properties(Conformance.HeldTo${isa} PROPERTIES
     ENVIRONMENT "GOMP_SPINCOUNT=2000;ONEDNN_MAX_CPU_ISA=${isa}")
 endforeach()
@@ -56,6 +56,7 @@ add_executable(unit_tests
   fuzz/parsers_test.cpp
   pipeline/classes_test.cpp
   pipeline/downloads_test.cpp
+  pipeline/engine_test.cpp
   pipeline/model_test.cpp
   pipeline/recipe_test.cpp
   pipeline/released_test.cpp
@@ -70,6 +71,7 @@ add_executable(unit_tests
   unit/evaluation_test.cpp
   unit/explore_test.cpp
   unit/formats_test.cpp
+  unit/galaxy_stages_test.cpp
   unit/layouts_test.cpp
   unit/linkage_test.cpp
   unit/measure_test.cpp
@@ -91,6 +93,8 @@ add_executable(unit_tests
 target_link_libraries(unit_tests PRIVATE vqmorph_tools deps::archive deps::turbojpeg PNG::PNG)
 target_compile_definitions(unit_tests PRIVATE
   VQMORPH_MPIEXEC="$<$<BOOL:${MPI_C_FOUND}>:${MPIEXEC_EXECUTABLE}>")
+# As kernels/cpu/galaxies.cpp is compiled.
+set_source_files_properties(unit/galaxy_stages_test.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(pipeline/released_test.cpp PROPERTIES
   COMPILE_DEFINITIONS VQMORPH_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 add_dependencies(unit_tests vqtrain hcluster)

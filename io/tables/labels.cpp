@@ -17,15 +17,15 @@ namespace vqmorph::io {
 namespace {
 
 /// The columns that are read, with the labels' places among them.
-struct Columns {
+struct LabelColumns {
   std::vector<std::size_t> all;
   Position late;
   Position ttype;
   Position bar;
 };
 
-Columns choose_columns(const UserTable& table, std::size_t id) {
-  Columns columns;
+LabelColumns choose_columns(const UserTable& table, std::size_t id) {
+  LabelColumns columns;
   const auto take = [&](const Texts& names) {
     const Position found = table.find(names);
     if (found) {
@@ -48,7 +48,7 @@ Columns choose_columns(const UserTable& table, std::size_t id) {
 /// NaN for the numbers that catalogues write where they have none.
 double known(double value) { return value == -99 || value == -999 || value == -9999 ? NAN : value; }
 
-Label label_of(const UserTable& table, const Columns& columns, const UserTable::Row& row) {
+Label label_of(const UserTable& table, const LabelColumns& columns, const UserTable::Row& row) {
   const auto number = [&](Position at, auto allowed, std::string_view expected) {
     const std::optional<double> value = at ? parse_cell(row.cells[1 + *at]) : NAN;
     if (at && (!value || (!std::isnan(known(*value)) && !allowed(*value)))) {
@@ -175,7 +175,7 @@ std::optional<std::size_t> IdMatcher::find(const Path& table, const std::string&
 
 LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column) {
   const auto [table, id] = open_with_ids(path, id_column);
-  const Columns columns = choose_columns(*table, id);
+  const LabelColumns columns = choose_columns(*table, id);
   require_memory(10 * static_cast<double>(ids.size() * columns.all.size()), path.string());
   Table numbers;
   std::vector<CategoryCollector> words;

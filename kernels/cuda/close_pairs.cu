@@ -11,9 +11,9 @@ namespace {
 constexpr int kRowsAtOnce = 8;
 constexpr int kRowsPerBlock = 64;
 
-using Sum = unsigned long long;  // The type that atomicAdd takes.
+using PairSum = unsigned long long;  // The type that atomicAdd takes.
 
-__global__ void sum_kernel(ClosePairs op, Sum* sums) {
+__global__ void sum_kernel(ClosePairs op, PairSum* sums) {
   __shared__ std::uint64_t row_planes[kMaxPlanes][kRowsPerBlock];
   __shared__ int row_owners[kRowsPerBlock + 1];
   // One axis of blocks, since the second axis of a grid is short.
@@ -53,7 +53,7 @@ __global__ void sum_kernel(ClosePairs op, Sum* sums) {
       if (const int row = row_owners[band + r]; row != row_owners[band + r + 1]) {
         if (column < row) {
           atomicAdd(sums + (row - op.rows.first) * op.columns.count() + column - op.columns.first,
-                    Sum{sum});
+                    PairSum{sum});
         }
         sum = 0;
       }
@@ -61,7 +61,7 @@ __global__ void sum_kernel(ClosePairs op, Sum* sums) {
   }
 }
 
-__global__ void keep_kernel(ClosePairs op, const Sum* sums) {
+__global__ void keep_kernel(ClosePairs op, const PairSum* sums) {
   const int i = thread_in_grid();
   const auto columns = static_cast<int>(op.columns.count());
   const auto row = static_cast<int>(op.rows.first + i / columns);
@@ -84,8 +84,8 @@ Operation plan(Context& context, const ClosePairs& op) {
   const unsigned sum_blocks = blocks_for(
       ceil_div(op.rows.galaxies(), kRowsPerBlock) * ceil_div(op.columns.galaxies(), kThreads), 1);
   return [=, &context, keep_blocks = blocks_for(pairs)] {
-    const Index bytes = pairs * Index{sizeof(Sum)};
-    auto* sums = static_cast<Sum*>(context.workspace(bytes));
+    const Index bytes = pairs * Index{sizeof(PairSum)};
+    auto* sums = static_cast<PairSum*>(context.workspace(bytes));
     check(cudaMemsetAsync(sums, 0, bytes, context.stream()), "cudaMemsetAsync");
     check(cudaMemsetAsync(op.count.data, 0, sizeof *op.count.data, context.stream()),
           "cudaMemsetAsync");

@@ -139,7 +139,7 @@ TEST_P(Conformance, AWholeEncodingOfMoreGalaxiesThanBlocksMatchesTheCpus) {
   const ImageSource source = ImageSource::from_arrays(arrays);
   Recipe recipe = default_recipe();
   recipe.network = kSmallTaught;
-  recipe.network.views = 1;
+  recipe.network.views = recipe.network.stamp.bands = 1;
   const Model model =
       emulated() ? Model({recipe, {}}, initial_weights(recipe.network, 1)) : Model::load(kBuiltin);
   Engine engine(backend(), model.recipe(), model.weights());

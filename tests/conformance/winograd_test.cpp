@@ -93,9 +93,8 @@ class Winograd : public testing::Test {
     const WeightGradient op{shape, tensor(fine, type), tensor(coarse, type),
                             arena.zeros<float>(shape.weight_count())};
     for (const winograd::Kernels& kernels : kernels_for(shape)) {
-      // Block floating point must stay well under bf16's own rounding.
       EXPECT_TRUE(close(result_of(winograd::plan(op, kernels), as_tensor(op.gradient)), gradient,
-                        type == Dtype::kF32 ? 2e-5 : 0x1p-10))
+                        tolerance))
           << kernels.name;
     }
   }

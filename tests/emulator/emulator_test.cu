@@ -44,7 +44,7 @@ __global__ void misaligned_kernel(Tensor values) {
 
 bool right_in_every_order(int distance, Barrier barrier) {
   static int fresh = 0;
-  const Context context;
+  const Context context({});
   bool right = true;
   for (const Order order : {Order::kForward, Order::kReverse, Order::kShuffled}) {
     emulator::set_order(order);
@@ -68,7 +68,7 @@ TEST(Emulator, ExposesAMissingSyncwarp) {
 
 TEST(EmulatorDeathTest, StopsAtDivergenceOverrunsAndMisalignment) {
   testing::GTEST_FLAG(death_test_style) = "threadsafe";
-  const Context context;
+  const Context context({});
   const Scratch<int> few = context.scratch<int>(kThreads - 1);
   int offset = 1;  // NOLINT(misc-const-correctness): the kernel takes its address.
   EXPECT_DEATH(launch(divergent_kernel, 1, kThreads, context.stream()), "divergent barrier");

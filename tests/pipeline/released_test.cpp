@@ -92,7 +92,8 @@ TEST_F(Released, AFinishedRunIsKnownAsFinished) {
   for (const io::Path recipe : kRecipes) {
     RunFolder folder({recipe}, true);
     std::string notes;
-    folder.run(file("galaxies.h5"), folder.earlier_recipe().value_or(Recipe()), {},
+    folder.run(file("galaxies.h5"), folder.earlier_recipe().value_or(Recipe()),
+               {{.start = recipe == "types" ? recipe : ""}},
                {.on_note = [&](const std::string& note) { notes += note; }});
     EXPECT_TRUE(contains(notes, "is already finished"));
   }

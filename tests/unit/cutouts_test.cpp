@@ -53,6 +53,45 @@ class Cutouts : public Reading {
   static constexpr float pixel(float x, float y) { return 400 * y + x; }
 };
 
+TEST_F(Cutouts, ThatShareTilesAreThoseOfTheFrameUnlessItChanges) {
+  // So many that even a frame with no compression is read by tiles.
+  constexpr Index kSide = 120;
+  std::string table = "ra,dec\n";
+  const auto place = [](Index row) { return std::pair(row * 37 % 400, row * 101 % 300); };
+  for (Index row = 0; row < 30; ++row) {
+    const auto [x, y] = place(row);
+    table += fmt::format("{},{}\n", 1 + (200.5 - static_cast<double>(x) - 0.25) / 3600,
+                         (static_cast<double>(y) - 100.25) / 3600);
+  }
+  io::write_file("cat.csv", table);
+  for (const bool compress : {false, true}) {
+    std::filesystem::remove("frames/a.fits");
+    write_frame("a.fits", 1, {}, 0, compress);
+    const io::StampReader reader({{"frames"}, {.box = kSide}, "cat.csv"});
+    const auto expect_rows = [&](Range rows, float first) {
+      Index row = rows.first;
+      const auto check = [&](const io::Stamp& stamp) {
+        const auto [x, y] = place(row++);
+        Image frame(300, 400);
+        frame.pixels = ramp(120000, first);
+        const Image expected = crop(frame, y - kSide / 2, x - kSide / 2, kSide, kSide);
+        EXPECT_TRUE(std::ranges::equal(stamp.image.pixels, expected.pixels, [](float a, float b) {
+          return a == b || (std::isnan(a) && std::isnan(b));
+        })) << row;
+      };
+      reader.read({check}, {{0, 1}, rows});
+      EXPECT_EQ(row, rows.last);
+    };
+    expect_rows({0, 10}, 0);
+    expect_rows({10, 20}, 0);
+    const auto written = std::filesystem::last_write_time("frames/a.fits");
+    std::filesystem::remove("frames/a.fits");
+    write_frame("a.fits", 1, {}, 1e6, compress);
+    std::filesystem::last_write_time("frames/a.fits", written + std::chrono::seconds(5));
+    expect_rows({20, 30}, 1e6);
+  }
+}
+
 TEST_F(Cutouts, FromAPackedFrameUnpackItOnceUnlessItChanges) {
   const auto pack_frame = [](const std::string& name, double ra, float first) {
     write_frame(name, ra, {}, first);

@@ -116,7 +116,8 @@ TEST(StartUpCheck, PlansEveryConvolutionThatTheRunWill) {
   const auto checked = std::exchange(planned, {});
   const std::vector<float> stamps = simulated_stamps(110);
   const Trainer trainer(device, stamps, contrast().network, contrast(), Dtype::kBf16);
-  const Encoder encoder(device, contrast().network, initial_weights(contrast().network, 0));
+  CodeMatrix codes;
+  Encoder(device, contrast().network, initial_weights(contrast().network, 0)).encode(stamps, codes);
   EXPECT_TRUE(planned == checked);
 }
 
