@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/index.hpp"
+#include "base/waiting.hpp"
 
 namespace vqmorph {
 
@@ -29,6 +30,7 @@ struct Observer {
       [](const std::function<void()>& work) { work(); };
 
   void report(const Progress& progress) const {
+    adapt_waiting();
     on_progress(progress);
     if (cancelled()) {
       throw Cancelled();

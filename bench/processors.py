@@ -35,9 +35,7 @@ def main() -> None:
             return np.array(Table.read(codes)["code"]), np.array(Table.read(assigned)["cluster"])
 
         launchers = {f"held to {isa}": ["env", f"ONEDNN_MAX_CPU_ISA={isa}"] for isa in options.hold}
-        # With no such setting the program would start itself again, outside the emulator.
-        qemu = ["env", "OMP_WAIT_POLICY=passive", "qemu-x86_64", "-cpu"]
-        launchers |= {f"{cpu}, emulated": [*qemu, cpu] for cpu in options.emulate}
+        launchers |= {f"{cpu}, emulated": ["qemu-x86_64", "-cpu", cpu] for cpu in options.emulate}
         own_codes, own_classes = classify()
         rows = []
         for name, launcher in launchers.items():

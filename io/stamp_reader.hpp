@@ -37,6 +37,8 @@ class StampReader {
   [[nodiscard]] std::vector<Path> all_files() const;
   /// Whether the galaxies are a catalogue's rows, cut out of frames.
   [[nodiscard]] bool cuts_out() const;
+  /// How many galaxies its arrays hold; 0 if it is of files.
+  [[nodiscard]] Index in_memory() const { return arrays_ ? count_images(*arrays_) : 0; }
   /// One a file, until a file says otherwise.
   [[nodiscard]] Index expected() const;
 

@@ -1,17 +1,8 @@
 #include "pipeline/compute.hpp"
 
 #include <omp.h>
-#include <pthread.h>
 
 namespace vqmorph {
-namespace {
-
-/// A forked child has only the thread that forked, and would wait for ever for that thread's OpenMP
-/// team. So the team is dismissed first. Each side makes a new one when it next needs it.
-const int kForkHandler =
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-
-}  // namespace
 
 ScopedThreads::ScopedThreads(int threads) : before_(omp_get_max_threads()) {
   constexpr int kMaxThreads = 1024;
@@ -19,9 +10,13 @@ ScopedThreads::ScopedThreads(int threads) : before_(omp_get_max_threads()) {
     fail<InvalidOption>("`threads` is {}, and must be from 1 to {}", threads, kMaxThreads);
   }
   omp_set_num_threads(threads > 0 ? threads : before_);
+  adapt_waiting();
 }
 
-ScopedThreads::~ScopedThreads() { omp_set_num_threads(before_); }
+ScopedThreads::~ScopedThreads() {
+  omp_set_num_threads(before_);
+  restore_waiting();
+}
 
 void announce(const DeviceChoice& device, const Observer& observer) {
   observer.note("device: {} ({}), because {}", device.backend->name(),

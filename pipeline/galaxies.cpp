@@ -278,7 +278,10 @@ void stream_galaxies(const ImageSource& images, const Recipe& recipe, const Gala
   const auto finish = [&](Begun begun) {
     sink.consume(finish_chunk(batch, std::move(begun), recipe, sink.extras()));
   };
-  if (on_gpu) {
+  if (images.in_memory() > 0 && images.in_memory() <= batch.backend().encoding_batch()) {
+    // Starting a thread would take a good part of the time.
+    read([&](Chunk chunk) { finish(begin_chunk(std::move(chunk), recipe, sink.stamps)); });
+  } else if (on_gpu) {
     read_ahead<Begun>(begin, finish);  // The host begins one chunk while the GPU finishes another.
   } else {
     begin(finish);

@@ -181,6 +181,7 @@ Model Training::train(std::optional<Snapshot> earlier, const Checkpointing& chec
   };
   const auto after_steps = [&](std::span<const HistoryRow> history) {
     const Index step = std::ssize(history);
+    adapt_waiting();
     observer_.on_progress({"training", step, steps, describe(history.back(), recipe.network)});
     const bool stop = observer_.cancelled();
     if (!checkpointing.folder.empty() && (stop || step == steps || Clock::now() >= due)) {

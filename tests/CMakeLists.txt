@@ -3,7 +3,7 @@ include(GoogleTest)
 
 function(vqmorph_add_tests target)
   target_link_libraries(${target} PRIVATE GTest::gtest_main)
-  # Tests run side by side, and the test programs do not set this as vqtrain and hcluster do.
+  # Tests run side by side, and most never call adapt_waiting, so their idle threads would spin.
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
     PROPERTIES ENVIRONMENT GOMP_SPINCOUNT=2000 TIMEOUT 600)
 endfunction()
@@ -89,7 +89,8 @@ add_executable(unit_tests
   unit/streaming_test.cpp
   unit/tables_test.cpp
   unit/training_test.cpp
-  unit/uneven_test.cpp)
+  unit/uneven_test.cpp
+  unit/waiting_test.cpp)
 target_link_libraries(unit_tests PRIVATE vqmorph_tools deps::archive deps::turbojpeg PNG::PNG)
 target_compile_definitions(unit_tests PRIVATE
   VQMORPH_MPIEXEC="$<$<BOOL:${MPI_C_FOUND}>:${MPIEXEC_EXECUTABLE}>")

@@ -8,10 +8,11 @@ namespace vqmorph::io {
 Raster read_png(const Path& path);
 
 /// The bytes of a PNG file.
-std::string encode_png(const Picture& picture);
+/// `quickly` takes a fraction of the time, and a third more room.
+std::string encode_png(const Picture& picture, bool quickly = false);
 
 inline void write_png(const Path& path, const Picture& picture) {
-  write_file(path, encode_png(picture));
+  write_file(path, encode_png(picture, true));
 }
 
 }  // namespace vqmorph::io

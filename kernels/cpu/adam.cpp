@@ -32,7 +32,7 @@ Operation plan(const Adam& op) {
       return;
     }
     const AdamRule rule(op);
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(2 * op.weights.size))
     for (Index first = 0; first < op.weights.size; first += kRun) {
       update(op, rule, first, std::min(kRun, op.weights.size - first));
     }

@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/waiting.hpp"
 #include "kernels/cpu/plans.hpp"
 #include "kernels/shared_math.hpp"
 
@@ -27,7 +28,7 @@ Operation plan(const Shuffle& op) {
 Operation plan(const Gather& op) {
   return [op] {
     const Index batch = op.batch.size / op.pixels;
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(op.batch.size))
     for (Index i = 0; i < batch; ++i) {
       const Index row = op.order.data[(op.state.data->step * batch + i) / op.copies];
       std::copy_n(op.images.data + row * op.pixels, op.pixels, op.batch.data + i * op.pixels);

@@ -31,7 +31,7 @@ Operation plan(const BiasGradient& op) {
   const Index run = round_up(kRun / 4, channels);
   const Index share = round_up(ceil_div(op.values.size, kParts), run);
   return [op, channels, run, share, sums = std::vector<float>(kParts * run)]() mutable {
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(op.values.size))
     for (Index part = 0; part < kParts; ++part) {
       sum_runs(op.values, part * share, std::min((part + 1) * share, op.values.size), run,
                &sums[part * run]);

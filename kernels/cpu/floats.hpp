@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/vectorised.hpp"
+#include "base/waiting.hpp"
 #include "kernels/cpu/pages.hpp"
 #include "kernels/tensor.hpp"
 

@@ -34,7 +34,7 @@ VQ_VECTORISED float compare_image(const PixelLoss& op, Index first, Index pixels
 Operation plan(const PixelLoss& op) {
   return [op] {
     const Index pixels = op.target.size / op.errors.size;
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(op.target.size))
     for (Index image = 0; image < op.errors.size; ++image) {
       op.errors.data[image] = compare_image(op, image * pixels, pixels);
     }

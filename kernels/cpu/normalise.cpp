@@ -60,7 +60,7 @@ Operation plan(const Centre& op) {
 
 Operation plan(const Normalise& op) {
   return [op] {
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(op.input.size))
     for (Index first = 0; first < op.input.size; first += op.length) {
       normalise_row(op, first);
     }

@@ -42,7 +42,7 @@ Operation plan(const NtXent& op) {
           slopes = Floats(rows * rows), gradient = Floats(rows * dim)]() mutable {
     load(op.points, 0, op.points.size, points.data());
     onednn::multiply(rows, dim, rows, points.data(), points.data(), true, chances.data());
-#pragma omp parallel
+#pragma omp parallel if (worth_threads(16 * rows * rows))
     {
 #pragma omp for
       for (Index i = 0; i < rows; ++i) {

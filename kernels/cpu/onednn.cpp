@@ -2,6 +2,8 @@
 // layouts; only the weights are reordered, which takes 1-3% of a convolution's time.
 #include "kernels/cpu/onednn.hpp"
 
+#include <omp.h>
+
 #include <oneapi/dnnl/dnnl.hpp>
 #include <unordered_map>
 
@@ -111,6 +113,29 @@ class Problem {
   memory::data_type type_;
 };
 
+/// oneDNN divides its work among the threads when it plans, and cannot be told later that they are
+/// asleep. So a small product, which takes less time than waking them, always has one.
+class ThreadsFor {
+ public:
+  explicit ThreadsFor(Index products) { omp_set_num_threads(products < (1 << 23) ? 1 : before_); }
+  ThreadsFor(const ThreadsFor&) = delete;
+  ThreadsFor& operator=(const ThreadsFor&) = delete;
+  ~ThreadsFor() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
+
+Index products_in(const ConvShape& shape) { return shape.coarse_pixels() * shape.weight_count(); }
+
+/// The steps, on the threads that they were planned for.
+Operation on_threads_for(const ConvShape& shape, std::vector<Operation> steps) {
+  return [products = products_in(shape), all = chain(std::move(steps))] {
+    const ThreadsFor threads(products);
+    all();
+  };
+}
+
 Operation attach(const dnnl::primitive& primitive, Arguments arguments) {
   return [primitive, arguments = std::move(arguments), stream = dnnl::stream(engine())]() mutable {
     primitive.execute(stream, arguments);
@@ -133,6 +158,7 @@ bool has(dnnl::cpu_isa isa) {
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function in a
 // list.
 Operation plan(const Convolve& op) {
+  const ThreadsFor threads(products_in(op.shape));
   const Dtype type = op.input.type;
   const Problem problem(op.shape, type);
   const memory weights(problem.weights(type, Layout::ohwi), engine(), op.weights.data);
@@ -167,25 +193,28 @@ Operation plan(const Convolve& op) {
   if (!rest.empty()) {
     steps.push_back(cpu::plan(Pointwise{op.output, op.output, rest}));
   }
-  return chain(std::move(steps));
+  return on_threads_for(op.shape, std::move(steps));
 }
 
 Operation plan(const WeightGradient& op) {
+  const ThreadsFor threads(products_in(op.shape));
   const Problem problem(op.shape, op.fine.type);
   const auto description =
       problem.backward<dnnl::convolution_backward_weights>(op.fine.type, Dtype::kF32);
   const memory packed(description.diff_weights_desc(), engine());
-  return chain({attach(dnnl::convolution_backward_weights(description),
-                       {{DNNL_ARG_SRC, memory(problem.fine(), engine(), op.fine.data)},
-                        {DNNL_ARG_DIFF_DST, memory(problem.coarse(), engine(), op.coarse.data)},
-                        {DNNL_ARG_DIFF_WEIGHTS, packed}}),
-                reorder(packed, memory(problem.weights(Dtype::kF32, Layout::ohwi), engine(),
-                                       op.gradient.data))});
+  return on_threads_for(
+      op.shape, {attach(dnnl::convolution_backward_weights(description),
+                        {{DNNL_ARG_SRC, memory(problem.fine(), engine(), op.fine.data)},
+                         {DNNL_ARG_DIFF_DST, memory(problem.coarse(), engine(), op.coarse.data)},
+                         {DNNL_ARG_DIFF_WEIGHTS, packed}}),
+                 reorder(packed, memory(problem.weights(Dtype::kF32, Layout::ohwi), engine(),
+                                        op.gradient.data))});
 }
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 void multiply(Index rows, Index inner, Index columns, const float* left, const float* right,
               bool transposed, float* product) {
+  const ThreadsFor threads(rows * inner * columns);
   dnnl::error::wrap_c_api(
       dnnl_sgemm('N', transposed ? 'T' : 'N', rows, columns, inner, 1, left, inner, right,
                  transposed ? inner : columns, 0, product, columns),

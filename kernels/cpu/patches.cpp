@@ -60,7 +60,7 @@ Operation plan_unfold(const ConvShape& shape, Tensor images, Tensor patches) {
   return [=] {
     const Index size = shape.size;
     const Index rows = shape.coarse_size();
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(patches.size))
     for (Index n = 0; n < shape.batch; ++n) {
       const Canvas canvas(shape);
       for (Index y = 0; y < size; ++y) {
@@ -79,7 +79,7 @@ Operation plan_fold(const ConvShape& shape, Tensor patches, Tensor images) {
   return [=] {
     const Index size = shape.size;
     const Index rows = shape.coarse_size();
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(patches.size))
     for (Index n = 0; n < shape.batch; ++n) {
       const Canvas canvas(shape);
       for (Index y = 0; y < rows; ++y) {

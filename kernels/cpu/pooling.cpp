@@ -63,7 +63,7 @@ VQ_VECTORISED void spread_row(const Upsample& op, Index row) {
 template <class Op>
 Operation row_by_row(const Op& op, void (*kernel)(const Op&, Index)) {
   return [=] {
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(op.fine.size))
     for (Index row = 0; row < op.fine.size / (2 * op.size * op.channels); ++row) {
       kernel(op, row);
     }

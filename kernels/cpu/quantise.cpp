@@ -51,7 +51,7 @@ VQ_VECTORISED void quantise_rows(const Quantise& op, Index first, Index rows) {
 
 Operation plan(const Quantise& op) {
   return [op] {
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(op.codes.size * op.codebook.size))
     for (Index first = 0; first < op.codes.size; first += kLanes) {
       quantise_rows(op, first, std::min(kLanes, op.codes.size - first));
     }

@@ -11,7 +11,7 @@ Operation plan(const StraightThrough& op) {
     const Index dim = op.dim;
     const float factor =
         2 * op.commitment * op.state.data->loss_scale / static_cast<float>(op.latents.size);
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(op.latents.size))
     for (Index row = 0; row < op.codes.size; ++row) {
       float* latent = thread_scratch(2 * dim);
       float* gradient = latent + dim;

@@ -39,7 +39,7 @@ VQ_VECTORISED void pool_image(const RingPool& op, Index image) {
 
 Operation plan(const RingPool& op) {
   return [op] {
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(op.input.size * op.targets))
     for (Index image = 0; image < op.output.size / (op.targets * op.channels); ++image) {
       pool_image(op, image);
     }

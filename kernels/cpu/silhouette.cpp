@@ -53,7 +53,7 @@ void score_split(const Silhouette& op, const int* distances, Index a, Index b) {
 Operation plan(const Silhouette& op) {
   return [op, distances = std::vector<int>(op.batch * op.batch),
           candidates = std::vector<Medoids>(op.batch)]() mutable {
-#pragma omp parallel
+#pragma omp parallel if (worth_threads(op.batch * op.codes.size))
     {
 #pragma omp for
       for (Index i = 0; i < op.batch; ++i) {

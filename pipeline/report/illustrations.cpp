@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "io/formats/png.hpp"
 #include "pipeline/report/model_section.hpp"
@@ -199,7 +200,7 @@ void Illustrations::make(const Classes& found, const Clustering& clustering,
 void Illustrations::write_montages(const io::Path& folder) const {
   std::filesystem::create_directory(folder / "montages");
   std::vector<Tiles> tiles(montages_.size());
-  for (std::size_t c = 0; c < tiles.size(); ++c) {
+  parallel_for(std::ssize(tiles), [&](Index c) {
     for (const std::string& id : montages_[c]) {
       if (const auto found = gallery_.thumbnails.find(id); found != gallery_.thumbnails.end()) {
         tiles[c].push_back(&found->second);
@@ -209,7 +210,7 @@ void Illustrations::write_montages(const io::Path& folder) const {
       io::write_png(folder / "montages" / fmt::format("cluster_{:03}.png", c + 1),
                     draw_montage(tiles[c]));
     }
-  }
+  });
   io::write_png(folder / "overview.png", draw_overview(tiles));
 }
 

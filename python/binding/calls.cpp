@@ -28,6 +28,7 @@ void stop_if_exiting() {
 WithoutGil::WithoutGil() : state_((stop_if_exiting(), ++calls_in_progress, PyEval_SaveThread())) {}
 
 WithoutGil::~WithoutGil() {
+  restore_waiting();
   PyEval_RestoreThread(state_);
   --calls_in_progress;
 }

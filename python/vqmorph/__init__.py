@@ -6,11 +6,9 @@
 `images` is an array (N, height, width), a list of images, or the files that `vqtrain` takes.
 """
 
+import atexit
 from typing import TYPE_CHECKING, Any
 
-from . import _threads  # noqa: F401  It must be what loads _core.
-
-# isort: split
 from . import _core
 from ._classes import Classes, SavedClasses, cluster, load_classes
 from ._core import Error, InvalidOption
@@ -22,6 +20,8 @@ from ._progress import InputWarning
 
 if TYPE_CHECKING:
     from ._encoder import Encoder as Encoder
+
+atexit.register(_core.end_calls)
 
 __version__ = _core.creator().split()[-1]
 # Encoder is left out, because scikit-learn takes a second to import.

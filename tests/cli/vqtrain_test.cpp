@@ -132,15 +132,6 @@ TEST_F(Vqtrain, WorksOnAProcessorWithoutBf16) {
   EXPECT_EQ(summary("run")["precision"], "fp32");
 }
 
-TEST_F(Vqtrain, IdleThreadsSleepUnlessTheUserSaysOtherwise) {
-  const std::string shown = "unset GOMP_SPINCOUNT OMP_WAIT_POLICY; OMP_DISPLAY_ENV=verbose ";
-  for (const std::string command : {"vqtrain --version", "hcluster --version"}) {
-    EXPECT_TRUE(contains(run(shown + command).err, "GOMP_SPINCOUNT = '1000'"));
-    EXPECT_FALSE(
-        contains(run(shown + "OMP_WAIT_POLICY=active " + command).err, "GOMP_SPINCOUNT = '1000'"));
-  }
-}
-
 TEST_F(Vqtrain, TheCaeTrainsAndHasNoCodes) {
   ASSERT_TRUE(succeeds(train("sim.h5 -o run")));
   ASSERT_TRUE(

@@ -1,6 +1,5 @@
 """The package among other threads and processes, and in a loop."""
 
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -18,11 +17,8 @@ model = vqmorph.load()
 """
 
 
-def run(script, **settings):
-    environment = {k: v for k, v in os.environ.items() if "OMP_" not in k} | settings
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, timeout=120, env=environment
-    )
+def run(script):
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return done
 
@@ -69,16 +65,6 @@ print("ended")
 def test_a_handler_at_exit_can_still_encode():
     late = "import atexit; atexit.register(lambda: print(len(model.encode(images))))"
     assert run(late + START).stdout == "64\n"
-
-
-def test_idle_threads_sleep_unless_the_user_says_otherwise_and_no_child_inherits_that():
-    script = "import os, vqmorph; print(os.environ.get('OMP_WAIT_POLICY'))"
-    usual = run(script, OMP_DISPLAY_ENV="verbose")
-    assert usual.stdout == "None\n"
-    assert "GOMP_SPINCOUNT = '1000'" in usual.stderr
-    chosen = run(script, OMP_DISPLAY_ENV="verbose", OMP_WAIT_POLICY="active")
-    assert chosen.stdout == "active\n"
-    assert "GOMP_SPINCOUNT = '1000'" not in chosen.stderr
 
 
 def test_threads_share_a_model_and_one_galaxy_gets_the_row_that_it_has_among_many(

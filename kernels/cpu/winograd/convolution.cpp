@@ -226,7 +226,7 @@ Operation plan(const WeightGradient& op, const Kernels& kernels) {
       sum_weight_gradient(op, tiling, teams, images, threads,
                           team == 0 ? op.gradient.data : others + (team - 1) * size);
     });
-#pragma omp parallel for if (teams.count() > 1)
+#pragma omp parallel for if (teams.count() > 1 && worth_threads(size * teams.count()))
     for (Index first = 0; first < size; first += kRun) {
       for (Index team = 1; team < teams.count(); ++team) {
         add_run(others + (team - 1) * size + first, std::min(kRun, size - first),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/waiting.hpp"
 #include "kernels/cpu/winograd/tiling.hpp"
 
 namespace vqmorph::cpu::winograd {
@@ -18,7 +19,10 @@ inline constexpr Index kTilesAtOnce = 64;
 class Teams {
  public:
   /// `narrow` weights are half as costly to read again, so half as many tiles go at once.
-  Teams(const Tiling& tiling, Index batch, bool narrow = false) : batch_(batch) {
+  Teams(const Tiling& tiling, Index batch, bool narrow = false)
+      : batch_(batch),
+        work_(batch * tiling.tiles_an_image() * tiling.points() * tiling.depth() *
+              tiling.filters() / 16) {
     const Index threads = omp_get_max_threads();
     count_ = batch / threads * tiling.tiles_an_image() >= kTilesAtOnce ? threads : 1;
     const Index tiles = std::max(kTilesAtOnce / (narrow ? 2 : 1), 16 * threads / count_);
@@ -32,10 +36,10 @@ class Teams {
   /// Calls work(team, its images, its threads), which opens a parallel region of that many.
   void run(const auto& work) const {
     if (count_ == 1) {
-      work(0, Images{0, batch_}, omp_get_max_threads());
+      work(0, Images{0, batch_}, worth_threads(work_) ? omp_get_max_threads() : 1);
       return;
     }
-#pragma omp parallel for
+#pragma omp parallel for if (worth_threads(work_))
     for (Index team = 0; team < count_; ++team) {
       const Index first = team * batch_ / count_;
       work(team, Images{first, (team + 1) * batch_ / count_ - first}, 1);
@@ -50,6 +54,7 @@ class Teams {
 
  private:
   Index batch_;
+  Index work_;  ///< In products of vectors.
   Index count_;
   Index at_once_;
 };
