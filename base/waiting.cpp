@@ -17,10 +17,11 @@ namespace {
 class SleepingTeam {
  public:
   explicit SleepingTeam(int threads)
-      : leader_(std::async(std::launch::async, [threads, dismissed = dismiss_.get_future()] {
+      : leader_(
+            std::async(std::launch::async, [threads, dismissed = dismiss_.get_future().share()] {
 #pragma omp parallel num_threads(threads)
-          dismissed.wait();
-        })) {
+              dismissed.wait();
+            })) {
   }
   SleepingTeam(const SleepingTeam&) = delete;
   SleepingTeam& operator=(const SleepingTeam&) = delete;

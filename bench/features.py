@@ -75,8 +75,13 @@ def encoding(given: Inputs) -> Iterator[Feature]:
         yield Feature(
             f"The same, 100 steps of `{recipe}`",
             vqtrain(stack, "--recipe", recipe, "--steps", 100, to=recipe),
-            partial(vqmorph.train,
-                images, recipe=recipe, steps=100, output=folder / "trained", force=True
+            partial(
+                vqmorph.train,
+                images,
+                recipe=recipe,
+                steps=100,
+                output=folder / "trained",
+                force=True,
             ),
         )
     yield Feature(
@@ -180,7 +185,9 @@ def loop(given: Inputs) -> None:
     for images in (list(given.images[:2000]), large):
         batch = min(seconds(partial(model.encode, images)) for _ in range(3)) / len(images)
         one = statistics.median(seconds(partial(model.encode, [x])) for x in images[:200])
-        rows.append([len(images[0]), f"{1e3 * one:.2g}", f"{1e3 * batch:.2g}", f"{one / batch:.1f}"])
+        rows.append(
+            [len(images[0]), f"{1e3 * one:.2g}", f"{1e3 * batch:.2g}", f"{one / batch:.1f}"]
+        )
     print_table(["Side", "One galaxy, ms", "Each of a batch, ms", "Ratio"], rows)
 
 
