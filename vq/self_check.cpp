@@ -193,8 +193,7 @@ void check_teaching(Backend& gpu, const NetworkConfig& network, TrainConfig teac
 
 void check_encoding(Encoder& found, const NetworkConfig& network, const Weights& weights) {
   constexpr Index kDistinct = 7;
-  Backend& gpu = found.backend();
-  const Lockstep lockstep(gpu, Dtype::kF32);
+  const Lockstep lockstep(found.backend(), Dtype::kF32);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   Random random(1);
   const std::vector<float> few = test_images(kDistinct, network.stamp, random);

@@ -25,7 +25,7 @@ VQ_STAGE void boxcar_columns(auto team, Scratch scratch, Plane image, double sid
   });
   // The columns that the lanes have in hand, which stay in the cache.
   const int pitch = team.kAlone ? kWidth : std::min(team.lanes(), image.pitch);
-  float* all_sums = scratch.take<float>(Index{image.height + 2} * pitch);
+  auto* all_sums = scratch.take<float>(Index{image.height + 2} * pitch);
   for_groups(team, image.width, [=](int first) {
     float* sums = all_sums + Index{team.lane()} * kWidth;
     for (int time = 0; time < times; ++time) {

@@ -86,7 +86,7 @@ VQ_STAGE List sorted(auto team, Scratch& scratch, List list) {
           const int part = team.lane() * kParts + turn;
           if (const int i = part * each + step; i < list.size) {
             const Key key = keys[i];
-            visit(i, key, places + (key >> shift & kDigit) * parts + part);
+            visit(i, key, places + Index{key >> shift & kDigit} * parts + part);
           }
         }
       }

@@ -192,7 +192,8 @@ class Scratch {
   VQ_TEAM PlaneOf<T> plane(auto team, int height, int width, int margin = kMargin) {
     const int pitch = whole_vectors(width + margin);
     const int above = (margin + 1) * pitch;
-    const PlaneOf<T> made{take<T>(Index{height} * pitch + 2 * above) + above, height, width, pitch};
+    const PlaneOf<T> made{take<T>(Index{height} * pitch + 2 * Index{above}) + above, height, width,
+                          pitch};
     team.sync();
     team.each(above, [=](int i) { made.data[i - above] = made(height, i) = 0; });
     team.pixels({0, width, height, pitch}, [=](int y, int x) { made(y, x) = 0; });
@@ -290,7 +291,7 @@ VQ_TEAM float highest(auto team, Plane plane, auto value) {
        at.row < plane.height; at.advance()) {
     VQ_VECTOR_LOOP for (int i = 0; i < kWidth; ++i) {
       const int x = at.column * kWidth + i;
-      const float own = kept_if<float>(x < plane.width, value(at.row, x));
+      const auto own = kept_if<float>(x < plane.width, value(at.row, x));
       running[i] = own > running[i] ? own : running[i];
     }
   }

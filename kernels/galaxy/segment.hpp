@@ -34,7 +34,9 @@ VQ_STAGE Segment connected_component(auto team, Scratch& kept, Plane image, Pixe
     }
     open[at.row * pitch + at.column] = bits;
   }
-  once(team, [=] { wet[start.y * pitch + start.x / kBits] = Word{1} << Word(start.x % kBits); });
+  once(team, [=] {
+    wet[start.y * pitch + start.x / kBits] = Word{1} << static_cast<Word>(start.x % kBits);
+  });
 
   // A lane may read a word that another is filling. What it misses, the next sweep finds.
   const auto spread = [=](int word) {

@@ -62,7 +62,7 @@ struct Encoding {
         });
   }
 
-  ShardedJob::Plan plan(const io::Path& output, const io::Path& skipped) const {
+  [[nodiscard]] ShardedJob::Plan plan(const io::Path& output, const io::Path& skipped) const {
     const std::vector<io::StampShard> shards = images->divide();
     const auto join = [=, this](const std::vector<io::Path>& parts, io::IdKind ids,
                                 const io::Path& path) {

@@ -58,12 +58,12 @@ std::vector<bool> plainly_foreign(Plane image, int centre, double noise, double 
     return image.data[peak] > ratio * saddle + noise;
   };
   const int size = image.height * image.pitch;
-  std::vector<int> order;
-  for (int pixel = size - 1; pixel >= 0; --pixel) {
-    if (pixel % image.pitch < image.width && (image.data[pixel] > noise / 2 || pixel == centre)) {
-      order.push_back(pixel);
-    }
-  }
+  std::vector<int> order(size);
+  std::iota(order.rbegin(), order.rend(), 0);
+  std::erase_if(order, [&](int pixel) {
+    return pixel % image.pitch >= image.width ||
+           (image.data[pixel] <= noise / 2 && pixel != centre);
+  });
   std::ranges::stable_sort(order, std::greater(), height);
   std::vector<int> basin(size, -1);
   std::vector<int> parent(size);
