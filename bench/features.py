@@ -212,7 +212,7 @@ def sharing(given: Inputs, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--galaxies", type=int, nargs="+", default=[200, 20_000])
+    parser.add_argument("--galaxies", type=int, nargs="+", default=[200, 10_000])
     parser.add_argument("--seed", type=int, default=2027, help="of the simulations")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)

@@ -204,19 +204,21 @@ void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row
       sink.consume(std::move(next->stamp));
     }
   };
-  std::optional<PlaneReader> reader;
-  std::string file;
-  for (Request* request : by_frame) {
-    const Source& lead = Cutter::lead_of(*request);
+  const auto file_of = [](const Request* request) -> const std::string& {
+    return Cutter::lead_of(*request).plane->hdu.file;
+  };
+  for (auto first = by_frame.begin(); first != by_frame.end();) {
+    const auto last = std::ranges::upper_bound(first, by_frame.end(), file_of(*first), {}, file_of);
+    const Source& lead = Cutter::lead_of(**first);
+    const Index side = cutter.side_on(lead, **first);
     const ImageHdu& hdu = lead.plane->hdu;
-    if (std::exchange(file, hdu.file) != hdu.file || !reader) {
-      const Index side = cutter.side_on(lead, *request);
-      reader.emplace(caches, lead.frame->last_row >= next_row,
-                     lead.frame->galaxies * side * side > hdu.width() * hdu.height());
+    PlaneReader reader(caches, lead.frame->last_row >= next_row,
+                       2 * (last - first) * side * side > hdu.width() * hdu.height());
+    for (; first != last; ++first) {
+      (*first)->stamp.fault = fault_of([&] { cutter.cut(**first, reader); });
+      (*first)->cut = true;
+      pass_on();
     }
-    request->stamp.fault = fault_of([&] { cutter.cut(*request, *reader); });
-    request->cut = true;
-    pass_on();
   }
   pass_on();
 }

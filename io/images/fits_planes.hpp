@@ -20,7 +20,8 @@ struct FrameCaches {
 class PlaneReader {
  public:
   PlaneReader() = default;
-  /// For the files of a frame. It is `crowded` if its cutouts hold more pixels than it does.
+  /// For the files of a frame. It is `crowded` if the cutouts in hand have over half as many
+  /// pixels.
   PlaneReader(FrameCaches& caches, bool wanted_later, bool crowded)
       : caches_(&caches), wanted_later_(wanted_later), crowded_(crowded) {}
   PlaneReader(const PlaneReader&) = delete;

@@ -133,7 +133,6 @@ Frames place_on_frames(const std::vector<ImageFile>& files, const Catalogue& cat
   std::ranges::stable_sort(result.placements, {}, order);
   for (auto a = result.placements.begin(); a != result.placements.end(); ++a) {
     result.frames[a->frame].last_row = a->row;
-    ++result.frames[a->frame].galaxies;
     for (auto b = a + 1; b != result.placements.end() && b->row == a->row &&
                          order(*b).second < order(*a).second + 1e-6;
          ++b) {

@@ -14,7 +14,6 @@ struct Frame {
   std::vector<Plane> planes;  ///< One for each of its bands.
   double pixel_scale = 0;     ///< Arcseconds, at its centre.
   Index last_row = 0;         ///< Of the catalogue, that is on it.
-  Index galaxies = 0;
 };
 
 struct Placement {
