@@ -13,9 +13,11 @@ dependencies:
   - hdf5
   - libarchive
   - libboost-headers
+  - libexif
   - libjpeg-turbo
   - liblzf
   - libpng
+  - libutf8proc
   - ninja
   - nlohmann_json
   - onednn=*=omp*

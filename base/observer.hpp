@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 
 #include "base/error.hpp"
@@ -40,6 +41,19 @@ struct Observer {
   template <class... Args>
   void note(fmt::format_string<Args...> format, Args&&... args) const {
     on_note(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  /// A note that starts with "warning: ", because the result may not be what the user expects.
+  /// Python raises these as warnings.
+  template <class... Args>
+  void warn(fmt::format_string<Args...> format, Args&&... args) const {
+    note("warning: {}", fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  void warn_of(std::span<const std::string> lines) const {
+    for (const std::string& line : lines) {
+      warn("{}", line);
+    }
   }
 };
 

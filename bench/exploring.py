@@ -64,10 +64,12 @@ class Bench:
 
     def labels(self) -> None:
         rows = []
-        for count in (30, 100, 300):
+        for count in ("one of each type", 30, 100, 300):
             right, claimed, promised = [], [], []
             for _ in range(self.options.draws):
-                found, record = self.spread(self.random.permutation(len(self.ids))[:count])
+                order = self.random.permutation(len(self.ids))
+                firsts = np.unique(self.types[order], return_index=True)[1]
+                found, record = self.spread(order[:count] if isinstance(count, int) else order[firsts])
                 others = np.array(found["given"]) == 0
                 right.append((found["label"] == self.types)[others])
                 claimed.append(found["probability"][others])
@@ -79,6 +81,7 @@ class Bench:
                     count,
                     f"{hits.mean():.3f}",
                     f"{np.mean(promised):.3f}",
+                    f"{chances.mean():.3f}",
                     *(f"{chances[x].mean():.2f}, {hits[x].mean():.2f}" for x in bands),
                 ]
             )
@@ -87,6 +90,7 @@ class Bench:
                 "labels",
                 "accuracy",
                 "cross-validated",
+                "mean probability",
                 *(f"claimed and right, from {x}" for x in BANDS[:-1]),
             ],
             rows,

@@ -61,16 +61,22 @@ struct Trial {
   [[nodiscard]] Vector logits(double sharpness) const { return sharpness * scores + log_priors; }
 };
 
+/// The inverse temperature to expect before any trial. The only example of a category stands for
+/// its mean, and most of what sets it apart is then its own. `spare` counts the other examples.
+double usual_sharpness(Index spare) {
+  const auto count = static_cast<double>(spare);
+  return 0.6 * (count + 1.2) / (count + 20);
+}
+
 /// The inverse temperature of greatest likelihood. As in Platt's method the labels are softened, or
 /// a few that all came out right would promise certainty.
-double fit_sharpness(std::span<const Trial> trials) {
+double fit_sharpness(std::span<const Trial> trials, double usual) {
   constexpr Index kEnough = 4000;
-  constexpr double kUsual = 0.6;
   const Index step = ceil_div(std::ssize(trials), kEnough);
   const double doubt = 1 / (static_cast<double>(trials.size()) + 2);
-  std::pair<double, double> best{INFINITY, kUsual};
+  std::pair<double, double> best{INFINITY, usual};
   for (int power = -60; power <= 15; ++power) {
-    const double sharpness = kUsual * std::exp(0.08 * power);
+    const double sharpness = usual * std::exp(0.08 * power);
     double loss = std::abs(0.08 * power) / 2;
     for (Index i = 0; i < std::ssize(trials); i += step) {
       const Trial& trial = trials[i];
@@ -109,7 +115,7 @@ Discriminant Discriminant::fit(const Descriptors& examples, std::span<const Inde
                    labels[i]};
     }
   }
-  const double sharpness = fit_sharpness(trials);
+  const double sharpness = fit_sharpness(trials, usual_sharpness(examples.rows() - count));
   Discriminant fitted{count};
   for (const Trial& trial : trials) {
     trial.logits(sharpness).maxCoeff(&fitted.held_out.emplace_back());

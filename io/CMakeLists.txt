@@ -2,8 +2,10 @@ add_library(vqmorph_io
   files.cpp
   stamp_reader.cpp
   text.cpp
+  unicode.cpp
   formats/csv.cpp
   formats/ecsv.cpp
+  formats/exif.cpp
   formats/fits_file.cpp
   formats/fits_header.cpp
   formats/fits_table.cpp
@@ -27,10 +29,13 @@ add_library(vqmorph_io
   images/hdf5_stamps.cpp
   images/image_array.cpp
   images/input_files.cpp
+  images/large_galaxy.cpp
+  images/pictures.cpp
   images/sky_system.cpp
   images/sources.cpp
   images/stamp_shards.cpp
   images/stamps.cpp
+  images/surveys.cpp
   images/parallel_reading.cpp
   images/tile_cache.cpp
   images/unpacked_frames.cpp
@@ -39,8 +44,10 @@ add_library(vqmorph_io
   results/codes_file.cpp
   results/columns.cpp
   results/folder_lock.cpp
+  results/followed_file.cpp
   results/json.cpp
   results/label_file.cpp
+  results/label_journal.cpp
   results/model_file.cpp
   results/outputs.cpp
   results/skipped.cpp
@@ -49,16 +56,18 @@ add_library(vqmorph_io
   tables/categories.cpp
   tables/cells.cpp
   tables/foreign_formats.cpp
+  tables/id_matcher.cpp
   tables/id_spool.cpp
   tables/ids.cpp
   tables/labels.cpp
+  tables/table_edit.cpp
   tables/thousands.cpp
   tables/user_table.cpp
   tables/user_table_text.cpp)
 target_link_libraries(vqmorph_io
   PUBLIC vqmorph_base nlohmann_json::nlohmann_json deps::cfitsio HDF5::HDF5 ZLIB::ZLIB
-  PRIVATE deps::archive deps::lzf deps::turbojpeg deps::wcs deps::yaml-cpp PNG::PNG
-  $<BUILD_INTERFACE:Eigen3::Eigen>)
+  PRIVATE deps::archive deps::exif deps::lzf deps::turbojpeg deps::utf8proc deps::wcs deps::yaml-cpp
+  PNG::PNG $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(vqmorph_io PRIVATE VQMORPH_VERSION="${PROJECT_VERSION}")
 
 if(VQMORPH_FETCH_LIBCSV)

@@ -9,6 +9,8 @@
 #include "io/images/frames.hpp"
 #include "io/images/input_files.hpp"
 #include "io/images/parallel_reading.hpp"
+#include "io/images/pictures.hpp"
+#include "io/unicode.hpp"
 
 namespace vqmorph::io {
 
@@ -29,12 +31,6 @@ void require_valid(const ReadOptions& options) {
   }
 }
 
-void for_each_band(Stamp& stamp, auto change) {
-  change(stamp.image);
-  std::ranges::for_each(stamp.other_bands, change);
-  std::ranges::for_each(stamp.colours, change);
-}
-
 void rescale_extremes(Stamp& stamp) {
   if (const double unit = flux_unit_of(std::span<const float>(stamp.image.pixels));
       unit != 1 && stamp.recipe.empty()) {
@@ -51,7 +47,7 @@ void rescale_extremes(Stamp& stamp) {
 struct StampReader::Catalogued {
   Catalogue catalogue;
   Frames frames{};  ///< With none, the images are stamps already, and are looked up by id.
-  std::unordered_map<std::string_view, const Catalogue::Entry*> by_id{};
+  std::unordered_map<std::string, const Catalogue::Entry*> by_id{};  ///< In composed Unicode.
 };
 
 StampReader::StampReader(Sources sources) : sources_(std::move(sources)) {
@@ -66,9 +62,16 @@ StampReader::StampReader(Sources sources) : sources_(std::move(sources)) {
   });
   groups_ = std::make_shared<const std::vector<FileGroup>>(group_files(files_));
   if (!groups_->empty()) {
+    auto previews = std::ranges::count_if(files_, is_picture_name);
     files_.clear();
     for (const FileGroup& group : *groups_) {
       files_.push_back(group.bands.front().path);
+      previews -= std::ranges::count_if(group.bands, is_picture_name, &ImageFile::path);
+    }
+    if (previews > 0) {
+      notes_.push_back(fmt::format(
+          "{} pictures are named as previews or models of other images, and are not read",
+          previews));
     }
   }
   if (!sources_.catalogue.empty()) {
@@ -105,7 +108,7 @@ void StampReader::read_catalogue_of_files() {
     fail("{}: its radii are angles; give `pixel_scale`, in arcseconds", name);
   }
   for (const Catalogue::Entry& entry : catalogue.entries) {
-    made->by_id[entry.id] = &entry;
+    made->by_id[composed(entry.id)] = &entry;
   }
 }
 
@@ -115,7 +118,7 @@ StampReader StampReader::from_array(ImageArray array, const ReadOptions& options
 
 StampReader StampReader::from_arrays(std::vector<ImageArray> arrays, const ReadOptions& options) {
   require_valid(options);
-  require_consistent(arrays, options);
+  complete(arrays, options);
   StampReader reader;
   reader.sources_.options = options;
   reader.arrays_ = std::make_shared<const std::vector<ImageArray>>(std::move(arrays));
@@ -131,6 +134,29 @@ StampReader StampReader::with_options(const ReadOptions& options) const {
   if (catalogued_ && same_band != sources_.options) {
     other.read_catalogue_of_files();
   }
+  return other;
+}
+
+bool StampReader::is_unnamed() const {
+  return arrays_ && std::ranges::all_of(*arrays_, &Ids::empty, &ImageArray::ids);
+}
+
+StampReader StampReader::named(const Ids& ids) const {
+  if (!arrays_ || std::ssize(ids) != in_memory()) {
+    fail("there are {} ids for {} images", ids.size(), in_memory());
+  }
+  Ids given = ids;
+  std::erase(given, "");
+  if (const auto duplicate = find_duplicate(given)) {
+    fail("the id {} occurs twice", *duplicate);
+  }
+  std::vector<ImageArray> arrays = *arrays_;
+  for (auto next = ids.begin(); ImageArray& array : arrays) {
+    array.ids.assign(next, next + array.count);
+    next += array.count;
+  }
+  StampReader other = *this;
+  other.arrays_ = std::make_shared<const std::vector<ImageArray>>(std::move(arrays));
   return other;
 }
 
@@ -177,7 +203,7 @@ void StampReader::put_in_box(Stamp& stamp) const {
   }
   if (catalogued_) {
     stamp.fault = fault_of([&] {
-      const auto found = catalogued_->by_id.find(stamp.id);
+      const auto found = catalogued_->by_id.find(composed(stamp.id));
       if (found == catalogued_->by_id.end()) {
         bad_file("", "{} has no row with its id", sources_.catalogue.string());
       }
@@ -196,7 +222,13 @@ void StampReader::read(StampSink sink, StampShard shard) const {
     if (stamp.id.empty() && stamp.fault.empty()) {
       stamp.fault = "its id is empty";
     }
-    stamp.flags |= sources_.options.stretched || !stamp.recipe.empty() ? kNotLinear : 0;
+    if ((stamp.flags & kNotLinear) != 0 || sources_.options.stretched || !stamp.recipe.empty() ||
+        is_in_255ths(stamp.image)) {
+      stamp.flags |= kNotLinear;
+      if (stamp.recipe.empty()) {
+        make_positive(stamp);
+      }
+    }
     stamp.wcs.reset();
     rescale_extremes(stamp);
     if (!cuts_out()) {

@@ -18,11 +18,16 @@ class StampReader {
   explicit StampReader(Sources sources);
   /// Of the options, only `band`, `box` and `stretched` apply.
   static StampReader from_array(ImageArray array, const ReadOptions& options = {});
-  /// The same for arrays whose images differ in size.
+  /// The same for arrays whose images differ in size. Those that hold files take more options.
   static StampReader from_arrays(std::vector<ImageArray> arrays, const ReadOptions& options = {});
 
   /// The same galaxies, read in another way.
   [[nodiscard]] StampReader with_options(const ReadOptions& options) const;
+
+  /// Whether they are in memory, and were given no ids.
+  [[nodiscard]] bool is_unnamed() const;
+  /// The same images in memory, with an id for each. One with an empty id cannot be used.
+  [[nodiscard]] StampReader named(const Ids& ids) const;
 
   [[nodiscard]] const Sources& sources() const { return sources_; }
   /// Those that shards count. Where a galaxy has several, this is the first.

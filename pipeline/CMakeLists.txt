@@ -21,6 +21,7 @@ add_library(vqmorph_pipeline
   recipe.cpp
   run_folder.cpp
   run_report.cpp
+  same_galaxies.cpp
   sample.cpp
   simulate.cpp
   skipping.cpp
@@ -35,6 +36,7 @@ add_library(vqmorph_pipeline
   distributed/sharded_job.cpp
   exploring/codes_source.cpp
   exploring/explorer.cpp
+  exploring/label_desk.cpp
   exploring/labelling.cpp
   exploring/similar.cpp
   exploring/similar_gallery.cpp

@@ -6,6 +6,7 @@
 #include "io/results/table_file.hpp"
 #include "pipeline/checkpoint.hpp"
 #include "pipeline/compare.hpp"
+#include "pipeline/same_galaxies.hpp"
 #include "report/class_table.hpp"
 #include "report/types.hpp"
 
@@ -98,7 +99,7 @@ ClassFolder::ClassFolder(const io::Destination& folder, const Codes& codes,
       ids_checksum_(checksum_of(codes.ids)),
       labels_(options.labels.empty()
                   ? io::LabelTable()
-                  : io::read_labels(options.labels, codes.ids, options.labels_id)),
+                  : io::read_labels(options.labels, codes.ids, options.labels_id, codes.image_crcs)),
       other_codes_(options.compare.empty()
                        ? std::nullopt
                        : std::optional(shared_galaxies(Codes::load(options.compare), codes))),
@@ -148,7 +149,7 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
     const auto matched =
         std::ssize(labels) - std::count(labels.begin(), labels.end(), std::nullopt);
     observer_.note("the labels list {} of the {} galaxies", matched, labels.size());
-    std::ranges::for_each(labels_.notes, observer_.on_note);
+    observer_.warn_of(labels_.notes);
     summary["labelled"] = matched;
     result.score = score_early_late(partition.cluster, partition.count, codes.ids, labels);
     if (result.score) {
@@ -174,6 +175,7 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
   const io::Table table = io::side_by_side(result.classes, class_medians(clustering));
   illustrations_.make(classes, clustering, table);
   const io::FolderLock lock(outputs_.folder());
+  keep_labels_with_their_images(outputs_.folder() / kLabelsName, codes, observer_);
   outputs_.write(
       [&](const io::Path& folder) {
         classes.write(folder / "tree.h5");

@@ -7,6 +7,9 @@
 
 namespace vqmorph {
 
+/// The explorer's file in a folder of classes, unless the user names another.
+inline constexpr const char* kLabelsName = "labels.csv";
+
 /// A row for each class: its size, its name and, with labels, its types. classes.csv adds medians.
 io::Table describe_classes(const Classes& classes, const Labels& labels = {});
 

@@ -52,6 +52,12 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
   }
   observer.note("clustering {} galaxies by the {} method", codes.ids.size(), method.name);
   std::vector<Traits> traits = traits_in(codes.measurements);
+  if (traits.empty() && codes.provenance.options.find("\"taught_by\"") != std::string::npos) {
+    observer.warn(
+        "{} has lost p_late and the other columns of types, so the classes have no names and do "
+        "not first split early from late",
+        codes.name());
+  }
   if (const auto untrusted = std::ranges::count(traits, false, &Traits::trusted); untrusted > 0) {
     observer.note("{} of them have flag {}: their types and classes cannot be trusted", untrusted,
                   kUntrusted);

@@ -30,7 +30,7 @@ void Classifier::require_same_model(const io::CodesFile& codes, const io::Path& 
          name.string());
   }
   if (codes.provenance.model_checksum.empty()) {
-    observer.note(
+    observer.warn(
         "neither the codes nor the classes name their model, so they are taken to share one");
   }
 }

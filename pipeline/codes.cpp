@@ -1,5 +1,9 @@
 #include "pipeline/codes.hpp"
 
+#include <fmt/ranges.h>
+
+#include "base/traits.hpp"
+
 namespace vqmorph {
 
 void Codes::require_whole() const {
@@ -13,6 +17,21 @@ void Codes::require_whole() const {
       (!rotated_late.empty() && std::ssize(rotated_late) != rows) ||
       (!image_crcs.empty() && std::ssize(image_crcs) != rows)) {
     fail("{}: needs one or more galaxies, and for each of them one row in every column", name());
+  }
+  io::Texts lost;
+  for (const TraitColumn& column : kTraitColumns) {
+    if (!column.name.empty() && io::find_cells<io::Reals>(measurements, column.name) == nullptr) {
+      lost.emplace_back(column.name);
+    }
+  }
+  // With most of them lost, those that remain may be the user's own.
+  const bool typed = 2 * lost.size() < kTraitColumns.size();
+  if (io::find_cells<io::Integers>(measurements, "flags") == nullptr) {
+    lost.emplace_back("flags");
+  }
+  if (typed && !lost.empty()) {
+    fail("{}: has lost the column {}, which would change the results; keep all that encoding wrote",
+         name(), fmt::join(lost, ", "));
   }
 }
 

@@ -26,7 +26,7 @@ struct Codes : io::CodesFile {
   /// For messages.
   [[nodiscard]] std::string name() const { return path.empty() ? "the table" : path.string(); }
   /// A caller may have put the table together itself. Throws unless it has a galaxy, and each
-  /// column has a row for each.
+  /// column has a row for each. Throws too if it has lost a few of the columns of types.
   void require_whole() const;
   void require_unique_ids() const;
 

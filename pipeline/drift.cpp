@@ -61,24 +61,24 @@ void DriftCheck::warn(const Observer& observer) const {
       0.1 + (before_.empty() ? 0 : 8 * static_cast<double>(before_.size()) / total_of(before_)),
       1.0);
   if (exceeds(far_, count, usually_far)) {
-    observer.note(
-        "warning: these galaxies are unlike those that made the classes: {:.0f}% are further from "
+    observer.warn(
+        "these galaxies are unlike those that made the classes: {:.0f}% are further from "
         "their class's centre than {:.0f}% of its own members; consider clustering them afresh",
         percent(far_), 100 * kFar);
   }
   if (!before_.empty()) {
     if (const auto [distance, chance] = compare_mixes(before_, now_);
         distance > kMaxShift + 1.5 * chance) {
-      observer.note(
-          "warning: these galaxies are unlike those that made the classes: {:.0f}% would have to "
+      observer.warn(
+          "these galaxies are unlike those that made the classes: {:.0f}% would have to "
           "change class to give the same mix; a survey's depth and seeing can do that, as well as "
           "its galaxies",
           100 * distance);
     }
   }
   if (exceeds(untrusted_, count, kMaxUntrusted)) {
-    observer.note(
-        "warning: {:.0f}% of these galaxies have flag {}, so their classes cannot be trusted",
+    observer.warn(
+        "{:.0f}% of these galaxies have flag {}, so their classes cannot be trusted",
         percent(untrusted_), kUntrusted);
   }
 }

@@ -158,6 +158,7 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
     io::Stamp& stamp = begun.read[i];
     if (const std::string& fault = begun.jobs[i].fault; !fault.empty()) {
       chunk.skipped.push_back({stamp.id, stamp.file, fault});
+      chunk.skipped_at.push_back(chunk.size());
       continue;
     }
     if (stamp.prepared_by.empty()) {
@@ -192,6 +193,9 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
 
 std::int64_t image_crc(const io::Stamp& stamp) {
   constexpr Index kSide = 32;
+  if (stamp.original_crc) {
+    return *stamp.original_crc;
+  }
   const Image& image = stamp.image;
   const Index width = std::min(image.width, kSide);
   const Index top = std::max<Index>(image.height - kSide, 0) / 2;

@@ -35,7 +35,7 @@ struct Origin {
   std::int64_t image_crc = 0;
 };
 
-/// Of the central pixels, as they were read.
+/// Of the central pixels, as they were read. A prepared stamp has that of its original.
 std::int64_t image_crc(const io::Stamp& stamp);
 
 /// The columns ra and dec.
@@ -61,6 +61,7 @@ struct Galaxies {
   /// a sink consumes them.
   View<const float> resident{};
   std::vector<Index> slots{};
+  std::vector<Index> skipped_at{};  ///< For each that was skipped, how many were kept before it.
 
   /// How many galaxies come before a place, and how many that were skipped.
   struct Place {

@@ -33,7 +33,7 @@ io::Table measure_galaxies(const ImageSource& images, double seeing, int threads
   stream_galaxies(images, with_bands_of(images, default_recipe()),
                   {.consume = keep, .extras = [&] { return extras; }, .stamps = Stamps::kNone});
   require_galaxies(images, all.ids, all.skipped);
-  std::ranges::for_each(images.notes(), observer.on_note);
+  observer.warn_of(images.notes());
   name_skipped(observer, all.skipped);
   const bool placed = std::ranges::any_of(
       all.origins, [](const Origin& origin) { return origin.position.known(); });

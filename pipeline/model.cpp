@@ -70,8 +70,13 @@ std::pair<Model, Codes> Model::fit_and_encode(const ImageSource& images, const R
 Model Model::load(const io::Path& place) {
   const io::Path path = io::file_in(place, "model.h5");
   const bool builtin = place == kBuiltin && !std::filesystem::is_regular_file(path);
-  const io::ModelFile file =
-      builtin ? io::parse_model(builtin_model_bytes(), place) : io::read_model(path);
+  Model model =
+      of_file(builtin ? io::parse_model(builtin_model_bytes(), place) : io::read_model(path), path);
+  model.path_ = builtin ? "" : path;
+  return model;
+}
+
+Model Model::of_file(const io::ModelFile& file, const io::Path& path, io::Table history) {
   ModelSettings settings = settings_from(io::Json::parse(file.settings, nullptr, false), path);
   Weights weights = initial_weights(settings.recipe.network, 0);
   for (NamedArray& array : weights) {
@@ -81,11 +86,10 @@ Model Model::load(const io::Path& place) {
     }
     array.values = stored->values;
   }
-  Model model(std::move(settings), std::move(weights));
+  Model model(std::move(settings), std::move(weights), std::move(history));
   // The checksum covers the settings as they were written, and must outlast any new key.
   model.file_.settings = file.settings;
   model.checksum_ = file.checksum();
-  model.path_ = builtin ? "" : path;
   return model;
 }
 
@@ -120,7 +124,8 @@ io::ReadOptions Model::reading_for(io::ReadOptions options, const Observer& obse
   io::ReadOptions now = stored_options(options);
   now.band = now.band.empty() ? trained.band : now.band;
   if (now != trained) {
-    observer.note("the model was trained with {}",
+    // A model that was trained with no such options, as the builtin was, suits any.
+    observer.note("{}the model was trained with {}", trained == io::ReadOptions() ? "" : "warning: ",
                   io::differences(io::as_json(trained), io::as_json(now)));
   }
   return options;
@@ -147,7 +152,7 @@ Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
   Codes codes = CodesBuilder(*engine, *this, source, options).build(observer);
   require_galaxies(source, codes.ids, codes.skipped);
   codes.drop_unknown_positions();
-  std::ranges::for_each(source.notes(), observer.on_note);
+  observer.warn_of(source.notes());
   name_skipped(observer, codes.skipped);
   return codes;
 }
@@ -165,6 +170,9 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
                          CodeMatrix unused;
                          encode_stamps(engine->encoder, chunk, {0, chunk.size()}, unused,
                                        {&features.values, nullptr, nullptr});
+                         for (const Index row : chunk.skipped_at) {
+                           features.skipped_at.push_back(std::ssize(features.ids) + row);
+                         }
                          features.ids.insert(features.ids.end(), chunk.ids.begin(),
                                              chunk.ids.end());
                          features.skipped.insert(features.skipped.end(), chunk.skipped.begin(),
@@ -174,7 +182,7 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
                    .batch = &engine->batch,
                    .stamps = Stamps::kResident});
   require_galaxies(source, features.ids, features.skipped);
-  std::ranges::for_each(source.notes(), observer.on_note);
+  observer.warn_of(source.notes());
   name_skipped(observer, features.skipped);
   return features;
 }

@@ -39,6 +39,7 @@ struct Features {
   io::Ids ids;
   std::vector<float> values;  ///< A row for each id.
   std::vector<io::Skipped> skipped{};
+  std::vector<Index> skipped_at{};  ///< For each of those, how many rows come before it.
 
   [[nodiscard]] Index columns() const { return std::ssize(values) / std::ssize(ids); }
 };
@@ -57,6 +58,9 @@ class Model {
   /// From a file, from a run's folder, or "builtin". Throws unless the file's arrays are those of
   /// the network that its settings describe.
   static Model load(const io::Path& place);
+
+  /// The same from a file's contents. `name` is for messages.
+  static Model of_file(const io::ModelFile& file, const io::Path& name, io::Table history = {});
 
   Model(ModelSettings settings, Weights weights, io::Table history = {});
 

@@ -126,6 +126,22 @@ void Recipe::leave_out(const std::string& ingredient) {
   ingredients.at(ingredient)(*this);
 }
 
+Recipe RecipeChanges::applied_to(Recipe recipe) const {
+  if (!name.empty() && name != recipe.name) {
+    recipe = recipe_named(name);
+  }
+  for (const auto& [setting, value] : settings) {
+    recipe.set(setting, value);
+  }
+  for (const std::string& ingredient : without) {
+    recipe.leave_out(ingredient);
+  }
+  recipe.precision = precision.empty() ? recipe.precision : precision;
+  recipe.seed = seed.value_or(recipe.seed);
+  recipe.validate();
+  return recipe;
+}
+
 void Recipe::validate() const {
   for (const Setting& setting : settings()) {
     require_within(setting, setting.value_in(*this));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -43,6 +44,18 @@ const std::vector<Recipe>& recipes();
 inline const Recipe& default_recipe() { return recipes().front(); }
 /// Throws an InvalidOption if there is none.
 const Recipe& recipe_named(std::string_view name);
+
+/// What a user has said of the recipe. Whatever is empty was not said.
+struct RecipeChanges {
+  std::string name;
+  std::map<std::string, double> settings;
+  std::vector<std::string> without;
+  std::string precision;
+  std::optional<std::uint64_t> seed;
+
+  /// The recipe that is named, or else the one given, with these changes. Throws unless it is valid.
+  [[nodiscard]] Recipe applied_to(Recipe recipe) const;
+};
 
 /// A number or a switch of a recipe that users can set by name.
 struct Setting {

@@ -136,10 +136,14 @@ void RunFolder::run(const ImageSource& images, const Recipe& recipe, const RunOp
                     const Observer& observer) {
   recipe.validate();
   const bool over_model = resume_ && fs::exists(folder_ / "model.h5");
+  std::vector<io::Path> inputs = images.all_files();
+  if (force_ || checkpoint_ || !over_model) {  // Otherwise the run is only checked, or refused.
+    inputs.push_back(io::file_in(options.fit.start, "model.h5"));
+  }
   const io::Outputs outputs({.folder = folder_,
                              .names = {"model.h5", "codes.fits", io::paths_file_of("codes.fits"),
                                        "skipped.csv", "history.csv", "profile.csv", "summary.json"},
-                             .inputs = images.all_files(),
+                             .inputs = std::move(inputs),
                              .force = force_ || checkpoint_ || over_model});
   FitOptions fit = options.fit;
   if (fit.sample == 0 && over_model && !checkpoint_ && !force_) {

@@ -92,7 +92,7 @@ io::Texts describe_model(const Recipe& recipe, const TrainResult& result, CodeUs
                                result.selected.silhouette, codes.used, network.codebook);
   if (2 * codes.used <= network.codebook) {
     lines.push_back(
-        fmt::format("the codebook has collapsed: {} of its {} codes are never chosen; try more "
+        fmt::format("warning: the codebook has collapsed: {} of its {} codes are never chosen; try more "
                     "`steps`, a smaller `codebook`{}",
                     network.codebook - codes.used, network.codebook,
                     recipe.losses.revive ? "" : " or `recipe` contrast, which revives them"));

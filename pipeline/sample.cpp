@@ -98,7 +98,7 @@ Sample load_sample(const ImageSource& images, const Recipe& recipe, const Sampli
     all.prepared_by = chunk.prepared_by.empty() ? all.prepared_by : chunk.prepared_by;
     observer.report({"reading", read += chunk.size()});
   };
-  std::ranges::for_each(images.notes(), observer.on_note);
+  observer.warn_of(images.notes());
   observer.report({"reading"});
   stream_galaxies(
       images, recipe,

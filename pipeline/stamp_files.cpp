@@ -6,7 +6,6 @@
 #include "io/results/table_file.hpp"
 #include "pipeline/model_settings.hpp"
 #include "pipeline/sample.hpp"
-#include "pipeline/simulate.hpp"
 #include "pipeline/skipping.hpp"
 #include "sim/mock.hpp"
 
@@ -71,6 +70,7 @@ void write_prepared(const ImageSource& images, Recipe recipe, const io::Destinat
                                 [&](const io::Column& column) { file.write(column); });
         }
         file.write({"flags", galaxies.flags});
+        file.write(io::column_of<io::Integers>("image_crc", galaxies.origins, &Origin::image_crc));
         file.set_attribute(io::kPreparedAttribute, std::string(recipe.preprocessing.method->name));
         file.record({io::as_ascii(options), recipe.seed});
         file.close();
@@ -82,7 +82,7 @@ void write_prepared(const ImageSource& images, Recipe recipe, const io::Destinat
   observer.note("wrote {} stamps to {}", galaxies.size(), to.path.string());
 }
 
-void write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
+Simulation write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
                      const Observer& observer) {
   const io::Path types = io::Path(to.path).replace_extension(".csv");
   if (io::is_csv(to.path)) {
@@ -91,7 +91,7 @@ void write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
   const io::Outputs outputs({.folder = to.path.parent_path(),
                              .names = {types.filename(), to.path.filename()},
                              .force = to.force});
-  const Simulation galaxies = simulate(count, seed, observer);
+  Simulation galaxies = simulate(count, seed, observer);
   outputs.write(
       [&](const io::Path& folder) {
         io::Hdf5File file = write_stack(folder / to.path.filename(), galaxies.ids, galaxies.pixels,
@@ -103,6 +103,7 @@ void write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
       observer);
   observer.note("wrote {} galaxies to {}, and their types to {}", count, to.path.string(),
                 types.string());
+  return galaxies;
 }
 
 }  // namespace vqmorph

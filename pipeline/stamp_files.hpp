@@ -3,6 +3,7 @@
 
 #include "io/results/outputs.hpp"
 #include "pipeline/galaxies.hpp"
+#include "pipeline/simulate.hpp"
 
 namespace vqmorph {
 
@@ -12,7 +13,7 @@ void write_prepared(const ImageSource& images, Recipe recipe, const io::Destinat
                     const Observer& observer = {});
 
 /// Writes simulated galaxies, and beside them their types as CSV.
-void write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
-                     const Observer& observer = {});
+Simulation write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
+                           const Observer& observer = {});
 
 }  // namespace vqmorph

@@ -143,6 +143,34 @@ void mask_zero_padding(Image& image) {
   }
 }
 
+void mask_even_margins(Image& image) {
+  for (const float value : {image.pixels.front(), image.pixels.back()}) {
+    const auto differs = [value](float pixel) { return pixel != value; };
+    const Box data = bounds_of(image, differs);
+    const Index height = data.bottom - data.top + 1;
+    const Index width = data.right - data.left + 1;
+    if (data.bottom < 0 || std::min(height, width) < 8 || height * width == std::ssize(image.pixels)) {
+      continue;
+    }
+    // Padding cuts the data off along each side. A galaxy on an even sky only touches them.
+    const auto is_cut = [&](Index first, Index step, Index length) {
+      Index lit = 0;
+      for (Index i = 0; i < length; ++i) {
+        lit += differs(image.pixels[first + i * step]) ? 1 : 0;
+      }
+      return 3 * lit > 2 * length;
+    };
+    const Index corner = data.top * image.width + data.left;
+    if (is_cut(corner, 1, width) && is_cut(corner + (height - 1) * image.width, 1, width) &&
+        is_cut(corner, image.width, height) && is_cut(corner + width - 1, image.width, height)) {
+      const Index rows = image.height;
+      const Index columns = image.width;
+      image = crop(crop(std::move(image), data.top, data.left, height, width), -data.top,
+                   -data.left, rows, columns);
+    }
+  }
+}
+
 void require_centre(const Image& image) {
   const Box valid = valid_box(image);
   const Index side =

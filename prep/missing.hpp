@@ -30,14 +30,18 @@ Box valid_box(const Image& image);
 /// and gaps between chips. Where zero is a common pixel value, it is data and is left alone.
 void mask_zero_padding(Image& image);
 
+/// The same for a margin of any one value, such as the sky's median or a picture's white.
+void mask_even_margins(Image& image);
+
 /// Throws if nine tenths of the pixels at the centre are missing.
 void require_centre(const Image& image);
 
-/// Marks zero padding and dead pixels as missing, and throws if the centre is. Once the sky is
+/// Marks padding and dead pixels as missing, and throws if the centre is. Once the sky is
 /// removed, zeros are sky.
 inline Image with_usable_centre(Image image, bool sky_removed) {
   if (!sky_removed) {
     mask_zero_padding(image);
+    mask_even_margins(image);
     mask_dead_pixels(image);
   }
   require_centre(image);

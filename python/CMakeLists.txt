@@ -2,7 +2,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(vqmorph_core NB_SUPPRESS_WARNINGS binding/calls.cpp binding/classes.cpp
-  binding/columns.cpp binding/exploring.cpp binding/images.cpp binding/model.cpp binding/module.cpp)
+  binding/codes.cpp binding/columns.cpp binding/exploring.cpp binding/images.cpp binding/model.cpp binding/module.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(vqmorph_core PRIVATE vqmorph_commands)
 # Nothing of ours or of the CUDA runtime may stand in for another package's copy.

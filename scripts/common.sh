@@ -123,7 +123,7 @@ with_python=(-DVQMORPH_PYTHON=ON "-DPython_EXECUTABLE=$build/venv/bin/python")
 configure_all_with_python() {
   install_packages python3-dev
   install_python_packages 'nanobind~=3.1' astropy h5py ipykernel matplotlib nbclient openTSNE pandas \
-    pyarrow pytest scikit-learn
+    pillow pyarrow pytest scikit-learn
   configure_all "${with_python[@]}"
 }
 

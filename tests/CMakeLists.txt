@@ -72,6 +72,7 @@ add_executable(unit_tests
   unit/explore_test.cpp
   unit/formats_test.cpp
   unit/galaxy_stages_test.cpp
+  unit/label_file_test.cpp
   unit/layouts_test.cpp
   unit/linkage_test.cpp
   unit/measure_test.cpp
@@ -87,6 +88,7 @@ add_executable(unit_tests
   unit/stamps_test.cpp
   unit/standardise_test.cpp
   unit/streaming_test.cpp
+  unit/surveys_test.cpp
   unit/tables_test.cpp
   unit/training_test.cpp
   unit/uneven_test.cpp

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
@@ -23,8 +24,8 @@ namespace http = boost::beast::http;
 using Tcp = boost::asio::ip::tcp;
 using Response = http::response<http::string_body>;
 
-/// The rows of sixteen million galaxies, as JSON.
-constexpr std::uint64_t kMaxBody = 160'000'000;
+using Clock = std::chrono::steady_clock;
+
 constexpr std::size_t kMaxConnections = 64;
 
 std::string random_token() {
@@ -59,7 +60,8 @@ Response respond(http::status status, std::string body,
 
 class ExplorerServer::Listener {
  public:
-  Listener(std::shared_ptr<Explorer> explorer, int port) : explorer_(std::move(explorer)) {
+  Listener(std::shared_ptr<Explorer> explorer, int port, Clock::duration patience)
+      : explorer_(std::move(explorer)), patience_(patience) {
     try {
       acceptor_ = Tcp::acceptor(
           context_, {boost::asio::ip::address_v4::loopback(), static_cast<std::uint16_t>(port)});
@@ -68,6 +70,7 @@ class ExplorerServer::Listener {
     }
     url_ = fmt::format("http://127.0.0.1:{}/?token={}", acceptor_.local_endpoint().port(), token_);
     accept();
+    watch();
     thread_ = std::thread([this] { context_.run(); });
   }
   Listener(const Listener&) = delete;
@@ -87,6 +90,7 @@ class ExplorerServer::Listener {
 
     Tcp::socket socket;
     std::atomic<bool> admitted = false;
+    std::atomic<Clock::time_point> deadline = Clock::time_point::max();
     std::future<void> served{};  ///< Last, so that it is waited for first.
 
     void cut_off() { shutdown(socket.native_handle(), SHUT_RDWR); }
@@ -113,11 +117,25 @@ class ExplorerServer::Listener {
     });
   }
 
+  /// Cuts off those that have stalled.
+  void watch() {  // NOLINT(misc-no-recursion): as above.
+    timer_.expires_after(patience_ / 8);
+    timer_.async_wait([this](boost::system::error_code) {  // NOLINT(misc-no-recursion)
+      for (Connection& connection : connections_) {
+        if (Clock::now() > connection.deadline.load()) {
+          connection.cut_off();
+        }
+      }
+      watch();
+    });
+  }
+
   /// One request. Its body is not read until its token has been checked.
   void serve(Connection& connection) {
     boost::beast::flat_buffer buffer;
     http::request_parser<http::string_body> parser;
-    parser.body_limit(kMaxBody);
+    parser.body_limit(explorer_->longest_request());
+    connection.deadline = Clock::now() + patience_;
     boost::system::error_code error;
     http::read_header(connection.socket, buffer, parser, error);
     const auto& request = parser.get();
@@ -127,14 +145,27 @@ class ExplorerServer::Listener {
     connection.admitted = !error && std::ranges::any_of(query, [&](const std::string& part) {
       return is_secret(part, "token=" + token_);
     });
-    Response response =
-        respond(http::status::forbidden, "This needs the token of the address that was printed.\n");
     if (connection.admitted) {
       http::read(connection.socket, buffer, parser, error);
-      response = error ? respond(http::status::bad_request, "The request is incomplete.\n")
-                       : answer(request.method(), path, request.body());
     }
+    connection.deadline = Clock::time_point::max();
+    const Response response =
+        error == http::error::body_limit
+            ? respond(http::status::payload_too_large, "The request is too long.\n")
+        : !connection.admitted
+            ? respond(http::status::forbidden,
+                      "This needs the token of the address that was printed.\n")
+        : error ? respond(http::status::bad_request, "The request is incomplete.\n")
+                : answer(request.method(), path, request.body());
+    // An export may be long, and go through a slow tunnel.
+    connection.deadline = Clock::now() + patience_ * (1 + (response.body().size() >> 20U));
+    const bool unread = !parser.is_done();
     http::write(connection.socket, response, error);
+    // A client that is still sending would otherwise be reset before it had read the answer.
+    shutdown(connection.socket.native_handle(), SHUT_WR);
+    for (std::array<char, 1U << 16U> waste{}; unread && !error;) {
+      connection.socket.read_some(boost::asio::buffer(waste), error);
+    }
     connection.cut_off();
   }
 
@@ -157,17 +188,20 @@ class ExplorerServer::Listener {
   }
 
   std::shared_ptr<Explorer> explorer_;
+  Clock::duration patience_;
   int threads_ = omp_get_max_threads();
   std::string token_ = random_token();
   std::string url_;
   boost::asio::io_context context_;
   Tcp::acceptor acceptor_{context_};
+  boost::asio::steady_timer timer_{context_};
   std::list<Connection> connections_;
   std::thread thread_;
 };
 
-ExplorerServer::ExplorerServer(std::shared_ptr<Explorer> explorer, int port)
-    : listener_(std::make_unique<Listener>(std::move(explorer), port)) {}
+ExplorerServer::ExplorerServer(std::shared_ptr<Explorer> explorer, int port,
+                               std::chrono::milliseconds patience)
+    : listener_(std::make_unique<Listener>(std::move(explorer), port, patience)) {}
 
 ExplorerServer::~ExplorerServer() = default;
 

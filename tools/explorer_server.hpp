@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 
@@ -12,8 +13,10 @@ namespace vqmorph {
 /// that a request gives.
 class ExplorerServer {
  public:
-  /// Port 0 takes any that is free. Throws if another is taken.
-  ExplorerServer(std::shared_ptr<Explorer> explorer, int port);
+  /// Port 0 takes any that is free. Throws if another is taken. A client has `patience` to send
+  /// its request, and as long for each MiB of the answer.
+  ExplorerServer(std::shared_ptr<Explorer> explorer, int port,
+                 std::chrono::milliseconds patience = std::chrono::seconds(10));
   ExplorerServer(const ExplorerServer&) = delete;
   ExplorerServer& operator=(const ExplorerServer&) = delete;
   ~ExplorerServer();

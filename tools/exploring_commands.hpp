@@ -41,7 +41,7 @@ inline void write_gallery(const io::Destination& to, const CodesSource& codes, c
   io::Outputs::one_file(to.path, std::move(inputs), to.force).write([&](const io::Path& folder) {
     write_similar_gallery(folder / to.path.filename(), found, options,
                           {&matches, examples ? &*examples : nullptr,
-                           new_examples ? &*new_examples : nullptr, moved.inputs.empty()});
+                           new_examples ? &*new_examples : nullptr});
   });
 }
 
@@ -156,8 +156,9 @@ inline void label_command(int count, const char* const* arguments) {
   const Observer observer = line.console.observer();
   const Codes codes = Codes::load_unrotated(path);
   io::Texts notes;
-  const io::Categories given = io::read_categories(labels, codes.ids, column, id_column, notes);
-  std::ranges::for_each(notes, observer.on_note);
+  const io::Categories given =
+      io::read_categories(labels, codes.ids, column, id_column, notes, codes.image_crcs);
+  observer.warn_of(notes);
   const Labelling result = spread_labels(codes, given, suggestions);
   const io::Provenance provenance{io::as_ascii({{"column", given.column}}), 0,
                                   codes.provenance.model_checksum};

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,13 +16,13 @@ class RecipeOptions {
     std::vector<std::string> names;
     std::transform(recipes().begin(), recipes().end(), std::back_inserter(names),
                    [](const Recipe& recipe) { return recipe.name; });
-    line.choice("--recipe", name_, names, "Ours, or those of Cheng et al. 2021")
+    line.choice("--recipe", changes_.name, names, "Ours, or those of Cheng et al. 2021")
         ->default_str(default_recipe().name);
     if (training) {
-      line.choice("--precision", precision_, {"auto", "fp32"},
+      line.choice("--precision", changes_.precision, {"auto", "fp32"},
                   "auto: train on 16-bit activations where they are faster")
           ->default_str("auto");
-      line.app.add_option("--without", without_, "Ingredients of the recipe to leave out")
+      line.app.add_option("--without", changes_.without, "Ingredients of the recipe to leave out")
           ->delimiter(',')
           ->allow_extra_args(false)
           ->type_name("NAME,...");
@@ -39,19 +37,9 @@ class RecipeOptions {
 
   /// The recipe that is named, or else the one given, with the user's changes.
   [[nodiscard]] Recipe recipe(Recipe recipe) const {
-    if (!name_.empty() && name_ != recipe.name) {
-      recipe = recipe_named(name_);
-    }
-    for (const auto& [name, value] : values_) {
-      recipe.set(name, value);
-    }
-    for (const std::string& ingredient : without_) {
-      recipe.leave_out(ingredient);
-    }
-    recipe.precision = precision_.empty() ? recipe.precision : precision_;
-    recipe.seed = line_->seed.value_or(recipe.seed);
-    recipe.validate();
-    return recipe;
+    RecipeChanges changes = changes_;
+    changes.seed = line_->seed;
+    return changes.applied_to(std::move(recipe));
   }
 
  private:
@@ -65,7 +53,7 @@ class RecipeOptions {
                                 setting.value_in(recipe));
       }
     }
-    const auto keep = [this, &setting](double value) { values_[setting.name] = value; };
+    const auto keep = [this, &setting](double value) { changes_.settings[setting.name] = value; };
     const std::string flag = flag_of(setting.name);
     Recipe any;
     CLI::Option* option = std::visit(
@@ -88,10 +76,7 @@ class RecipeOptions {
   }
 
   CommandLine* line_;
-  std::string name_;
-  std::string precision_;
-  std::vector<std::string> without_;
-  std::map<std::string, double> values_;
+  RecipeChanges changes_;
 };
 
 }  // namespace vqmorph

@@ -15,7 +15,15 @@ namespace vqmorph::io {
 bool parse_csv(std::string_view text, char separator,
                const std::function<void(const std::vector<std::string>&)>& consume);
 
-/// `text`, with an apostrophe before it if a spreadsheet would otherwise run it as a formula.
+/// The same, with the bytes of `text` that each cell takes up. It is slower.
+void locate_csv_cells(std::string_view text, char separator,
+                      const std::function<void(const Texts&, std::span<const Range>)>& consume);
+
+/// As it must be written: guarded, and quoted if need be.
+std::string csv_cell(const std::string& value, char separator = ',');
+
+/// `text`, with an apostrophe before it if a spreadsheet would otherwise run it as a formula. A
+/// number never gets one.
 std::string guard_formula(const std::string& text);
 
 /// The reverse.

@@ -97,7 +97,9 @@ bool TableReader::has_numbers(const std::string& name) const {
     return false;
   }
   const Format format = format_of(std::ranges::find(names_, name, lower) - names_.begin());
-  return (format.type == TDOUBLE || format.type == TLONGLONG) && format.repeat == 1;
+  const bool number = format.type >= TBYTE && format.type <= TDOUBLE && format.type != TLOGICAL &&
+                      format.type != TSTRING && format.type != TULONGLONG;
+  return number && format.repeat == 1;
 }
 
 bool TableReader::has_texts(const std::string& name) const {
@@ -127,9 +129,11 @@ TableReader::Format TableReader::format_of(const std::string& name) const {
 template <class T>
 std::vector<T> TableReader::read(const Format& format, int as_type, Range rows) const {
   std::vector<T> cells(rows.count() * format.repeat);
+  T null = -1;
+  int any_null = 0;
   if (!cells.empty()) {
     file_->call(fits_read_col, as_type, format.number, rows.first + 1, 1, std::ssize(cells),
-                nullptr, cells.data(), nullptr);
+                as_type == TLONGLONG ? &null : nullptr, cells.data(), &any_null);
   }
   return cells;
 }
@@ -156,16 +160,43 @@ Texts TableReader::characters(const Format& format, Range rows) const {
   return cells;
 }
 
+/// With the cards TNULL, TSCAL and TZERO applied.
+Texts TableReader::ascii_texts(const Format& format, Range rows) const {
+  const auto card = [&](const char* key) {
+    return file_->text(fmt::format("{}{}", key, format.number));
+  };
+  const auto number_in = [](std::string text) {
+    std::ranges::replace(text, 'D', 'E');
+    return parse_number<long double>(trim(text, "+"));
+  };
+  const std::optional<std::string> null = card("TNULL");
+  const long double scale = number_in(card("TSCAL").value_or("")).value_or(1);
+  const long double zero = number_in(card("TZERO").value_or("")).value_or(0);
+  Texts cells = characters(format, rows);
+  for (std::string& cell : cells) {
+    if (cell == null) {
+      cell.clear();
+    } else if (format.type == TSTRING) {
+      continue;
+    } else if (const auto stored = scale != 1 || zero != 0 ? number_in(cell) : std::nullopt) {
+      // A long double holds any 64-bit id.
+      const long double value = zero + scale * *stored;
+      cell = value == std::floor(value) ? fmt::format("{:.0f}", value)
+                                        : fmt::format("{}", static_cast<double>(value));
+    } else {
+      std::ranges::replace(cell, 'D', 'E');
+    }
+  }
+  return cells;
+}
+
 Texts TableReader::texts(std::size_t column, Range rows) const {
   const Format format = format_of(column);
-  if (ascii_ || format.type == TSTRING) {
-    Texts cells = characters(format, rows);
-    for (std::string& cell : cells) {
-      if (format.type != TSTRING) {
-        std::ranges::replace(cell, 'D', 'E');
-      }
-    }
-    return cells;
+  if (ascii_) {
+    return ascii_texts(format, rows);
+  }
+  if (format.type == TSTRING) {
+    return characters(format, rows);
   }
   Texts cells(rows.count());
   const auto read_as = [&]<class T>(T /*kind*/, int type) {
@@ -243,7 +274,7 @@ Column TableReader::column(const std::string& name, Range rows) const {
   if (format.type == TSTRING) {
     return {name, characters(format, rows)};
   }
-  if (format.type == TDOUBLE) {
+  if (format.type == TDOUBLE || format.type == TFLOAT) {
     return {name, read<double>(format, TDOUBLE, rows)};
   }
   return {name, read<std::int64_t>(format, TLONGLONG, rows)};

@@ -38,7 +38,7 @@ class TableReader {
   [[nodiscard]] const Texts& names() const { return names_; }
   [[nodiscard]] bool has(const std::string& name) const;
 
-  /// Whether this is a column of single doubles or 64-bit integers.
+  /// Whether this is a column of single numbers.
   [[nodiscard]] bool has_numbers(const std::string& name) const;
   [[nodiscard]] bool has_texts(const std::string& name) const;
   /// Rows that fit the library's buffers. Several columns are read fastest in such blocks.
@@ -50,7 +50,7 @@ class TableReader {
   /// Any column's cells as they would be written in a text table; empty if they are arrays.
   [[nodiscard]] Texts texts(std::size_t column, Range rows) const;
   [[nodiscard]] CodeMatrix codes(const std::string& name, Range rows = {}) const;
-  /// A column of single integers, reals or texts.
+  /// A column of single integers, reals or texts. A null integer is -1.
   [[nodiscard]] Column column(const std::string& name, Range rows = {}) const;
 
  private:
@@ -64,6 +64,7 @@ class TableReader {
   [[nodiscard]] Format format_of(const std::string& name) const;
   [[nodiscard]] Format format_of(std::size_t column) const;
   [[nodiscard]] Texts characters(const Format& format, Range rows) const;
+  [[nodiscard]] Texts ascii_texts(const Format& format, Range rows) const;
   template <class T>
   [[nodiscard]] std::vector<T> read(const Format& format, int as_type, Range rows) const;
 

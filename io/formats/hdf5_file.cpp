@@ -208,21 +208,22 @@ Hdf5Id Hdf5File::select(hid_t data, const Shape& first, const Shape& count) cons
   return box;
 }
 
-std::vector<float> Hdf5File::read_floats(const std::string& dataset, const Shape& first,
-                                         const Shape& count) const {
+template <class T>
+std::vector<T> Hdf5File::read_floats(const std::string& dataset, const Shape& first,
+                                     const Shape& count) const {
   const Hdf5Id data = open_dataset(dataset);
-  std::vector<float> values(elements_in(count));
-  check(H5Dread(data, H5T_NATIVE_FLOAT, make_space(count), select(data, first, count), H5P_DEFAULT,
-                values.data()));
+  std::vector<T> values(elements_in(count));
+  check(H5Dread(data, std::is_same_v<T, float> ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE,
+                make_space(count), select(data, first, count), H5P_DEFAULT, values.data()));
   return values;
 }
 
+template std::vector<float> Hdf5File::read_floats(const std::string&, const Shape&,
+                                                  const Shape&) const;
+template Reals Hdf5File::read_floats(const std::string&, const Shape&, const Shape&) const;
+
 Reals Hdf5File::read_reals(const std::string& dataset, Range rows) const {
-  const Hdf5Id data = open_dataset(dataset);
-  Reals values(rows.count());
-  check(H5Dread(data, H5T_NATIVE_DOUBLE, make_space({rows.count()}),
-                select(data, {rows.first}, {rows.count()}), H5P_DEFAULT, values.data()));
-  return values;
+  return read_floats<double>(dataset, {rows.first}, {rows.count()});
 }
 
 Reals Hdf5File::read_reals(const std::string& dataset) const {
@@ -244,8 +245,8 @@ bool Hdf5File::holds_text(const std::string& dataset) const {
   return H5Tget_class(own(H5Dget_type(open_dataset(dataset)))) == H5T_STRING;
 }
 
-bool Hdf5File::holds_bytes(const std::string& dataset) const {
-  return H5Tget_size(own(H5Dget_type(open_dataset(dataset)))) == 1;
+std::size_t Hdf5File::bytes_each(const std::string& dataset) const {
+  return H5Tget_size(own(H5Dget_type(open_dataset(dataset))));
 }
 
 void Hdf5File::require_numbers(const std::string& dataset) const {

@@ -52,8 +52,9 @@ class Hdf5File {
   /// The shape of the dataset's chunks; all ones if it has none.
   [[nodiscard]] Shape chunk_shape(const std::string& dataset) const;
   /// Reads the box of `count` elements along each axis from `first`.
-  [[nodiscard]] std::vector<float> read_floats(const std::string& dataset, const Shape& first,
-                                               const Shape& count) const;
+  template <class T = float>
+  [[nodiscard]] std::vector<T> read_floats(const std::string& dataset, const Shape& first,
+                                           const Shape& count) const;
   /// The whole of a dataset, in double precision.
   [[nodiscard]] Reals read_reals(const std::string& dataset) const;
   /// Part of a list.
@@ -61,7 +62,7 @@ class Hdf5File {
   [[nodiscard]] Texts read_texts(const std::string& dataset, const Shape& first,
                                  const Shape& count) const;
   [[nodiscard]] bool holds_text(const std::string& dataset) const;
-  [[nodiscard]] bool holds_bytes(const std::string& dataset) const;
+  [[nodiscard]] std::size_t bytes_each(const std::string& dataset) const;
   /// Throws unless the dataset holds numbers, has been written, and has filters that we have too.
   void require_numbers(const std::string& dataset) const;
   /// Of a dataset that is one row or one column.

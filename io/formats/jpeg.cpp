@@ -4,10 +4,11 @@
 
 #include <memory>
 
+#include "io/formats/exif.hpp"
+
 namespace vqmorph::io {
 
-Raster read_jpeg(const Path& path) {
-  const std::string file = read_file(path);
+Raster decode_jpeg(std::string_view file, const Path& path) {
   const auto* bytes = reinterpret_cast<const unsigned char*>(file.data());
   const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
   const auto check = [&](int status) {
@@ -27,7 +28,7 @@ Raster read_jpeg(const Path& path) {
   check(tjDecompress2(decoder.get(), bytes, file.size(), raster.bytes.data(), width, 0, height,
                       grey ? TJPF_GRAY : TJPF_RGB,
                       TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS));
-  return raster;
+  return upright(std::move(raster), file);
 }
 
 }  // namespace vqmorph::io

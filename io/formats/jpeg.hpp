@@ -4,6 +4,7 @@
 
 namespace vqmorph::io {
 
-Raster read_jpeg(const Path& path);
+/// From a file's bytes, and upright. `path` is for messages.
+Raster decode_jpeg(std::string_view file, const Path& path);
 
 }  // namespace vqmorph::io

@@ -3,10 +3,9 @@
 #include <png.h>
 
 #include <csetjmp>
-#include <cstdio>
-#include <memory>
 
 #include "base/error.hpp"
+#include "io/formats/exif.hpp"
 
 namespace vqmorph::io {
 namespace {
@@ -47,16 +46,18 @@ class Decoder {
 
 }  // namespace
 
-Raster read_png(const Path& path) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) {
-    bad_file(path, "{}", system_reason());
-  }
+Raster decode_png(std::string_view file, const Path& path) {
   Decoder decoder(path);
   png_structp png = decoder.png;
   png_infop info = decoder.info;
   decoder.run([&] {
-    png_init_io(png, file.get());
+    png_set_read_fn(png, &file, [](png_structp self, png_bytep to, std::size_t count) {
+      std::string_view& rest = *static_cast<std::string_view*>(png_get_io_ptr(self));
+      if (rest.copy(reinterpret_cast<char*>(to), count) < count) {
+        png_error(self, "it is cut short");
+      }
+      rest.remove_prefix(count);
+    });
     png_read_info(png, info);
     png_set_expand(png);
     png_set_interlace_handling(png);
@@ -71,9 +72,14 @@ Raster read_png(const Path& path) {
   }
   decoder.run([&] {
     png_read_image(png, rows.data());
-    png_read_end(png, nullptr);
+    png_read_end(png, info);
   });
-  return raster;
+  png_uint_32 size = 0;
+  png_bytep exif = nullptr;
+  if (png_get_eXIf_1(png, info, &size, &exif) == 0) {
+    return raster;
+  }
+  return upright(std::move(raster), std::string("Exif\0\0", 6).append(exif, exif + size));
 }
 
 std::string encode_png(const Picture& picture, bool quickly) {

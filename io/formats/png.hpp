@@ -5,7 +5,8 @@
 
 namespace vqmorph::io {
 
-Raster read_png(const Path& path);
+/// From a file's bytes, and upright. `path` is for messages.
+Raster decode_png(std::string_view file, const Path& path);
 
 /// The bytes of a PNG file.
 /// `quickly` takes a fraction of the time, and a third more room.

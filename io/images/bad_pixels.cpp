@@ -5,6 +5,7 @@
 #include <array>
 
 #include "io/images/bands.hpp"
+#include "io/images/surveys.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -12,32 +13,26 @@ namespace {
 
 using Bits = std::uint64_t;
 
-Bits bits_at(std::initializer_list<unsigned> places) {
-  Bits bits = 0;
-  for (const unsigned place : places) {
-    bits |= Bits{1} << place;
-  }
-  return bits;
-}
-
-/// HSC and Rubin name their bits in the header. Most mark sources or warnings: DETECTED is on every
-/// galaxy. CR is on a tenth of a coadd, whose pixels are already mended.
-Bits named_bits(const FitsHeader& header) {
-  Bits bits = 0;
-  for (const char* key : {"MP_BAD", "MP_SAT", "MP_NO_DATA", "MP_UNMASKEDNAN"}) {
-    if (const double place = header.number(key).value_or(-1); place >= 0 && place < 64) {
-      bits |= bits_at({static_cast<unsigned>(place)});
+/// The bits that a header gives names: by cards such as MP_SAT = 1, which is the bit's place, or
+/// MSKN0001 = 'SATURATED' with MSKM0001 = 2, which is its value.
+std::map<std::string, Bits> named_planes(const FitsHeader& header) {
+  std::map<std::string, Bits> planes;
+  const auto at = [](double place) {
+    return place >= 0 && place < 64 ? Bits{1} << static_cast<unsigned>(place) : 0;
+  };
+  for (const FitsHeader* part = &header; part != nullptr; part = part->parent()) {
+    for (const FitsHeader::Card& card : part->cards()) {
+      if (card.key.starts_with("MP_")) {
+        planes.emplace(card.key.substr(3), at(card.number().value_or(-1)));
+      } else if (const auto number = card.key.starts_with("MSKN")
+                                         ? parse_number<unsigned>(card.key.substr(4))
+                                         : std::nullopt) {
+        const auto value = part->number("MSKM" + card.key.substr(4));
+        planes.emplace(upper(card.text()), at(value ? std::log2(std::abs(*value)) : *number));
+      }
     }
   }
-  return bits;
-}
-
-/// SATUR and ALLMASK of the band. The others mark bright stars and large galaxies.
-Bits legacy_bits(const std::string& band) {
-  if (is_band(band, "g") || is_band(band, "z")) {
-    return is_band(band, "g") ? bits_at({2, 5}) : bits_at({4, 7});
-  }
-  return is_band(band, "i") ? bits_at({14, 15}) : bits_at({3, 6});
+  return planes;
 }
 
 /// A null cell of a mask says nothing.
@@ -80,10 +75,21 @@ Role role_of_word(const std::string& word) {
              : Role::kScience;
 }
 
+bool is_science_word(const std::string& word) {
+  return is_one_of(word, std::array{"sci", "science", "img", "image", "ooi"});
+}
+
 Role role_of(const FitsHeader& header) {
   const std::string name = header.own_text("EXTNAME");
   if (lower(name) == "sci") {
     return Role::kScience;
+  }
+  for (const Survey& survey : surveys()) {
+    if (std::ranges::any_of(survey.unused_hdus, [&](const std::string& pattern) {
+          return matches_pattern(name, pattern);
+        })) {
+      return Role::kOther;
+    }
   }
   for (const std::string& word :
        split(fmt::format("{} {} {} {} {}", name, header.own_text("EXTTYPE"),
@@ -97,32 +103,24 @@ Role role_of(const FitsHeader& header) {
   return Role::kScience;
 }
 
-BadPixelRule BadPixelRule::of(Role role, const FitsHeader& header, const std::string& band) {
+BadPixelRule BadPixelRule::of(Role role, const Path& file, const FitsHeader& header,
+                              const std::string& band) {
   if (role == Role::kWeight) {
     return {.by_weight = true};
   }
-  if (role == Role::kMaskBits) {
-    return {.bits = legacy_bits(band)};
-  }
-  if (const Bits bits = named_bits(header); bits != 0) {
-    return {.bits = bits};
-  }
-  const std::string telescope = upper(header.text("TELESCOP"));
-  if (telescope == "JWST" || telescope == "ROMAN") {
-    return {.bits = bits_at({0})};  // DO_NOT_USE.
-  }
-  if (telescope == "HST") {
-    // Warm and stable hot pixels are calibrated. So are the infrared's blobs and cosmic rays.
-    return {.bits =
-                ~(bits_at({4, 5, 6}) | (header.text("DETECTOR") == "IR" ? bits_at({9, 13}) : 0))};
-  }
-  if (upper(header.own_text("EXTNAME")) == "MSK") {
-    // The Dark Energy Survey's STAR, SUSPECT, FIXED, NEAREDGE and TAPEBUMP are only warnings.
-    return {.bits = ~bits_at({5, 11, 12, 13, 14}), .certain = false};
-  }
-  if (!header.text("FPA.FILTER").empty()) {
-    // Pan-STARRS's bits from SUSPECT up are advice, but for CONV.BAD.
-    return {.bits = 0x7f | bits_at({13}), .certain = false};
+  const std::map<std::string, Bits> planes = named_planes(header);
+  for (const Survey& survey : surveys()) {
+    for (const Survey::Mask& mask :
+         survey.has_hdu(file, header, role) ? survey.masks : std::span<const Survey::Mask>()) {
+      if ((mask.band.empty() || is_band(band, std::string(mask.band))) &&
+          (mask.bad_planes.empty() || !planes.empty())) {
+        Bits bits = mask.bad;
+        for (const std::string& name : mask.bad_planes) {
+          bits |= planes.contains(name) ? planes.at(name) : 0;
+        }
+        return {.bits = bits, .certain = mask.certain};
+      }
+    }
   }
   return {.certain = role == Role::kQuality};
 }

@@ -6,26 +6,19 @@
 #include <string>
 
 #include "base/image.hpp"
+#include "io/files.hpp"
 #include "io/formats/fits_header.hpp"
+#include "io/images/role.hpp"
 
 namespace vqmorph::io {
-
-/// What an image holds.
-enum class Role : std::uint8_t {
-  kScience,
-  kWeight,    ///< A pixel of no weight is bad.
-  kMask,      ///< Some bits may mark sources, and not faults.
-  kQuality,   ///< Its bits are faults, though a survey may call some harmless.
-  kMaskBits,  ///< Of the Legacy Surveys.
-  kOther      ///< Errors, a PSF or the like, which we do not use.
-};
 
 /// By one word of an HDU's name, such as WHT or DQ.
 Role role_of_word(const std::string& word);
 /// By the cards that say what an HDU holds.
 Role role_of(const FitsHeader& header);
 
-inline bool marks_bad_pixels(Role role) { return role != Role::kScience && role != Role::kOther; }
+/// Whether a word of a name says only that it is of a science image, as SCI does.
+bool is_science_word(const std::string& word);
 
 /// How to read a plane of weights or of bits.
 struct BadPixelRule {
@@ -34,7 +27,8 @@ struct BadPixelRule {
   bool certain = true;  ///< Otherwise a bit that covers the galaxy is taken to mark a source.
 
   /// `band` is that of the science image.
-  static BadPixelRule of(Role role, const FitsHeader& header, const std::string& band);
+  static BadPixelRule of(Role role, const Path& file, const FitsHeader& header,
+                         const std::string& band);
 
   /// Makes the bad pixels missing. `plane` has a number for each.
   void apply(std::span<const double> plane, Image& image) const;

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "io/formats/fits_header.hpp"
+#include "io/images/surveys.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -90,17 +91,23 @@ std::optional<double> wavelength_of(const std::string& word) {
   if (const auto found = kKnown.find(name); found != kKnown.end()) {
     return found->second;
   }
-  // Hubble's optical filters count nanometres, as F814W does. Its infrared ones and JWST's count
-  // tens of them.
-  const std::size_t end = name.find_first_not_of("0123456789", 1);
-  if (name.starts_with('f') && (end == 4 || end == 5) &&
-      is_one_of(name.substr(end), std::array{"w", "m", "n", "lp", "x", "w2"})) {
-    const double number = parse_number<double>(name.substr(1, end - 1)).value_or(0);
-    const bool optical =
-        is_one_of(name, std::array{"f218w", "f225w", "f275w", "f336w", "f390w", "f435w", "f438w",
-                                   "f439w", "f450w", "f475w", "f555w", "f606w", "f625w", "f675w",
-                                   "f702w", "f775w", "f814w", "f850lp"});
-    return number / (optical ? 1000 : 100);
+  if (!name.starts_with('f')) {
+    return std::nullopt;
+  }
+  const std::size_t start = name.starts_with("fq") || name.starts_with("fr") ? 2 : 1;
+  const std::size_t end = std::min(name.find_first_not_of("0123456789", start), name.size());
+  const double number = parse_number<double>(name.substr(start, end - start)).value_or(0);
+  for (const Survey& survey : surveys()) {
+    if (is_one_of(name, survey.filters)) {
+      return number * survey.nanometres / 1000;
+    }
+  }
+  // Other filters count nanometres, as F814W does, if that puts them between 218 and 999, or if
+  // they are of a kind that only the optical has. The rest count tens of them, as F160W does.
+  const bool optical = start == 2 || is_one_of(name.substr(end), std::array{"lp", "x", "bw"});
+  if ((end - start == 3 || end - start == 4) &&
+      (is_one_of(name.substr(end), std::array{"w", "m", "n", "lp", "x", "bw", "w2"}))) {
+    return number / (optical || (number >= 218 && number < 1000) ? 1000 : 100);
   }
   return std::nullopt;
 }

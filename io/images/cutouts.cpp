@@ -7,6 +7,7 @@
 #include "io/images/band_stack.hpp"
 #include "io/images/fits_planes.hpp"
 #include "io/images/frames.hpp"
+#include "io/images/large_galaxy.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -30,6 +31,7 @@ struct Request {
   std::vector<std::vector<Source>> bands{};  ///< For each, those with the most room come first.
   BandChoice choice{};
   bool cut = false;
+  Index view = kUsualView;  ///< Its side, unless the user has chosen one.
 };
 
 /// As astropy's Cutout2D rounds.
@@ -113,7 +115,7 @@ class Cutter {
   }
 
   [[nodiscard]] Index side_on(const Source& source, const Request& request) const {
-    const Index fixed = options_->box > 0 ? options_->box : kUsualView;
+    const Index fixed = options_->box > 0 ? options_->box : request.view;
     return catalogue_->box_radii > 0 ? catalogue_->box_of(*request.entry, source.frame->pixel_scale)
                                      : fixed;
   }
@@ -197,11 +199,18 @@ void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row
     return std::tuple(std::string_view(hdu.file), hdu.number,
                       2 * bytes > TileCache::capacity() ? source.at.y : 0);
   });
-  // Each is passed on as soon as all before it have been.
+  // Each is passed on as soon as all before it have been. Only then is a large galaxy cut again,
+  // since a block of those would not fit in memory.
   auto next = block.begin();
-  const auto pass_on = [&] {
+  const auto pass_on = [&](PlaneReader* in_use, std::string_view its_file) {
     for (; next != block.end() && (next->cut || !next->stamp.fault.empty()); ++next) {
-      sink.consume(std::move(next->stamp));
+      Stamp& stamp = next->stamp;
+      if (stamp.fault.empty() && !stamp.boxed && may_outgrow_its_view(stamp.image)) {
+        PlaneReader other(caches, true, false);
+        next->view = kWidestView;
+        stamp.fault = fault_of([&] { cutter.cut(*next, stamp.file == its_file ? *in_use : other); });
+      }
+      sink.consume(std::move(stamp));
     }
   };
   const auto file_of = [](const Request* request) -> const std::string& {
@@ -217,10 +226,10 @@ void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row
     for (; first != last; ++first) {
       (*first)->stamp.fault = fault_of([&] { cutter.cut(**first, reader); });
       (*first)->cut = true;
-      pass_on();
+      pass_on(&reader, hdu.file);
     }
   }
-  pass_on();
+  pass_on(nullptr, "");
 }
 
 }  // namespace

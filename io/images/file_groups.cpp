@@ -22,11 +22,14 @@ struct Clues {
   bool several_bands = false;
   SkyPoint centre{};
   double pixel_scale = 0;
+  bool picture = false;
+  bool table = false;  ///< It is a FITS file with no image.
 };
 
 using Cluster = std::vector<Clues>;
 
 void read_header(const Path& path, Clues& clues) {
+  clues.picture = is_picture_name(path);
   fault_of([&] {
     if (format_of(path) != ImageFormat::kFits) {
       return;
@@ -35,6 +38,7 @@ void read_header(const Path& path, Clues& clues) {
     const std::vector<DescribedHdu>& hdus =
         contents.images.empty() ? contents.others : contents.images;
     if (hdus.empty()) {
+      clues.table = true;
       return;
     }
     const DescribedHdu& hdu = hdus.front();
@@ -42,7 +46,8 @@ void read_header(const Path& path, Clues& clues) {
     clues.several_bands =
         !hdu.plane_bands.empty() || std::ranges::any_of(hdus, [&](const DescribedHdu& other) {
           return other.band != hdu.band ||
-                 (other.name != hdu.name && wavelength_of(plain_band(other.name)));
+                 (other.name != hdu.name && contents.named_by_band &&
+                  wavelength_of(plain_band(other.name)));
         });
     clues.band = clues.several_bands ? "" : hdu.band;
     clues.name = FileName(path, clues.band);
@@ -60,10 +65,10 @@ std::string key_of(const FileName& name) {
 }
 
 bool may_be_related(const std::vector<Path>& files) {
-  std::unordered_map<std::string, std::pair<std::string, Role>> tags;
+  std::unordered_map<std::string, std::tuple<std::string, Role, bool>> tags;
   for (const Path& path : files) {
     const FileName name(path);
-    const std::pair own(name.band, name.role);
+    const std::tuple own(name.band, name.role, is_picture_name(path));
     if (tags.try_emplace(key_of(name), own).first->second != own) {
       return true;
     }
@@ -105,13 +110,17 @@ bool bands_differ(const Cluster& files) {
 }
 
 /// Among files that differ only in their tags, the tags mean what they say, unless the headers
-/// deny it. A file with no such neighbours may be called anything.
+/// deny it. A file with no such neighbours may be called anything. Beside the data, a picture is
+/// their preview, and a table is their catalogue.
 void trust_names(Cluster& files, bool tagged) {
   const auto is_science = [](const Clues& clues) {
-    return clues.role == Role::kScience && clues.name.role == Role::kScience;
+    return clues.role == Role::kScience && clues.name.role == Role::kScience && !clues.table;
   };
   const bool has_science = std::ranges::any_of(files, is_science);
+  const bool has_data = std::ranges::any_of(
+      files, [&](const Clues& clues) { return is_science(clues) && !clues.picture; });
   for (Clues& clues : files) {
+    clues.role = has_data && (clues.picture || clues.table) ? Role::kOther : clues.role;
     clues.role = clues.role == Role::kScience && has_science ? clues.name.role : clues.role;
     clues.band =
         clues.band.empty() && tagged && !clues.several_bands ? clues.name.band : clues.band;
@@ -145,13 +154,14 @@ std::vector<Cluster> cluster_by_name(std::vector<Clues> all) {
       clusters.push_back(std::move(files));
       continue;
     }
-    // Each image stands alone, with the weights and masks that have its own tag.
+    // Each image stands alone, with the weights and masks that have its own band or none.
     for (const Clues& image : files) {
       if (image.role == Role::kScience) {
         std::ranges::copy_if(files, std::back_inserter(clusters.emplace_back(Cluster{image})),
                              [&](const Clues& other) {
                                return other.role != Role::kScience &&
-                                      other.name.band == image.name.band;
+                                      (other.name.band.empty() ||
+                                       other.name.band == image.name.band);
                              });
       }
     }

@@ -1,19 +1,36 @@
 #include "io/images/file_names.hpp"
 
-#include <array>
 #include <cctype>
+#include <regex>
 #include <utility>
 
 #include "io/images/bands.hpp"
 #include "io/images/input_files.hpp"
+#include "io/images/surveys.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
 
 FileName::FileName(const Path& path, const std::string& known_band) {
+  std::string stem = stem_of(path);
+  std::vector<const Survey*> makers;
+  for (const std::string whole = path.filename(); const Survey& survey : surveys()) {
+    if ((!survey.words.empty() || !survey.noise.empty()) && survey.names_file(whole)) {
+      makers.push_back(&survey);
+      if (!survey.noise.empty()) {
+        stem = std::regex_replace(stem, std::regex(std::string(survey.noise)), "");
+      }
+    }
+  }
   const auto is_tag = [&](const std::string& word) {
     if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) != 0) {
       return false;
+    }
+    for (const Survey* survey : makers) {
+      if (const auto found = survey->words.find(lower(word)); found != survey->words.end()) {
+        role = role == Role::kScience ? found->second : role;
+        return true;
+      }
     }
     if (const Role found = role_of_word(word); found != Role::kScience) {
       role = role == Role::kScience ? found : role;
@@ -24,9 +41,8 @@ FileName::FileName(const Path& path, const std::string& known_band) {
       name.append(std::exchange(letter, {}));
       return true;
     }
-    return is_one_of(word, std::array{"sci", "science", "img", "image", "ooi", "band"});
+    return is_science_word(word) || lower(word) == "band";
   };
-  std::string stem = stem_of(path);
   if (const std::string ending = plain_band(known_band);
       wavelength_of(ending) && lower(stem).ends_with(ending)) {
     const std::size_t start = stem.size() - ending.size();

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "base/error.hpp"
 #include "io/images/bands.hpp"
 #include "io/images/stamps.hpp"
+#include "io/images/surveys.hpp"
 #include "io/text.hpp"
 
 namespace vqmorph::io {
@@ -68,6 +70,14 @@ bool is_spectral(const DescribedHdu& hdu) {
   return false;
 }
 
+/// That of all the images of a survey's camera, if it has only one.
+std::string_view only_band_of(const DescribedHdu& hdu) {
+  const auto found = std::ranges::find_if(surveys(), [&](const Survey& survey) {
+    return !survey.band.empty() && survey.has_hdu(hdu.file, *hdu.header, hdu.role);
+  });
+  return found == surveys().end() ? "" : found->band;
+}
+
 void describe(DescribedHdu& hdu, const FitsHeader& primary) {
   const FitsHeader& header = *hdu.header;
   hdu.name = header.own_text("EXTNAME");
@@ -75,6 +85,12 @@ void describe(DescribedHdu& hdu, const FitsHeader& primary) {
   hdu.band = band_of(header);
   if (hdu.band.empty() && header.parent() == nullptr && &header != &primary) {
     hdu.band = band_of(primary);
+  }
+  if (hdu.band.empty()) {
+    hdu.band = only_band_of(hdu);
+  }
+  for (const std::string& word : split(lower(hdu.name), " -_.")) {
+    hdu.subject += role_of_word(word) == Role::kScience && !is_science_word(word) ? word + ' ' : "";
   }
   hdu.saturation = header.number("SATURATE").value_or(header.number("SATLEVEL").value_or(0));
   hdu.softening = header.number("BSOFTEN").value_or(0);
@@ -112,7 +128,8 @@ bool could_mark(const DescribedHdu& marks, const DescribedHdu& image) {
   const auto agree = [](const std::string& a, const std::string& b) {
     return a.empty() || b.empty() || a == b;
   };
-  return marks.width() == image.width() && marks.height() == image.height() &&
+  return (marks.subject.empty() || marks.subject == image.subject) &&
+         marks.width() == image.width() && marks.height() == image.height() &&
          (marks.depths.empty() || marks.depths == image.depths) &&
          agree(band_label(marks), band_label(image)) &&
          agree(marks.header->own_text("EXTVER"), image.header->own_text("EXTVER"));
@@ -177,6 +194,9 @@ FitsContents list_contents(const FitsFile& file) {
       (hdu.role == Role::kScience ? contents.images : contents.others).push_back(std::move(hdu));
     }
   }
+  contents.named_by_band = std::ranges::all_of(contents.images, [](const DescribedHdu& hdu) {
+    return wavelength_of(plain_band(hdu.name)) && only_band_of(hdu).empty();
+  });
   return contents;
 }
 
@@ -187,6 +207,9 @@ FitsContents find_science(const FitsFile& file, const ImageFile& known,
   if (contents.images.empty() && contents.others.empty()) {
     bad_file(file.name(), "holds no image");
   }
+  std::set<std::string> subjects;
+  std::ranges::transform(contents.images, std::inserter(subjects, subjects.end()),
+                         &DescribedHdu::subject);
   if (!options.hdu.empty()) {
     keep_as_science(contents, [&](const DescribedHdu& hdu) {
       return std::to_string(hdu.number) == options.hdu || lower(hdu.name) == lower(options.hdu);
@@ -216,6 +239,9 @@ FitsContents find_science(const FitsFile& file, const ImageFile& known,
       bad_file(file.name(), "its bad pixels are unknown: {}: {}", sidecar.path.string(), fault);
     }
   }
+  for (DescribedHdu& hdu : contents.others) {
+    hdu.subject = subjects.contains(hdu.subject) ? hdu.subject : "";
+  }
   return contents;
 }
 
@@ -225,7 +251,7 @@ Plane plane_of(const FitsContents& contents, const DescribedHdu& image, Index in
   for (const DescribedHdu& marks : contents.others) {
     if (marks_image(contents, marks, image)) {
       plane.marks.push_back({static_cast<const ImageHdu&>(marks), marks.depths.empty() ? 0 : index,
-                             BadPixelRule::of(marks.role, *marks.header, plane.band)});
+                             BadPixelRule::of(marks.role, marks.file, *marks.header, plane.band)});
     }
   }
   return plane;

@@ -44,12 +44,17 @@ struct DescribedHdu : ImageHdu {
   Role role = Role::kScience;
   Texts plane_bands{};    ///< If the header names the band of every plane.
   bool spectral = false;  ///< It has planes along an axis of wavelength, frequency or velocity.
+  /// Its name without the words for roles, such as DET11 of DET11.DQ. Weights and masks have it
+  /// only if a science image has the same.
+  std::string subject{};
 };
 
 struct FitsContents {
   std::vector<DescribedHdu> images;  ///< The science images.
   std::vector<DescribedHdu> others;  ///< Weights, masks, errors and so on.
   std::vector<int> tables;
+  /// Every science image is named after its band. Beside quadrants E and F, G is no band.
+  bool named_by_band = false;
 };
 
 FitsContents list_contents(const FitsFile& file);

@@ -89,6 +89,13 @@ const FitsFile& PlaneReader::open(const std::string& path) {
   return files_.at(path);
 }
 
+const FitsFile& PlaneReader::open(const ImageFile& file) {
+  if (!file.bytes.empty()) {
+    files_.emplace(file.path, FitsFile::open(file.path, file.bytes, nullptr));
+  }
+  return open(file.path.string());
+}
+
 const std::optional<Wcs>& PlaneReader::wcs_of(const ImageHdu& hdu) {
   const std::pair key(hdu.file, hdu.number);
   if (!systems_.contains(key)) {
@@ -107,17 +114,10 @@ Stamp PlaneReader::read(const Plane& plane, Range rows, Range columns) {
   const Range across{std::max<Index>(columns.first, 0), std::min(columns.last, hdu.width())};
   Stamp stamp{.id = "", .file = hdu.file, .flags = hdu.flags(), .per_area = hdu.per_area};
   Image& image = stamp.image;
-  image.height = down.count();
-  image.width = across.count();
   if (hdu.bitpix == DOUBLE_IMG) {
-    const auto values = window<double>(hdu, plane.index, down, across);
-    stamp.flux_unit = flux_unit_of(std::span(values));
-    image.pixels.resize(values.size());
-    std::ranges::transform(values, image.pixels.begin(), [&](double value) {
-      return static_cast<float>(value / stamp.flux_unit);
-    });
+    set_pixels(stamp, window<double>(hdu, plane.index, down, across), across.count());
   } else {
-    image.pixels = window<float>(hdu, plane.index, down, across);
+    set_pixels(stamp, window<float>(hdu, plane.index, down, across), across.count());
   }
   mask_saturated(image, hdu.saturation / stamp.flux_unit);
   image = crop(std::move(image), rows.first - down.first, columns.first - across.first,

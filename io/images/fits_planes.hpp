@@ -29,6 +29,7 @@ class PlaneReader {
   ~PlaneReader();
 
   const FitsFile& open(const std::string& path);
+  const FitsFile& open(const ImageFile& file);
 
   /// Throws a BadFile if the image has one that cannot be used.
   const std::optional<Wcs>& wcs_of(const ImageHdu& hdu);

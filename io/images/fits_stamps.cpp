@@ -178,7 +178,7 @@ void read_galaxy(PlaneReader& reader, const FitsContents& contents, const Layout
 
 void read_fits_stamps(const ImageFile& known, const ReadOptions& options, const StampSink& sink) {
   PlaneReader reader;
-  const FitsFile& file = reader.open(known.path);
+  const FitsFile& file = reader.open(known);
   const FitsContents contents = find_science(file, known, options);
   const Layout layout = contents.images.size() > 1
                             ? layout_of_hdus(file, contents, options, sink.rows)

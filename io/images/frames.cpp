@@ -84,7 +84,8 @@ void add_frames(const ImageFile& known, const std::vector<Target>& targets,
       std::string& band = frame.planes.emplace_back(plane_of(contents, hdu, plane)).band;
       if (hdu.planes() > 1 && hdu.plane_bands.empty()) {
         band.clear();
-      } else if (hdu.planes() == 1 && wavelength_of(plain_band(hdu.name))) {
+      } else if (hdu.planes() == 1 && contents.named_by_band &&
+                 wavelength_of(plain_band(hdu.name))) {
         band = hdu.name;
       }
     }

@@ -15,7 +15,8 @@ struct Hdf5Layout {
   Texts weights;
   std::string ra;
   std::string dec;
-  std::string flags;      ///< Of `vqtrain prepare`.
+  std::string flags;  ///< These two of `vqtrain prepare`.
+  std::string image_crcs;
   bool pictures = false;  ///< Of eight bits, or in Galaxy10's layout.
   Index galaxies = 0;
   std::size_t galaxy_axis = 0;

@@ -19,8 +19,8 @@ Index block_length(const Hdf5Layout& layout, Index chunk_length) {
 }
 
 /// Some galaxies' pixels, in the file's order of axes, with the masked ones missing.
-std::vector<float> read_block(const Hdf5File& file, const Hdf5Layout& layout, Range rows,
-                              Index band) {
+template <class T>
+std::vector<T> read_block(const Hdf5File& file, const Hdf5Layout& layout, Range rows, Index band) {
   const auto read = [&](const std::string& dataset) {
     Shape first = layout.first;
     Shape count = layout.count;
@@ -31,34 +31,40 @@ std::vector<float> read_block(const Hdf5File& file, const Hdf5Layout& layout, Ra
       first.erase(first.begin() + static_cast<Index>(layout.band_axis));
       count.erase(count.begin() + static_cast<Index>(layout.band_axis));
     }
-    return file.read_floats(dataset, first, count);
+    return file.read_floats<T>(dataset, first, count);
   };
-  std::vector<float> values = read(layout.images);
+  std::vector<T> values = read(layout.images);
   for (const std::string& weights : layout.weights) {
-    std::ranges::transform(values, read(weights), values.begin(), [](float value, float weight) {
+    std::ranges::transform(values, read(weights), values.begin(), [](T value, T weight) {
       return weight == 0 || std::isnan(weight) ? NAN : value;
     });
   }
   return values;
 }
 
-Image take_image(const Hdf5Layout& layout, const std::vector<float>& block, Index i) {
-  Image image(layout.height, layout.width);
-  const Index pixels = std::ssize(image.pixels);
+template <class T>
+Stamp take_image(const Hdf5File& file, const Hdf5Layout& layout, const std::vector<T>& block,
+                 Index i) {
+  const Index pixels = layout.height * layout.width;
   const Index count = std::ssize(block) / pixels;
+  std::vector<T> values(pixels);
   for (Index p = 0; p < pixels; ++p) {
-    image.pixels[p] = block[layout.galaxy_axis == 0 ? i * pixels + p : p * count + i];
+    values[p] = block[layout.galaxy_axis == 0 ? i * pixels + p : p * count + i];
   }
-  return image;
+  Stamp stamp{"", file.name()};
+  set_pixels(stamp, std::move(values), layout.width);
+  return stamp;
 }
 
 /// `common` has all that the file's stamps share.
+template <class T>
 void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const Stamp& common,
                const StampSink& sink) {
   Ids ids;
   std::vector<float> flags(part.count());
   Reals ra(part.count(), NAN);
   Reals dec = ra;
+  Reals crcs;
   const std::string lost_ids = fault_of([&] {
     if (!layout.ra.empty() && !layout.dec.empty()) {
       ra = file.read_reals(layout.ra, part);
@@ -67,6 +73,7 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
     if (!layout.flags.empty()) {
       flags = file.read_floats(layout.flags, {part.first}, {part.count()});
     }
+    crcs = layout.image_crcs.empty() ? Reals() : file.read_reals(layout.image_crcs, part);
     ids = layout.ids.empty() ? Ids() : file.read_ids(layout.ids, part);
   });
   if (ids.empty()) {
@@ -81,24 +88,26 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
   if (wanted.empty()) {
     return;
   }
-  std::map<Index, std::vector<float>> blocks;  // Of each band; empty if it is damaged.
+  std::map<Index, std::vector<T>> blocks;  // Of each band; empty if it is damaged.
   const Range needed{part.first + wanted.front(), part.first + wanted.back() + 1};
   for (const Index i : wanted) {
     Stamp stamp = common;
     stamp.id = ids[i];
     stamp.position = {ra[i], dec[i]};
     stamp.flags |= flags[i] >= 0 && flags[i] < 0x1p24F ? static_cast<Flags>(flags[i]) : 0;
+    if (!crcs.empty()) {
+      stamp.original_crc = std::llround(crcs[i]);
+    }
     // One damaged chunk must not cost the galaxies of the others.
     stamp.fault = !lost_ids.empty() ? lost_ids : fault_of([&] {
       stack_bands(stamp, layout.bands, [&](Index band) {
         if (!blocks.contains(band)) {
-          fault_of([&, &block = blocks[band]] { block = read_block(file, layout, needed, band); });
+          fault_of([&, &block = blocks[band]] { block = read_block<T>(file, layout, needed, band); });
         }
         const Range own{part.first + i, part.first + i + 1};
-        return Stamp{"", stamp.file,
-                     blocks[band].empty()
-                         ? take_image(layout, read_block(file, layout, own, band), 0)
-                         : take_image(layout, blocks[band], i - wanted.front())};
+        return blocks[band].empty()
+                   ? take_image(file, layout, read_block<T>(file, layout, own, band), 0)
+                   : take_image(file, layout, blocks[band], i - wanted.front());
       });
     });
     sink.consume(std::move(stamp));
@@ -128,10 +137,11 @@ void read_single_images(const Hdf5File& file, const Texts& datasets, const ReadO
       choose_bands(file.name(), {}, 1, options);
       const Range down = central_span(shape[0], options);
       const Range across = central_span(shape[1], options);
-      stamp.image = Image(down.count(), across.count());
-      stamp.image.pixels =
-          file.read_floats(name, {down.first, across.first}, {down.count(), across.count()});
-      stamp.flags = file.holds_bytes(name) ? kNotLinear : 0;
+      set_pixels(
+          stamp,
+          file.read_floats<double>(name, {down.first, across.first}, {down.count(), across.count()}),
+          across.count());
+      stamp.flags = file.bytes_each(name) == 1 ? kNotLinear : 0;
     });
     sink.consume(std::move(stamp));
   }
@@ -170,9 +180,12 @@ void read_hdf5_stamps(const Path& path, const ReadOptions& options, const StampS
   const Index block = block_length(layout, file.chunk_shape(layout.images)[layout.galaxy_axis]);
   sink.expect(layout.galaxies);
   const Range rows = sink.rows.within(layout.galaxies);
+  // A double may be beyond any float.
+  const auto read =
+      file.bytes_each(layout.images) > sizeof(float) ? read_part<double> : read_part<float>;
   for (Index first = rows.first, count = 0; first < rows.last; first += count) {
     count = std::min(block - first % block, rows.last - first);
-    read_part(file, layout, {first, first + count}, common, sink);
+    read(file, layout, {first, first + count}, common, sink);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "io/images/image_array.hpp"
 
+#include "io/formats/fits_file.hpp"
 #include "io/images/bands.hpp"
 
 namespace vqmorph::io {
@@ -66,15 +67,64 @@ void read_planes(const ImageArray& array, std::span<const T> all, Index galaxy,
   }
 }
 
+/// `first` is the number of its first galaxy.
+ImageFile as_file(const ImageArray& array, Index first) {
+  return {.path = fmt::format("image {}", first), .bytes = array.file};
+}
+
+void count_in_file(ImageArray& array, Index first, const ReadOptions& options) {
+  if (array.file.starts_with("SIMPLE") && array.file.size() % FitsFile::kBlock != 0) {
+    fail("image {}: a FITS file in memory must end on a whole block", first);
+  }
+  array.bands = std::ssize(named_bands(options));
+  array.count = 0;
+  read_file_stamps(as_file(array, first), options, {{}, [&](const std::string& /*id*/) {
+                                                      ++array.count;
+                                                      return false;
+                                                    }});
+}
+
+/// Unless they were given ids, a file's galaxies keep those of a table in it, or else are numbered.
+void read_held_file(const ImageArray& array, Index first, const ReadOptions& options,
+                    const StampSink& sink) {
+  const ImageFile file = as_file(array, first);
+  const Range rows{std::max<Index>(sink.rows.first - first, 0),
+                   std::min(sink.rows.last - first, array.count)};
+  Index next = rows.first;
+  std::string id;
+  const auto wanted = [&](const std::string& own) {
+    const Index row = next++;
+    id = !array.ids.empty()                    ? array.ids.at(row)
+         : own.starts_with(file.path.native()) ? std::to_string(first + row)
+                                               : own;
+    return sink.wanted(id);
+  };
+  const auto consume = [&](Stamp stamp) {
+    stamp.id = id;
+    sink.consume(std::move(stamp));
+  };
+  if (rows.first < rows.last &&
+      (array.count > 1 || array.ids.empty() || sink.worth_opening(array.ids.front()))) {
+    read_file_stamps(
+        file, options,
+        {.consume = consume, .wanted = wanted, .rows = rows, .with_colours = sink.with_colours});
+  }
+}
+
 }  // namespace
 
-void require_consistent(std::span<const ImageArray> arrays, const ReadOptions& options) {
+void complete(std::span<ImageArray> arrays, const ReadOptions& options) {
   if (arrays.empty()) {
     fail("the list of arrays is empty");
   }
   Ids ids;
-  for (const ImageArray& array : arrays) {
-    require_whole(array);
+  for (Index first = 0; ImageArray& array : arrays) {
+    if (array.file.empty()) {
+      require_whole(array);
+    } else {
+      count_in_file(array, first, options);
+    }
+    first += array.count;
     if (array.bands != arrays.front().bands) {
       fail("some images have {} bands, and others {}", arrays.front().bands, array.bands);
     }
@@ -95,6 +145,10 @@ void read_array_stamps(std::span<const ImageArray> arrays, const ReadOptions& op
   const std::vector<Index> order = order_of_bands(arrays.front().bands, options);
   sink.expect(count_images(arrays));
   for (Index first = 0; const ImageArray& array : arrays) {
+    if (!array.file.empty()) {
+      read_held_file(array, std::exchange(first, first + array.count), options, sink);
+      continue;
+    }
     for (Index row = std::max(sink.rows.first, first);
          row < std::min(sink.rows.last, first + array.count); ++row) {
       const Index i = row - first;

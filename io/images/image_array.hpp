@@ -20,10 +20,13 @@ struct ImageArray {
   std::span<const bool> mask{};       ///< If given, a pixel that is true here is missing.
   std::vector<SkyPoint> positions{};  ///< If any are known, one for each galaxy.
   bool picture = false;               ///< They are stretched, and their first row is the top.
+  /// In place of all those, a whole FITS, PNG or JPEG file, which is read as it would be from disk.
+  std::string_view file{};
 };
 
-/// Throws unless the sizes, the bands and the ids agree.
-void require_consistent(std::span<const ImageArray> arrays, const ReadOptions& options);
+/// Counts the galaxies and the bands of those that are files. Throws unless the sizes, the bands
+/// and the ids agree.
+void complete(std::span<ImageArray> arrays, const ReadOptions& options);
 
 Index count_images(std::span<const ImageArray> arrays);
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/files.hpp"
-#include "io/images/bad_pixels.hpp"
+#include "io/images/role.hpp"
 
 namespace vqmorph::io {
 
@@ -19,6 +19,8 @@ struct ImageFile {
   Path path;
   std::string band{};  ///< If all its images are of one that is known.
   std::vector<Sidecar> sidecars{};
+  /// Those of a FITS, PNG or JPEG file that is in memory. Its path is then only a name.
+  std::string_view bytes{};
 };
 
 }  // namespace vqmorph::io

@@ -1,9 +1,11 @@
 #include "io/images/input_files.hpp"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "base/error.hpp"
@@ -92,6 +94,27 @@ void drop_results(const Path& folder, bool has_subfolders, std::vector<Path>& im
   }
 }
 
+/// Whatever is not known to be a table, a document or a script may be an image.
+void note_others(const Path& folder, const std::map<std::string, Index>& endings, Listing& listing) {
+  static const Texts kNoImages = split(
+      ".txt .lst .lis .list .csv .ecsv .tsv .tbl .cat .dat .vot .votable .xml .parquet .xlsx .ods "
+      ".json .journal .yaml .yml .toml .md .rst .html .pdf .tex .log .reg .py .ipynb .sh .md5",
+      " ");
+  constexpr Index kMostReadmes = 3;
+  Texts kinds;
+  for (const auto& [ending, count] : endings) {
+    if (!is_one_of(ending, kNoImages) && (!ending.empty() || count > kMostReadmes)) {
+      kinds.push_back(fmt::format("{} {}", count, ending.empty() ? "with no ending" : ending));
+    }
+  }
+  if (!kinds.empty()) {
+    kinds.resize(std::min<std::size_t>(kinds.size(), 5));
+    listing.notes.push_back(
+        fmt::format("{}: files that are not named as FITS, HDF5, PNG or JPEG are left out: {}",
+                    folder.string(), fmt::join(kinds, ", ")));
+  }
+}
+
 /// A folder's images or, if it has none, its subfolders'. `seen` ends a loop of links.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders are.
 Listing list_folder(const Path& folder, std::set<Path>& seen) {
@@ -100,6 +123,7 @@ Listing list_folder(const Path& folder, std::set<Path>& seen) {
   }
   std::vector<std::string> names;
   std::set<Path> subfolders;
+  std::map<std::string, Index> other_endings;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     // Hidden files include the ._NAME.fits that macOS leaves on shared disks.
     if (entry.path().filename().string().starts_with('.')) {
@@ -108,6 +132,8 @@ Listing list_folder(const Path& folder, std::set<Path>& seen) {
     if (std::error_code broken; !entry.is_directory(broken)) {
       if (looks_like_image(entry.path())) {
         names.push_back(entry.path());
+      } else {
+        ++other_endings[lower(without(entry.path(), kCompressionEndings).extension())];
       }
     } else if (!holds_results(entry) && entry.path().extension() != ".parts" &&
                (entry.path().filename() != "montages" || !holds_results(folder))) {
@@ -123,8 +149,10 @@ Listing list_folder(const Path& folder, std::set<Path>& seen) {
   std::ranges::sort(names);
   Listing own{{names.begin(), names.end()}};
   drop_results(folder, !below.files.empty(), own.files);
+  note_others(folder, other_endings, own);
   if (own.files.empty()) {
-    return below;
+    own.add(std::move(below));
+    return own;
   }
   if (below.files.size() > own.files.size()) {
     fail(
@@ -145,7 +173,14 @@ Listing list_folder(const Path& folder) {
   std::set<Path> seen;
   Listing found = list_folder(folder, seen);
   if (found.files.empty()) {
-    fail("{}: no FITS, HDF5, PNG or JPEG files in this folder", folder.string());
+    fail("{}: no FITS, HDF5, PNG or JPEG files in this folder{}", folder.string(),
+         found.notes.empty() ? "" : "; " + found.notes.front());
+  }
+  // There may be a subfolder for each galaxy.
+  if (constexpr std::size_t kMostNotes = 5; found.notes.size() > kMostNotes) {
+    found.notes[kMostNotes - 1] =
+        fmt::format("files are left out of {} more folders", found.notes.size() - kMostNotes + 1);
+    found.notes.resize(kMostNotes);
   }
   return found;
 }
@@ -201,6 +236,10 @@ void Listing::add(Listing more) {
 
 bool is_packed_name(const Path& path) {
   return has_ending(path, kCompressionEndings) && !has_ending(path, std::array{".fz"});
+}
+
+bool is_picture_name(const Path& path) {
+  return has_ending(path, std::array{".png", ".jpg", ".jpeg"});
 }
 
 Listing list_image_files(const std::vector<Path>& inputs, const Path& working_folder) {

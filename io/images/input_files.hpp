@@ -28,6 +28,9 @@ Listing list_image_files(const std::vector<Path>& inputs, const Path& working_fo
 /// Whether its ending says that it must be unpacked whole.
 bool is_packed_name(const Path& path);
 
+/// Whether its ending is that of a PNG or a JPEG.
+bool is_picture_name(const Path& path);
+
 /// The file's name without its format's and compression's endings.
 std::string stem_of(const Path& path);
 

@@ -38,13 +38,15 @@ Image channel_of(const Raster& raster, Index colour, const ReadOptions& options)
   return image;
 }
 
-void read_picture_stamp(const Path& path, ImageFormat format, const ReadOptions& options,
+void read_picture_stamp(const ImageFile& file, ImageFormat format, const ReadOptions& options,
                         const StampSink& sink) {
+  const Path& path = file.path;
   sink.expect(1);
   Stamp stamp{.id = stem_of(path), .file = path, .flags = kNotLinear, .top_down = true};
   if (sink.rows.within(1).count() > 0 && sink.wanted(stamp.id)) {
     stamp.fault = fault_of([&] {
-      const Raster raster = format == ImageFormat::kPng ? read_png(path) : read_jpeg(path);
+      const auto decode = format == ImageFormat::kPng ? decode_png : decode_jpeg;
+      const Raster raster = decode(file.bytes.empty() ? read_file(path) : file.bytes, path);
       stack_bands(
           stamp,
           raster.channels < 3 ? choose_bands(path, {}, 1, options)
@@ -66,8 +68,9 @@ void require_within_limits(const std::string& file, Index galaxies, Index side) 
   }
 }
 
-ImageFormat format_of(const Path& path) {
-  const std::string head = read_head(path, 6);
+ImageFormat format_of(const ImageFile& file) {
+  const Path& path = file.path;
+  const std::string head(file.bytes.empty() ? read_head(path, 6) : file.bytes.substr(0, 6));
   if (head == "SIMPLE" || is_packed(head)) {
     return ImageFormat::kFits;
   }
@@ -86,12 +89,12 @@ ImageFormat format_of(const Path& path) {
 void read_file_stamps(const ImageFile& file, const ReadOptions& options, const StampSink& sink) {
   const Path& path = file.path;
   std::string fault = fault_of([&] {
-    if (const ImageFormat format = format_of(path); format == ImageFormat::kFits) {
+    if (const ImageFormat format = format_of(file); format == ImageFormat::kFits) {
       read_fits_stamps(file, options, sink);
     } else if (format == ImageFormat::kHdf5) {
       read_hdf5_stamps(path, options, sink);
     } else {
-      read_picture_stamp(path, format, options, sink);
+      read_picture_stamp(file, format, options, sink);
     }
   });
   if (!fault.empty() && sink.rows.count() > 0 && sink.wanted(stem_of(path))) {

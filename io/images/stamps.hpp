@@ -37,7 +37,15 @@ struct Stamp {
   double flux_unit = 1;      ///< The file's units in one of the pixels'.
   bool per_area = false;     ///< The pixels are surface brightnesses.
   std::optional<Wcs> wcs{};  ///< For aligning other bands. Only the readers may use it.
+  /// Of a prepared stamp, the checksum of the image that it was made from.
+  std::optional<std::int64_t> original_crc{};
 };
+
+void for_each_band(Stamp& stamp, auto change) {
+  change(stamp.image);
+  std::ranges::for_each(stamp.other_bands, change);
+  std::ranges::for_each(stamp.colours, change);
+}
 
 /// A power of two that brings very large or small pixels near 1, so that their squares are floats.
 template <class T>
@@ -51,6 +59,23 @@ double flux_unit_of(std::span<const T> pixels) {
   std::ranges::sort(sizes);
   const int exponent = sizes.empty() ? 0 : std::ilogb(sizes[sizes.size() / 2]);
   return std::abs(exponent) > 40 ? std::ldexp(1.0, exponent) : 1;
+}
+
+/// Gives the stamp an image of this width and, for doubles, the unit in which they are floats.
+template <class T>
+void set_pixels(Stamp& stamp, std::vector<T> values, Index width) {
+  Image& image = stamp.image;
+  image.height = width > 0 ? std::ssize(values) / width : 0;
+  image.width = width;
+  if constexpr (std::is_same_v<T, float>) {
+    image.pixels = std::move(values);
+  } else {
+    stamp.flux_unit = flux_unit_of(std::span<const T>(values));
+    image.pixels.resize(values.size());
+    std::ranges::transform(values, image.pixels.begin(), [scale = 1 / stamp.flux_unit](T value) {
+      return static_cast<float>(value * scale);
+    });
+  }
 }
 
 struct StampSink {
@@ -82,7 +107,8 @@ void require_within_limits(const std::string& file, Index galaxies, Index side);
 enum class ImageFormat : std::uint8_t { kFits, kHdf5, kPng, kJpeg };
 
 /// By its first bytes. Throws a BadFile if it is none of them.
-ImageFormat format_of(const Path& path);
+ImageFormat format_of(const ImageFile& file);
+inline ImageFormat format_of(const Path& path) { return format_of(ImageFile{path}); }
 
 /// Reads a file of any format. Only what an option could settle is thrown.
 void read_file_stamps(const ImageFile& file, const ReadOptions& options, const StampSink& sink);

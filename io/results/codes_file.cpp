@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <tuple>
+#include <unordered_set>
 
 #include "base/error.hpp"
 #include "io/images/input_files.hpp"
@@ -41,20 +42,46 @@ std::vector<CodeColumn> code_columns(const CodesFile& contents) {
 }
 
 constexpr const char* kCrc = "image_crc";
+constexpr const char* kModelCrc = "model_crc";
 constexpr const char* kRotatedLate = "p_late_rotated";
 
 /// Whether a column of this name is passed on with the galaxy, if it holds single numbers.
 bool is_measurement(const std::string& name) {
   return name == lower(name) && !is_one_of(name, kIdNames) && !name.starts_with("code") &&
          !is_one_of(name, std::array{"cluster", "confidence", "anomaly", "map_x", "map_y", "ra",
-                                     "dec", kCrc, kRotatedLate});
+                                     "dec", kCrc, kModelCrc, kRotatedLate});
 }
 
-template <class Cells>
-void append_if_there(const Table& table, const char* name, Cells& all) {
-  if (const auto* cells = find_cells<Cells>(table, name)) {
-    all.insert(all.end(), cells->begin(), cells->end());
+/// Of a column of either kind of numbers; empty if there is none.
+Reals numbers_in(const Table& table, const char* name) {
+  const auto* whole = find_cells<Integers>(table, name);
+  const auto* reals = find_cells<Reals>(table, name);
+  return whole != nullptr ? Reals(whole->begin(), whole->end()) : reals != nullptr ? *reals : Reals();
+}
+
+/// Stacking tables keeps one header, or none. So each row names its model too.
+void require_one_model(const Table& table, const std::string& file, std::string& checksum) {
+  double last = NAN;
+  for (const double crc : numbers_in(table, kModelCrc)) {
+    if (!(crc >= 0 && crc < 0x1p32) || std::exchange(last, crc) == crc) {
+      continue;
+    }
+    const std::string own = fmt::format("{:08x}", std::llround(crc));
+    if (!checksum.empty() && checksum != own) {
+      fail("{}: has rows from different models, {} and {}; encode all the galaxies with one", file,
+           own, checksum);
+    }
+    checksum = own;
   }
+}
+
+/// The columns that are neither measurements nor positions.
+void append_records(CodesFile& contents, const Table& table, const std::string& file) {
+  require_one_model(table, file, contents.provenance.model_checksum);
+  for (const double crc : numbers_in(table, kCrc)) {
+    contents.image_crcs.push_back(std::abs(crc) < 0x1p32 ? std::llround(crc) : kUnknownImage);
+  }
+  std::ranges::copy(numbers_in(table, kRotatedLate), std::back_inserter(contents.rotated_late));
 }
 
 FitsFile open_at_table(const Path& path) {
@@ -94,6 +121,10 @@ Table plain_columns(const CodesFile& contents, Column ids) {
   if (!contents.image_crcs.empty()) {
     table.push_back({kCrc, contents.image_crcs});
   }
+  if (const std::string& sum = contents.provenance.model_checksum;
+      sum.size() == 8 && sum.find_first_not_of("0123456789abcdef") == std::string::npos) {
+    table.push_back({kModelCrc, Integers(contents.ids.size(), std::stoll(sum, nullptr, 16))});
+  }
   return table;
 }
 
@@ -104,8 +135,7 @@ void set_plain_columns(CodesFile& contents, const Table& table) {
   if (const auto* dec = find_cells<Reals>(table, "dec"); ra != nullptr && dec != nullptr) {
     contents.positions = {{"ra", *ra}, {"dec", *dec}};
   }
-  append_if_there(table, kCrc, contents.image_crcs);
-  append_if_there(table, kRotatedLate, contents.rotated_late);
+  append_records(contents, table, "the table");
 }
 
 void CodesFile::drop_unknown_positions() {
@@ -137,6 +167,17 @@ CodesFile CodesFile::slice(Range rows) const {
   std::vector<Index> each(rows.within(std::ssize(ids)).count());
   std::iota(each.begin(), each.end(), rows.first);
   return select(each);
+}
+
+CodesFile CodesFile::with_ids(const Ids& wanted) const {
+  const std::unordered_set<std::string_view> set(wanted.begin(), wanted.end());
+  std::vector<Index> rows;
+  for (Index row = 0; row < std::ssize(ids); ++row) {
+    if (set.contains(ids[row])) {
+      rows.push_back(row);
+    }
+  }
+  return select(rows);
 }
 
 void CodesFile::append(const CodesFile& more) {
@@ -199,6 +240,10 @@ CodesReader::CodesReader(const Path& path) : file_(open_at_table(codes_in(path))
   if (table_.has_numbers("ra") && table_.has_numbers("dec")) {
     header_.positions = {table_.column("ra", {0, 0}), table_.column("dec", {0, 0})};
   }
+  if (table_.has_numbers(kModelCrc)) {
+    require_one_model({table_.column(kModelCrc, {0, 1})}, file_.name(),
+                      header_.provenance.model_checksum);
+  }
   header_.sources = read_sources(file_);
   std::ignore = file_.move_to(1);
 }
@@ -245,15 +290,15 @@ CodesFile CodesReader::read(Range rows, Wanted wanted) const {
         column.append(table_.column(column.name, block));
       }
     }
-    const auto if_there = [&](const char* name) {
-      return table_.has_numbers(name) ? Table{table_.column(name, block)} : Table();
-    };
-    if (wanted != Wanted::kCodes) {
-      append_if_there(if_there(kCrc), kCrc, result.image_crcs);
+    Table records;
+    for (const auto& [name, needed] : {std::pair(kModelCrc, true),
+                                       {kCrc, wanted != Wanted::kCodes},
+                                       {kRotatedLate, wanted == Wanted::kAll}}) {
+      if (needed && table_.has_numbers(name)) {
+        records.push_back(table_.column(name, block));
+      }
     }
-    if (wanted == Wanted::kAll) {
-      append_if_there(if_there(kRotatedLate), kRotatedLate, result.rotated_late);
-    }
+    append_records(result, records, file_.name());
     std::optional<Ids> ids = table_.ids(block);
     std::ranges::move(ids ? std::move(*ids) : stack_ids(file_.name(), block),
                       std::back_inserter(result.ids));

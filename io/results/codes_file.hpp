@@ -12,6 +12,9 @@ namespace vqmorph::io {
 
 inline constexpr int kCodesFormat = 1;
 
+/// The checksum of no image.
+inline constexpr std::int64_t kUnknownImage = -1;
+
 struct CodesFile {
   Ids ids;
   CodeMatrix codes;
@@ -32,13 +35,16 @@ struct CodesFile {
   [[nodiscard]] CodesFile select(std::span<const Index> rows) const;
   /// The same, of those rows of a range that it has.
   [[nodiscard]] CodesFile slice(Range rows) const;
+  /// The same, of the rows that have one of these ids.
+  [[nodiscard]] CodesFile with_ids(const Ids& wanted) const;
   /// Adds the rows of such a selection, and keeps only the columns that both have.
   void append(const CodesFile& more);
 };
 
 /// All of its columns but the codes themselves, in the order of a file's.
 Table plain_columns(const CodesFile& contents, Column ids);
-/// The reverse, but for the ids. Columns that a file's reader would pass over are left out.
+/// The reverse, but for the ids. Columns that a file's reader would pass over are left out. Throws
+/// if the rows are of several models.
 void set_plain_columns(CodesFile& contents, const Table& table);
 
 /// Writes a codes file a part at a time. All but the rows comes from the first part.

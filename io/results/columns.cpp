@@ -14,6 +14,7 @@ constexpr std::array kDescriptions{
     Description{"code", "", "The network's code for the galaxy's shape"},
     Description{"code_rotated", "", "The code of a randomly rotated copy"},
     Description{"image_crc", "", "CRC-32 of the central pixels that were read"},
+    Description{"model_crc", "", "checksum of the model that made the code"},
     Description{"cluster", "", "The class, from 1"},
     Description{"confidence", "", "How firmly the code is in its class, 0 to 1"},
     Description{"distance", "", "Hamming fraction from the centre of the class"},

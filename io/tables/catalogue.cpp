@@ -84,7 +84,7 @@ void read_entries(const UserTable& table, const Columns& columns, Catalogue& cat
   const std::string stem = Path(stem_of(table.path)).stem();
   table.scan(columns.id, {ra, dec, radius}, [&](const UserTable::Row& row) {
     const Texts& cells = row.cells;
-    if (row.commented) {
+    if (row.doubtful) {
       return;
     }
     require_whole_id(table.path, cells[0]);

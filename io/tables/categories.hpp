@@ -1,6 +1,7 @@
 // A column of words or class numbers, such as a user's own types.
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
 #include "io/tables/table.hpp"
@@ -23,7 +24,11 @@ struct Categories {
 /// is one of the ways of writing "unknown".
 std::string label_in(const std::string& written);
 
-/// Gathers a column's cells.
+/// The same for spellings of one label: those that differ in Unicode form, or in letter case. In a
+/// Hubble type the case matters, since SB is barred and Sb need not be.
+std::string label_key(const std::string& label);
+
+/// Gathers a column's cells. A label with several spellings takes the commonest.
 class CategoryCollector {
  public:
   CategoryCollector(std::string column, std::size_t galaxies)
@@ -34,10 +39,13 @@ class CategoryCollector {
   /// Whether there have been more than Categories::kMax, and it has given up.
   [[nodiscard]] bool overflowed() const { return std::ssize(found_.names) > Categories::kMax; }
   [[nodiscard]] Categories finish() const;
+  /// For the user, of labels that differ only in letter case.
+  [[nodiscard]] Texts warnings() const;
 
  private:
   Categories found_;
-  std::unordered_map<std::string, std::int16_t> numbers_;
+  std::unordered_map<std::string, std::int16_t> numbers_;  ///< By their keys.
+  std::map<std::string, std::pair<std::int16_t, Index>> spellings_;  ///< A number and a count.
 };
 
 }  // namespace vqmorph::io

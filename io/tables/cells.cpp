@@ -12,9 +12,10 @@
 namespace vqmorph::io {
 namespace {
 
-/// In lower case, with a plain minus and point, and no plus in front.
+/// In lower case, with a plain minus and point, and no plus in front. Version 0.2.0 of the explorer
+/// put an apostrophe before a negative number in the user's own columns.
 std::string plain(const std::string& cell) {
-  std::string text = replaced(lower(cell), "\u2212", "-");
+  std::string text = replaced(lower(cell.substr(cell.starts_with("'-") ? 1 : 0)), "\u2212", "-");
   std::ranges::replace(text, ',', '.');
   return text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
 }
@@ -51,6 +52,11 @@ std::optional<double> parse_cell(const std::string& cell) {
 
 bool is_number(const std::string& cell) {
   return cell.find_first_of("0123456789") != std::string::npos && parse_cell(cell);
+}
+
+std::optional<std::int64_t> image_crc_in(const std::string& cell) {
+  const double value = parse_cell(cell).value_or(NAN);
+  return std::abs(value) < 0x1p53 ? std::optional(std::llround(value)) : std::nullopt;
 }
 
 std::optional<double> degrees_in(const std::string& unit) {

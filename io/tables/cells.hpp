@@ -1,6 +1,7 @@
 // The values in the cells of users' tables.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -12,6 +13,9 @@ std::optional<double> parse_cell(const std::string& cell);
 
 /// Whether it is a number that is written with digits.
 bool is_number(const std::string& cell);
+
+/// Of a cell of the column image_crc; nothing if it is empty.
+std::optional<std::int64_t> image_crc_in(const std::string& cell);
 
 /// The degrees in a unit, if it is one of angle.
 std::optional<double> degrees_in(const std::string& unit);

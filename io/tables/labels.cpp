@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
-#include "io/images/input_files.hpp"
+#include "io/results/label_file.hpp"
 #include "io/tables/cells.hpp"
 #include "io/tables/user_table.hpp"
 #include "io/text.hpp"
@@ -38,7 +37,8 @@ LabelColumns choose_columns(const UserTable& table, std::size_t id) {
   columns.bar = take({"bar", "pbar"});
   for (std::size_t i = 0; i < table.names.size() && columns.all.size() < LabelTable::kMaxColumns;
        ++i) {
-    if (i != id && !table.names[i].empty() && std::ranges::count(columns.all, i) == 0) {
+    if (i != id && !is_one_of(table.names[i], std::array{"", "image_crc", "model_crc"}) &&
+        std::ranges::count(columns.all, i) == 0) {
       columns.all.push_back(i);
     }
   }
@@ -106,6 +106,7 @@ void keep(Column column, const Strays& strays, const CategoryCollector& words, b
                     column.name, Categories::kMax));
   } else if (strays.count > 0) {
     kept.categories.push_back(words.finish());
+    std::ranges::move(words.warnings(), std::back_inserter(kept.notes));
   }
 }
 
@@ -122,32 +123,55 @@ std::pair<std::unique_ptr<UserTable>, std::size_t> open_with_ids(const Path& pat
   return {std::move(table), id};
 }
 
-/// Calls visit(galaxy, row) for the rows that name a galaxy, and gives the number of the others.
-/// Throws if none does.
-Index scan_galaxies(const UserTable& table, std::size_t id, const std::vector<std::size_t>& columns,
-                    const Ids& ids, const auto& visit) {
+/// Calls visit(galaxy, row) for the rows that are of a galaxy, and gives those that name none.
+/// Throws if no row is. The last of a row's cells is not one of `columns`.
+Strays scan_galaxies(const UserTable& table, std::size_t id, std::vector<std::size_t> columns,
+                     const Ids& ids, std::span<const std::int64_t> image_crcs, Texts& notes,
+                     const auto& visit) {
+  const std::string name = table.path;
+  const bool journalled = LabelFile::has_journal(table.path);
+  const LabelFile::State kept =
+      journalled ? LabelFile(table.path, ids, image_crcs).inspect() : LabelFile::State();
+  Texts warnings = kept.warnings(table.path);
+  const Position crc = journalled || image_crcs.empty() ? Position() : table.find({"image_crc"});
+  columns.push_back(crc.value_or(columns.empty() ? id : columns.back()));
   const IdMatcher matcher(ids);
   Strays strangers;
+  Index foreign = 0;
   bool any = false;
   table.scan(id, columns, [&](const UserTable::Row& row) {
-    const auto galaxy = matcher.find(table.path, row.cells[0], row.commented);
+    const std::string& cell = row.cells[0];
+    const auto galaxy = row.doubtful ? matcher.find_exactly(cell) : matcher.find(cell);
     if (!galaxy) {
-      strangers.first = strangers.first.empty() ? row.cells[0] : strangers.first;
-      strangers.count += row.commented ? 0 : 1;
-      return;
+      // The journal knows whose labels a spreadsheet's rounding has lost.
+      require_whole_id(table.path, row.doubtful || journalled ? "" : cell);
+      strangers.first = strangers.count == 0 ? cell : strangers.first;
+      strangers.count += row.doubtful ? 0 : 1;
+    } else if (row.ragged) {
+      fail("{}: the row of {} has more or fewer cells than the header", name, cell);
+    } else if (crc && image_crc_in(row.cells.back()).value_or(image_crcs[*galaxy]) !=
+                          image_crcs[*galaxy]) {
+      ++foreign;
+    } else if (!kept.foreign.contains(*galaxy)) {
+      any = true;
+      visit(*galaxy, row);
     }
-    if (row.ragged) {
-      fail("{}: the row of {} has more or fewer cells than the header", table.path.string(),
-           row.cells[0]);
-    }
-    any = true;
-    visit(*galaxy, row);
   });
-  if (!any) {
-    fail("{}: no id matches a galaxy (it has ids like '{}'; the codes have ids like '{}')",
-         table.path.string(), strangers.first, ids.front());
+  if (foreign > 0) {
+    warnings.push_back(fmt::format(
+        "{}: {} rows are of other images with the same ids, and are left out; if the galaxies are "
+        "the same, delete its column image_crc",
+        name, foreign));
   }
-  return strangers.count;
+  if (!any && !warnings.empty()) {
+    fail("{}", fmt::join(warnings, "; "));
+  }
+  if (!any) {
+    fail("{}: no id matches a galaxy (it has ids like '{}'; the codes have ids like '{}')", name,
+         strangers.first, ids.front());
+  }
+  std::ranges::move(warnings, std::back_inserter(notes));
+  return strangers;
 }
 
 [[noreturn]] void refuse_two_labels(const Path& path, const std::string& id) {
@@ -156,24 +180,14 @@ Index scan_galaxies(const UserTable& table, std::size_t id, const std::vector<st
 
 }  // namespace
 
-IdMatcher::IdMatcher(const Ids& ids) : rows_(ids.size()) {
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    rows_[ids[i]] = i;
-  }
+std::string describe_strangers(const Path& path, Index count, const std::string& first,
+                               const Ids& ids) {
+  return fmt::format("{}: {} rows name no galaxy, such as '{}'; the codes have ids like '{}'",
+                     path.string(), count, first, ids.front());
 }
 
-std::optional<std::size_t> IdMatcher::find(const Path& table, const std::string& cell,
-                                           bool comment) const {
-  auto found = rows_.find(cell);
-  if (found == rows_.end() && !comment) {
-    require_whole_id(table, cell);
-    found = rows_.find(bare_id(cell));
-    found = found != rows_.end() ? found : rows_.find(stem_of(cell));
-  }
-  return found == rows_.end() ? std::nullopt : std::optional(found->second);
-}
-
-LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column) {
+LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column,
+                       std::span<const std::int64_t> image_crcs) {
   const auto [table, id] = open_with_ids(path, id_column);
   const LabelColumns columns = choose_columns(*table, id);
   require_memory(10 * static_cast<double>(ids.size() * columns.all.size()), path.string());
@@ -185,7 +199,7 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
   }
   LabelTable result{Labels(ids.size()), {}};
   std::vector<Strays> strays(numbers.size());
-  scan_galaxies(*table, id, columns.all, ids, [&](std::size_t galaxy, const UserTable::Row& row) {
+  const auto take = [&](Index galaxy, const UserTable::Row& row) {
     const Label label = label_of(*table, columns, row);
     if (result.labels[galaxy].value_or(label) != label) {
       refuse_two_labels(path, ids[galaxy]);
@@ -200,7 +214,14 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
       std::get<Reals>(numbers[i].values)[galaxy] =
           i == columns.ttype ? label.ttype.value_or(NAN) : known(value.value_or(NAN));
     }
-  });
+  };
+  const Strays strangers =
+      scan_galaxies(*table, id, columns.all, ids, image_crcs, result.notes, take);
+  // A catalogue usually lists more galaxies than a sample has, but then it lists most of those.
+  if (strangers.count > 0 &&
+      2 * std::count(result.labels.begin(), result.labels.end(), std::nullopt) > std::ssize(ids)) {
+    result.notes.push_back(describe_strangers(path, strangers.count, strangers.first, ids));
+  }
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     keep(std::move(numbers[i]), strays[i], words[i],
          i == columns.late || i == columns.ttype || i == columns.bar, result);
@@ -209,7 +230,8 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
 }
 
 Categories read_categories(const Path& path, const Ids& ids, const std::string& column,
-                           const std::string& id_column, Texts& notes) {
+                           const std::string& id_column, Texts& notes,
+                           std::span<const std::int64_t> image_crcs) {
   const auto [table, id] = open_with_ids(path, id_column);
   const Texts& names = table->names;
   const Position chosen = column.empty() && names.size() == 2
@@ -220,8 +242,8 @@ Categories read_categories(const Path& path, const Ids& ids, const std::string& 
          fmt::join(names, ", "));
   }
   CategoryCollector words(names[*chosen], ids.size());
-  const Index strangers =
-      scan_galaxies(*table, id, {*chosen}, ids, [&](std::size_t galaxy, const UserTable::Row& row) {
+  const Strays strangers = scan_galaxies(
+      *table, id, {*chosen}, ids, image_crcs, notes, [&](Index galaxy, const UserTable::Row& row) {
         if (!words.add(galaxy, row.cells[1])) {
           refuse_two_labels(path, ids[galaxy]);
         }
@@ -230,18 +252,11 @@ Categories read_categories(const Path& path, const Ids& ids, const std::string& 
                path.string(), names[*chosen], Categories::kMax);
         }
       });
-  if (strangers > 0) {
-    notes.push_back(fmt::format("{} rows of the labels name no galaxy of the codes", strangers));
+  if (strangers.count > 0) {
+    notes.push_back(describe_strangers(path, strangers.count, strangers.first, ids));
   }
-  Categories found = words.finish();
-  for (const std::string& name : found.names) {
-    // SB is barred and Sb need not be, so they are never joined.
-    if (const auto first = std::ranges::find(found.names, lower(name), lower); *first != name) {
-      notes.push_back(
-          fmt::format("warning: '{}' and '{}' count as different labels", *first, name));
-    }
-  }
-  return found;
+  std::ranges::move(words.warnings(), std::back_inserter(notes));
+  return words.finish();
 }
 
 }  // namespace vqmorph::io

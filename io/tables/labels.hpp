@@ -15,32 +15,25 @@ struct LabelTable {
 
   Labels labels;
   Table numbers;  ///< Every column of numbers but the ids, as reals.
-  Texts notes{};  ///< For the user, of cells that could not be used.
+  Texts notes{};  ///< Warnings, of rows and cells that could not be used.
   /// The columns of words, and those of a few whole numbers, which are in `numbers` too.
   std::vector<Categories> categories{};
 };
 
 /// Reads a table with an id column, named by `id_column` if it has none of the usual names. Throws
-/// if it lists none of the galaxies.
-LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column = "");
+/// if it lists none of the galaxies. Given the checksums of their images, it leaves out the rows
+/// that a column image_crc or the explorer's journal shows to be of other images.
+LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column = "",
+                       std::span<const std::int64_t> image_crcs = {});
 
 /// One column of such a table, as labels to spread. By default it is `label`, or the only one
-/// beside the ids. `notes` gains what the user should know.
+/// beside the ids. `notes` gains the warnings.
 Categories read_categories(const Path& path, const Ids& ids, const std::string& column,
-                           const std::string& id_column, Texts& notes);
+                           const std::string& id_column, Texts& notes,
+                           std::span<const std::int64_t> image_crcs = {});
 
-/// Finds the galaxy that a cell of a user's table names, however its id was saved.
-class IdMatcher {
- public:
-  /// They must outlive it.
-  explicit IdMatcher(const Ids& ids);
-
-  /// Throws if it names none, and has lost digits. A comment may not be an id at all.
-  [[nodiscard]] std::optional<std::size_t> find(const Path& table, const std::string& cell,
-                                                bool comment = false) const;
-
- private:
-  std::unordered_map<std::string_view, std::size_t> rows_;
-};
+/// A warning that so many rows of a table name none of the galaxies, with the `first` one's id.
+std::string describe_strangers(const Path& path, Index count, const std::string& first,
+                               const Ids& ids);
 
 }  // namespace vqmorph::io

@@ -28,8 +28,9 @@ class UserTable {
  public:
   struct Row {
     Texts cells;
-    bool ragged = false;     ///< Its cells cannot be matched with the header's.
-    bool commented = false;  ///< It starts with #, which may yet be part of its id.
+    bool ragged = false;  ///< Its cells cannot be matched with the header's.
+    /// It starts with #, or looks like a row of units. But its id may show it to be a galaxy's.
+    bool doubtful = false;
   };
   using HeaderTest = std::function<bool(const Texts& names)>;
 
@@ -52,6 +53,9 @@ class UserTable {
   Index rows = 0;  ///< Of a text table, its lines.
   Texts names;
   Texts units;  ///< Empty where the file gives none.
+  /// These two of a text table: its separator, and the text from under its header to its end.
+  char separator = 0;
+  std::string_view body;
 };
 
 std::unique_ptr<UserTable> open_text_table(const Path& path, std::string bytes,

@@ -45,28 +45,28 @@ std::string_view take_full_line(std::string_view& text) {
   return take_line(text);
 }
 
-/// A ditto mark is a quotation mark alone in its cell. This quotes each, so that it opens nothing.
-std::string with_dittos_quoted(std::string_view text, char separator, std::size_t columns) {
-  std::string result;
-  while (!text.empty()) {
-    const std::string_view line =
-        text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1);
-    text.remove_prefix(line.size());
-    std::string mended;
+/// What stands for a ditto mark. No text has it.
+constexpr std::string_view kDitto{"\0", 1};
+
+/// A ditto mark is a quotation mark alone in its cell. This hides each, so that it opens nothing.
+void hide_dittos(std::span<char> bytes, char separator, std::size_t columns) {
+  for (std::string_view text(bytes.data(), bytes.size()); !text.empty();) {
+    const std::size_t start = bytes.size() - text.size();
+    const std::string_view line = take_line(text);
+    std::vector<std::size_t> marks;
     std::size_t count = 0;
-    for (std::size_t at = 0; at < line.size();) {
+    for (std::size_t at = 0; at <= line.size();) {
       const std::string_view cell = line.substr(at, line.find(separator, at) - at);
-      const std::size_t mark = mended.size() + cell.find('"');
-      mended += line.substr(at, cell.size() + 1);
       if (trim(cell) == "\"") {
-        mended.insert(mark, 3, '"');
+        marks.push_back(start + at + cell.find('"'));
       }
       count += separator != ' ' || !trim(cell).empty() ? 1 : 0;
       at += cell.size() + 1;
     }
-    result += count <= columns ? mended : line;
+    for (const std::size_t mark : marks) {
+      bytes[mark] = count <= columns ? kDitto.front() : '"';
+    }
   }
-  return result;
 }
 
 class TextUserTable final : public UserTable {
@@ -76,23 +76,23 @@ class TextUserTable final : public UserTable {
   /// The first line that passes, which leaves out titles and comments and settles the separator.
   bool find_header(const HeaderTest& is_header) {
     const std::string_view text = as_text(path, bytes_);
-    body_ = text;
-    for (int count = 0; count < kMaxTitleLines && !body_.empty(); ++count) {
-      std::string_view line = take_line(body_);
+    body = text;
+    for (int count = 0; count < kMaxTitleLines && !body.empty(); ++count) {
+      std::string_view line = take_line(body);
       const bool comment = line.starts_with('#');
       line.remove_prefix(std::min(line.find_first_not_of("# "), line.size()));
-      for (const char separator : {',', ';', '\t', '|', ' '}) {
+      for (const char candidate : {',', ';', '\t', '|', ' '}) {
+        separator = candidate;
         names = cells_of(line.substr(0, kLongestHeader), separator);
-        if (names.size() > 1 && is_header(names) && !is_title(is_header, separator, comment)) {
-          separator_ = separator;
-          rows = std::max(std::ranges::count(body_, '\n'), std::ranges::count(body_, '\r'));
+        if (names.size() > 1 && is_header(names) && !is_title(is_header, comment)) {
+          rows = std::max(std::ranges::count(body, '\n'), std::ranges::count(body, '\r'));
           auto given = ecsv_units(path, text);
           for (const std::string& name : names) {
             units.push_back(given[name]);
           }
           take_row_of_units();
-          if (body_.find('"') != std::string_view::npos) {
-            body_ = bytes_ = with_dittos_quoted(body_, separator_, names.size());
+          if (body.find('"') != std::string_view::npos) {
+            hide_dittos(std::span(bytes_).last(body.size()), separator, names.size());
           }
           return true;
         }
@@ -108,14 +108,17 @@ class TextUserTable final : public UserTable {
     const std::function marks = [&] { return known ? *known : known.emplace(decimal_marks(id)); };
     // Most tables have only points, and are spared a look at each number.
     const bool may_be_grouped =
-        body_.find(separator_ == ',' ? '"' : ',') != std::string_view::npos || separator_ == ';';
-    const bool hashes_are_ids = id == 0 && next_row(body_, separator_).empty();
+        body.find(separator == ',' ? '"' : ',') != std::string_view::npos || separator == ';';
+    const bool hashes_are_ids = id == 0 && next_row(body, separator).empty();
     for_each_row([&](const Texts& cells) {
-      row.commented = cells.front().starts_with('#') && !hashes_are_ids;
-      if (row.commented && id != 0) {
+      const bool commented = cells.front().starts_with('#') && !hashes_are_ids;
+      if (commented && id != 0) {
         return;
       }
-      const auto cell = [&](std::size_t i) { return i < cells.size() ? cells[i] : ""; };
+      row.doubtful = commented || cells == unruled_units_;
+      const auto cell = [&](std::size_t i) -> std::string {
+        return i >= cells.size() ? "" : cells[i] == kDitto ? "\"" : cells[i];
+      };
       row.cells[0] = id ? cell(*id) : "";
       std::ranges::transform(columns, row.cells.begin() + 1, cell);
       for (std::string& number :
@@ -128,7 +131,7 @@ class TextUserTable final : public UserTable {
         number = *bare;
       }
       // Between spaces, there is no telling which cell a short row lacks.
-      row.ragged = separator_ == ' '
+      row.ragged = separator == ' '
                        ? cells.size() != names.size()
                        : std::any_of(cells.begin() + std::min(std::ssize(cells), std::ssize(names)),
                                      cells.end(), [](const std::string& c) { return !c.empty(); });
@@ -138,7 +141,7 @@ class TextUserTable final : public UserTable {
 
  private:
   void for_each_row(const std::function<void(const Texts&)>& consume) const {
-    const bool closed = parse_csv(body_, separator_, [&](const Texts& cells) {
+    const bool closed = parse_csv(body, separator, [&](const Texts& cells) {
       std::ranges::for_each(cells, [&](const std::string& cell) { require_no_row_in(cell); });
       // Tables that were joined end to end repeat the header.
       if (!is_blank(cells) && !is_comment(cells) && cells != names) {
@@ -154,7 +157,7 @@ class TextUserTable final : public UserTable {
   void require_no_row_in(std::string_view cell) const {
     const std::string_view start = take_line(cell);
     while (!cell.empty()) {
-      if (const Texts cells = cells_of(take_line(cell), separator_);
+      if (const Texts cells = cells_of(take_line(cell), separator);
           cells.size() == names.size() && std::ranges::any_of(cells, is_number)) {
         fail("{}: the quotation mark before '{}' encloses whole rows; close it or remove it",
              path.string(), start.substr(0, 40));
@@ -164,14 +167,14 @@ class TextUserTable final : public UserTable {
 
   /// VizieR and astropy put the units on a line of their own, under the names.
   void take_row_of_units() {
-    std::string_view rest = body_;
+    std::string_view rest = body;
     const std::string_view line = take_full_line(rest);
     std::string_view after = rest;
     const std::string_view rule = take_full_line(after);
     const bool ruled =
-        rule.find('-') != std::string_view::npos && is_blank(cells_of(rule, separator_));
-    Texts cells = cells_of(line.substr(line.starts_with('#') ? 1 : 0), separator_);
-    if (ruled && separator_ == ' ') {  // Only the rule tells which columns have no unit.
+        rule.find('-') != std::string_view::npos && is_blank(cells_of(rule, separator));
+    Texts cells = cells_of(line.substr(line.starts_with('#') ? 1 : 0), separator);
+    if (ruled && separator == ' ') {  // Only the rule tells which columns have no unit.
       cells.clear();
       for (std::size_t at = rule.find('-'); at != std::string_view::npos;) {
         const std::size_t end = rule.find(' ', at);
@@ -182,8 +185,12 @@ class TextUserTable final : public UserTable {
     const auto is_angle = [](const std::string& cell) { return degrees_in(cell) && cell != "h"; };
     if (cells.size() == names.size() && !is_blank(cells) &&
         std::ranges::none_of(cells, is_number) && (ruled || std::ranges::any_of(cells, is_angle))) {
-      units = std::move(cells);
-      body_ = rest;
+      units = cells;
+      if (ruled || line.starts_with('#')) {
+        body = rest;
+      } else {
+        unruled_units_ = std::move(cells);
+      }
     }
   }
 
@@ -198,14 +205,14 @@ class TextUserTable final : public UserTable {
       }
     });
     // Semicolons divide the cells where commas are taken by the numbers.
-    marks.comma = marks.comma || (separator_ == ';' && !any_point);
+    marks.comma = marks.comma || (separator == ';' && !any_point);
     return marks;
   }
 
   /// A sentence or a comment can hold the columns' names, but the rows under it do not fit it.
-  [[nodiscard]] bool is_title(const HeaderTest& is_header, char separator, bool comment) const {
-    const Texts next = next_row(body_, separator);
-    std::string_view rest = body_;
+  [[nodiscard]] bool is_title(const HeaderTest& is_header, bool comment) const {
+    const Texts next = next_row(body, separator);
+    std::string_view rest = body;
     take_full_line(rest);  // It may hold units.
     const Texts rule = cells_of(take_full_line(rest), separator);
     const bool ruled = is_blank(rule) && rule.size() == names.size();
@@ -221,8 +228,7 @@ class TextUserTable final : public UserTable {
   }
 
   std::string bytes_;
-  std::string_view body_;
-  char separator_ = ',';
+  Texts unruled_units_;  ///< A row that stays in the body, since it may be a galaxy's after all.
 };
 
 }  // namespace

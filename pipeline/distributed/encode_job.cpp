@@ -119,7 +119,7 @@ void encode_to_file(const Model& model, io::Sources sources, const EncodeOptions
     sources.options = model.reading_for(sources.options, observer);
     sources.model = model.path();
     encoding.images = &images.emplace(std::move(sources));
-    std::ranges::for_each(encoding.images->notes(), observer.on_note);
+    observer.warn_of(encoding.images->notes());
     encoding.engine = engine.get();
     ShardedJob::Plan plan = encoding.plan(to.path, skipped);
     plan.inputs.push_back(model.path());

@@ -4,8 +4,10 @@
 
 #include "explore/best_rows.hpp"
 #include "io/formats/csv.hpp"
+#include "io/tables/id_matcher.hpp"
 #include "io/text.hpp"
 #include "pipeline/class_folder.hpp"
+#include "pipeline/same_galaxies.hpp"
 #include "pipeline/report/gallery.hpp"
 #include "pipeline/trait_columns.hpp"
 #include "pipeline/tree_file.hpp"
@@ -19,12 +21,16 @@ namespace {
 constexpr Index kPage = 240;
 constexpr Index kMaxLabelledAtOnce = 10'000;
 
+io::Path without_detours(const io::Path& file) {
+  return std::filesystem::canonical(file.parent_path()) / file.filename();
+}
+
 /// Throws unless the tree is of these very galaxies and codes.
 io::Integers clusters_in(const io::Path& folder, const Codes& codes) {
   const io::Path tree = tree_in(folder);
   io::Table members = read_members(tree);
   if (read_classifier(tree).provenance.model_checksum != codes.provenance.model_checksum ||
-      members[0].values != io::id_column(codes.ids).values) {
+      members[0].values != io::id_column(codes.ids).values || are_of_other_images(folder, codes)) {
     fail("{}: these are not the codes that made the classes; `codes` names others", codes.name());
   }
   io::Integers clusters = std::get<io::Integers>(std::move(members[1].values));
@@ -47,30 +53,39 @@ io::Json list_classes(const io::Integers& clusters, const Codes& codes) {
   return classes;
 }
 
-io::Categories categories_of(const io::LabelFile::Entries& entries, std::size_t galaxies) {
-  io::CategoryCollector words("label", galaxies);
-  for (const auto& [row, label] : entries) {
-    words.add(row, io::guard_formula(label));
-  }
-  return words.finish();
+/// A request is an object of a few values and lists of rows. Anything else is refused as it is
+/// read, since JSON can take forty times its length in memory.
+io::Json parse_request(std::string_view text, Index most_values) {
+  constexpr int kMaxKeys = 8;
+  using Event = io::Json::parse_event_t;
+  int keys = 0;
+  Index values = 0;
+  return io::Json::parse(text.empty() ? "{}" : text, [&](int depth, Event event, io::Json& found) {
+    keys += event == Event::key ? 1 : 0;
+    values += event == Event::value ? 1 : 0;
+    if (keys > kMaxKeys || values > most_values || (depth > 1 && !found.is_number())) {
+      fail("the request is malformed, or too long");
+    }
+    return true;
+  });
 }
 
 }  // namespace
 
 Explorer::Explorer(const io::Path& folder, ExplorerOptions options, const Observer& observer)
     : options_(std::move(options)),
-      codes_(
-          Codes::load_unrotated(options_.codes.empty() ? codes_of_folder(folder) : options_.codes)),
+      // The way to the images must not lead through the folder, which may move.
+      codes_(Codes::load_unrotated(options_.codes.empty() ? without_detours(codes_of_folder(folder))
+                                                          : options_.codes)),
       clusters_(clusters_in(folder, codes_)),
       classes_(list_classes(clusters_, codes_)),
       atlas_(Atlas::fit(codes_)),
       labeller_(codes_),
-      labels_(options_.labels.empty() ? folder / "labels.csv" : options_.labels, codes_.ids),
-      images_given_(options_.images || !options_.image_files.inputs.empty()) {
-  observer.note("labels are saved in {}, which has {} so far", labels_.path().string(),
-                labels_.read().size());
+      labels_(options_.labels.empty() ? folder / kLabelsName : options_.labels, codes_, observer) {
   if (!options_.image_files.inputs.empty()) {
     options_.images = images_of(codes_, options_.image_files);
+  } else if (options_.images) {
+    options_.images = as_encoded(*options_.images, codes_);
   }
   Descriptors described = atlas_.space.describe(codes_);
   components_ = atlas_.principal_components(described);
@@ -93,7 +108,7 @@ std::optional<Explorer::Answer> Explorer::ask(std::string_view question, std::st
     return Answer{"application/json", io::as_ascii(json)};
   };
   try {
-    const Json given = Json::parse(request.empty() ? "{}" : request);
+    const Json given = parse_request(request, std::ssize(codes_.ids) + 3 * kMaxLabelledAtOnce);
     const std::map<std::string_view, std::function<Answer()>> questions{
         {"run", [&] { return as_answer(describe_run()); }},
         {"points", [&] { return points(given); }},
@@ -102,7 +117,13 @@ std::optional<Explorer::Answer> Explorer::ask(std::string_view question, std::st
         {"find", [&] { return as_answer(find(given)); }},
         {"similar", [&] { return as_answer(similar(given)); }},
         {"strangest", [&] { return as_answer(strangest(given)); }},
-        {"label", [&] { return as_answer(set_label(given)); }},
+        {"labels", [&] { return as_answer(labels_.describe()); }},
+        {"label",
+         [&] {
+           return as_answer(labels_.label(rows_in(given, "rows", kMaxLabelledAtOnce), given));
+         }},
+        {"settle", [&] { return as_answer(labels_.settle(given)); }},
+        {"key", [&] { return as_answer(labels_.key(given)); }},
         {"learn", [&] { return as_answer(learn(given)); }},
         {"export", [&] { return export_rows(given); }}};
     const auto found = questions.find(question);
@@ -126,16 +147,11 @@ std::vector<Index> Explorer::rows_in(const Json& request, const char* key, Index
   return given.get<std::vector<Index>>();
 }
 
-io::Categories Explorer::current_labels() {
-  const std::scoped_lock lock(labels_mutex_);
-  return categories_of(labels_.read(), codes_.ids.size());
-}
-
-io::Json Explorer::describe_run() {
-  const std::scoped_lock lock(labels_mutex_);
-  return {{"galaxies", codes_.ids.size()},          {"classes", classes_},
-          {"has_tsne", laid_out_.valid()},          {"has_positions", !codes_.positions.empty()},
-          {"labels_file", labels_.path().string()}, {"labels", labels_.read()}};
+io::Json Explorer::describe_run() const {
+  return {{"galaxies", codes_.ids.size()},
+          {"classes", classes_},
+          {"has_tsne", laid_out_.valid()},
+          {"has_positions", !codes_.positions.empty()}};
 }
 
 /// All the x, all the y and all the classes, as 32-bit floats.
@@ -172,8 +188,7 @@ io::Json Explorer::pictures(const Json& request) {
     if (!options_.images) {
       options_.images = images_of(codes_, options_.image_files);
     }
-    for (const Picture& picture :
-         thumbnails_of(*options_.images, chosen, codes_.ids, !images_given_)) {
+    for (const Picture& picture : thumbnails_of(*options_.images, chosen, codes_.ids)) {
       urls.push_back(picture.pixels.empty() ? "" : data_url(picture));
     }
   });
@@ -181,9 +196,9 @@ io::Json Explorer::pictures(const Json& request) {
 }
 
 io::Json Explorer::find(const Json& request) const {
-  const std::string id(io::trim(request.at("id").get<std::string>()));
-  const auto found = std::ranges::find(codes_.ids, io::unguard_formula(id));
-  return {{"rows", found == codes_.ids.end() ? Members() : Members{found - codes_.ids.begin()}}};
+  const auto row =
+      io::IdMatcher(codes_.ids).find(std::string(io::trim(request.at("id").get<std::string>())));
+  return {{"rows", row ? Members{*row} : Members()}};
 }
 
 io::Json Explorer::similar(const Json& request) const {
@@ -204,22 +219,10 @@ io::Json Explorer::strangest(const Json& request) const {
   return {{"rows", strangest_rows(codes_, anomaly_.get(), request.value("flagged", false), kPage)}};
 }
 
-io::Json Explorer::set_label(const Json& request) {
-  constexpr std::size_t kLongest = 100;
-  const Members rows = rows_in(request, "rows", kMaxLabelledAtOnce);
-  const std::string label(io::trim(request.at("label").get<std::string>()));
-  if (label.size() > kLongest ||
-      std::ranges::any_of(label, [](unsigned char letter) { return letter < ' '; })) {
-    fail("a label is one line of at most {} bytes", kLongest);
-  }
-  const std::scoped_lock lock(labels_mutex_);
-  return {{"labels", labels_.set(rows, label)}};
-}
-
 /// With `rank`, also the galaxies with no label that are likeliest to have that one.
 io::Json Explorer::learn(const Json& request) {
   constexpr Index kSuggestions = 24;
-  const io::Categories labels = current_labels();
+  const io::Categories labels = labels_.categories();
   const Labeller::Lesson lesson = labeller_.learn(labels, kSuggestions);
   Json answer{{"names", labels.names},
               {"confusion", lesson.confusion},
@@ -260,7 +263,7 @@ io::Json Explorer::learn(const Json& request) {
 
 Explorer::Answer Explorer::export_rows(const Json& request) {
   const Members rows = rows_in(request, "rows", std::ssize(codes_.ids));
-  const io::Categories labels = current_labels();
+  const io::Categories labels = labels_.categories();
   const auto of_rows = [&](const char* name, const io::Reals& values) {
     return io::column_of<io::Reals>(name, rows, [&](Index row) { return values[row]; });
   };
@@ -283,6 +286,10 @@ Explorer::Answer Explorer::export_rows(const Json& request) {
       std::move(table),
       io::select_rows(io::select_columns(codes_.measurements, {"type", "flags"}), rows));
   table.push_back(of_rows("anomaly", anomaly_.get()));
+  if (!codes_.image_crcs.empty()) {
+    table.push_back(io::column_of<io::Integers>("image_crc", rows,
+                                                [&](Index row) { return codes_.image_crcs[row]; }));
+  }
   return {"text/csv; charset=utf-8", io::format_csv(table)};
 }
 

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "explore/atlas.hpp"
-#include "io/results/label_file.hpp"
+#include "pipeline/exploring/label_desk.hpp"
 #include "pipeline/exploring/labelling.hpp"
 #include "pipeline/galaxies.hpp"
 
@@ -32,6 +32,9 @@ class Explorer {
   Explorer& operator=(const Explorer&) = delete;
   ~Explorer() = default;
 
+  /// The bytes of the longest request that it could need, which lists every galaxy.
+  [[nodiscard]] std::size_t longest_request() const { return (1U << 17U) + 10 * codes_.ids.size(); }
+
   /// Nothing if there is no such question. Throws an Error if the request, which is JSON, is wrong
   /// or cannot be met.
   std::optional<Answer> ask(std::string_view question, std::string_view request);
@@ -40,16 +43,14 @@ class Explorer {
   using Json = io::Json;
 
   [[nodiscard]] std::vector<Index> rows_in(const Json& request, const char* key, Index most) const;
-  [[nodiscard]] io::Categories current_labels();
 
-  Json describe_run();
+  [[nodiscard]] Json describe_run() const;
   Answer points(const Json& request);
   Json galaxies(const Json& request);
   Json pictures(const Json& request);
   [[nodiscard]] Json find(const Json& request) const;
   [[nodiscard]] Json similar(const Json& request) const;
   [[nodiscard]] Json strangest(const Json& request) const;
-  Json set_label(const Json& request);
   Json learn(const Json& request);
   Answer export_rows(const Json& request);
 
@@ -59,10 +60,8 @@ class Explorer {
   Json classes_;
   Atlas atlas_;
   Labeller labeller_;
-  io::LabelFile labels_;
-  std::mutex labels_mutex_;
+  LabelDesk labels_;
   std::mutex images_mutex_;  ///< The readers of images are not made for threads.
-  bool images_given_;
   Places components_;
   /// Last, so that their threads end before what they read does.
   std::shared_future<io::Reals> anomaly_;

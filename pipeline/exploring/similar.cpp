@@ -7,6 +7,7 @@
 #include "explore/best_rows.hpp"
 #include "explore/descriptors.hpp"
 #include "io/formats/csv.hpp"
+#include "io/unicode.hpp"
 
 namespace vqmorph {
 namespace {
@@ -20,14 +21,14 @@ class RowFinder {
     for (const io::Ids* ids : {&options.examples, &options.unlike}) {
       for (const std::string& id : *ids) {
         // An id may be pasted from one of our own tables.
-        rows_[id] = rows_[io::unguard_formula(id)] = kAbsent;
+        rows_[io::composed(id)] = rows_[io::composed(io::unguard_formula(id))] = kAbsent;
       }
     }
   }
 
   void offer(const io::Ids& ids, Index first) {
     for (Index row = first; const std::string& id : ids) {
-      if (const auto found = rows_.find(id);
+      if (const auto found = rows_.find(io::composed(id));
           found != rows_.end() && std::exchange(found->second, row) != kAbsent) {
         fail("{}: the id {} occurs twice", codes_->first().name(), id);
       }
@@ -35,7 +36,7 @@ class RowFinder {
     }
   }
 
-  [[nodiscard]] bool has(const std::string& id) const { return rows_.at(id) != kAbsent; }
+  [[nodiscard]] bool has(const std::string& id) const { return rows_.at(io::composed(id)) != kAbsent; }
 
   /// Each once. Throws unless all have passed.
   [[nodiscard]] std::vector<Index> rows_of(const io::Ids& ids) const {
@@ -45,7 +46,7 @@ class RowFinder {
         fail("{}: has no galaxy {} (its ids are like '{}')", codes_->first().name(), id,
              codes_->first().ids.front());
       }
-      rows.insert(rows_.at(has(id) ? id : io::unguard_formula(id)));
+      rows.insert(rows_.at(io::composed(has(id) ? id : io::unguard_formula(id))));
     }
     return {rows.begin(), rows.end()};
   }

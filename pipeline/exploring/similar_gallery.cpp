@@ -16,7 +16,7 @@ void write_similar_gallery(const io::Path& path, const Similar& found,
     const auto* types = io::find_cells<io::Texts>(shown.measurements, "type");
     std::vector<Picture> pictures = source == nullptr || shown.ids.empty()
                                         ? std::vector<Picture>(shown.ids.size())
-                                        : thumbnails_of(*source, shown, {}, images.as_encoded);
+                                        : thumbnails_of(*source, shown, {});
     for (std::size_t row = 0; row < shown.ids.size(); ++row) {
       strip.tiles.push_back(
           {std::move(pictures[row]), shown.ids[row], types == nullptr ? "" : (*types)[row]});

@@ -10,7 +10,6 @@ struct GalleryImages {
   const ImageSource* matches = nullptr;
   const ImageSource* examples = nullptr;  ///< Those named by id. These two may be null.
   const ImageSource* more_examples = nullptr;
-  bool as_encoded = true;  ///< Leave out an image that has changed.
 };
 
 /// Writes the examples and the best 200 matches: as a page with their ids, or as a PNG if the

@@ -1,7 +1,5 @@
 #include "pipeline/report/illustrations.hpp"
 
-#include <set>
-
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
@@ -40,9 +38,7 @@ Members rows_to_reconstruct(const std::vector<Exemplars>& exemplars) {
 
 Illustrations::Illustrations(ReportOptions options, Observer observer, const Codes& codes,
                              const io::LabelTable& labels)
-    : options_(std::move(options)),
-      observer_(std::move(observer)),
-      images_given_(options_.images || !options_.image_files.inputs.empty()) {
+    : options_(std::move(options)), observer_(std::move(observer)) {
   if (const auto& model = options_.model;
       model && model->checksum() != codes.provenance.model_checksum) {
     fail("{}: is not the model that made the codes",
@@ -55,12 +51,11 @@ Illustrations::Illustrations(ReportOptions options, Observer observer, const Cod
     }
   }
   const auto open = [&] { options_.images = images_of(codes, options_.image_files); };
-  if (options_.images && options_.model) {
-    options_.images = options_.images->with_options(
-        options_.model->reading_for(options_.images->sources().options, {}));
+  if (options_.images) {
+    options_.images = as_encoded(*options_.images, codes);
   } else if (!options_.image_files.inputs.empty()) {
     open();
-  } else if (!options_.images) {
+  } else {
     no_images_ = failure_of(open);
   }
 }
@@ -73,56 +68,33 @@ std::vector<io::Path> Illustrations::inputs() const {
 }
 
 void Illustrations::lack_images(const std::string& why) {
-  observer_.note("no montages or thumbnails: {}; `images` gives them", why);
+  observer_.warn("no montages or thumbnails: {}; `images` gives them", why);
   report_.notes.emplace_back(
       "top", fmt::format("There are no pictures of galaxies: {}. `images` gives them.", why));
 }
 
-void Illustrations::check_images(const Codes& codes) {
-  Index changed = 0;
-  for (std::size_t row = 0; row < codes.image_crcs.size(); ++row) {
-    const auto found = gallery_.crcs.find(codes.ids[row]);
-    if (found != gallery_.crcs.end() && found->second != codes.image_crcs[row]) {
-      ++changed;
-      gallery_.stamps.erase(found->first);
-      if (!images_given_) {
-        gallery_.thumbnails.erase(found->first);
-      }
-    }
-  }
-  if (changed > 0 && gallery_.thumbnails.empty()) {
-    fail("the images have changed since they were encoded");
-  }
-  if (changed > 0) {
-    const std::string text =
-        fmt::format("{} of the {} images to be shown are not those that were encoded{}", changed,
-                    gallery_.crcs.size(), images_given_ ? "" : ", and are left out");
-    observer_.on_note(text);
-    report_.notes.emplace_back("top", text + ".");
-  }
-}
-
 void Illustrations::read_images(const ImageSource& images, const Codes& codes,
                                 const io::Ids& thumbnails, const io::Ids& stamps) {
+  io::Ids wanted = thumbnails;
+  wanted.insert(wanted.end(), stamps.begin(), stamps.end());
+  const io::CodesFile galaxies = codes.with_ids(wanted);
   const std::string failure = failure_of([&] {
-    gallery_ = read_gallery(images, codes.ids, thumbnails, stamps, observer_);
+    gallery_ = read_gallery(images, galaxies, codes.ids, stamps, observer_);
     if (const auto& inputs = images.sources().inputs; gallery_.thumbnails.empty()) {
       fail("{} holds none of the galaxies needed",
            inputs.empty() ? "the array" : inputs.front().string());
     }
-    check_images(codes);
   });
   if (!failure.empty()) {
     lack_images(failure);
     return;
   }
-  const std::set<std::string> wanted(thumbnails.begin(), thumbnails.end());
-  if (const auto missing = std::ranges::count_if(
-          wanted, [&](const std::string& id) { return !gallery_.thumbnails.contains(id); });
-      missing > 0) {
-    const std::string text =
-        fmt::format("{} of the {} galaxies to be shown have no image", missing, wanted.size());
-    observer_.on_note(text);
+  if (const std::size_t missing = galaxies.ids.size() - gallery_.thumbnails.size(); missing > 0) {
+    const std::string text = fmt::format(
+        "{} of the {} galaxies to be shown have no image{}", missing, galaxies.ids.size(),
+        gallery_.others > 0 ? fmt::format(": {} are not those that were encoded", gallery_.others)
+                            : "");
+    observer_.warn("{}", text);
     report_.notes.emplace_back("top", text + ".");
   }
 }

@@ -35,13 +35,11 @@ class Illustrations {
   void lack_images(const std::string& why);
   void read_images(const ImageSource& images, const Codes& codes, const io::Ids& thumbnails,
                    const io::Ids& stamps);
-  void check_images(const Codes& codes);
   void write_montages(const io::Path& folder) const;
 
   ReportOptions options_;
   Observer observer_;
   std::string no_images_;  ///< Why there are none, if so.
-  bool images_given_;      ///< The user named them, and so may mean other pictures of the galaxies.
   Gallery gallery_;
   std::vector<io::Ids> montages_;
   Report report_;

@@ -74,6 +74,7 @@ std::vector<float> lay_out_by_tsne(const Descriptors& descriptors);
 
 void bind_exploring(nb::module_& module);
 void bind_images(nb::module_& module);
+void bind_codes(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_classes(nb::module_& module);
 

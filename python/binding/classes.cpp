@@ -16,9 +16,14 @@ Classes fit(const Codes& codes, const std::string& method, Index clusters,
 }
 
 nb::dict summary(const Classes& classes, const std::optional<io::Path>& labels,
-                 const std::string& labels_id) {
-  const io::LabelTable known =
-      labels ? io::read_labels(*labels, classes.fitted().codes.ids, labels_id) : io::LabelTable();
+                 const std::string& labels_id, nb::handle listener) {
+  const Codes& codes = classes.fitted().codes;
+  const io::LabelTable known = observed(listener, [&](const Observer& observer) {
+    io::LabelTable table =
+        labels ? io::read_labels(*labels, codes.ids, labels_id, codes.image_crcs) : io::LabelTable();
+    observer.warn_of(table.notes);
+    return table;
+  });
   return as_columns(io::side_by_side(describe_classes(classes, known.labels),
                                      class_medians(clustering_of(classes, known))));
 }
@@ -58,7 +63,8 @@ void bind_classes(nb::module_& module) {
                   "compute"_a, "listener"_a)
       .def_static("load", Classes::load)
       .def("galaxies", [](const Classes& classes) { return as_columns(classes.galaxies()); })
-      .def("summary", summary, "labels"_a.none(), "labels_id"_a)
+      .def("save", &Classes::write)
+      .def("summary", summary, "labels"_a.none(), "labels_id"_a, "listener"_a)
       .def("random_members",
            [](const Classes& classes, Index count) {
              std::vector<Members> rows;

@@ -1,4 +1,5 @@
 #include "cluster/hamming_index.hpp"
+#include "io/tables/labels.hpp"
 #include "pipeline/exploring/similar.hpp"
 #include "pipeline/report/model_section.hpp"
 #include "python/binding/binding.hpp"
@@ -15,16 +16,19 @@ CodesSource source_of(nb::handle codes) {
                                       : CodesSource(nb::cast<io::Path>(codes));
 }
 
-nb::dict similar(const CodesSource& codes, io::Ids examples, io::Ids unlike,
+/// The table, and the matches' codes.
+nb::tuple similar(const CodesSource& codes, io::Ids examples, io::Ids unlike,
                  const std::optional<Codes>& more_examples, Index count, std::string by,
                  std::optional<CodesSource> search, int threads, nb::handle listener) {
   const SimilarOptions options{
       std::move(examples), std::move(unlike), more_examples.value_or(Codes()), count,
       std::move(by),       std::move(search)};
-  return as_columns(observed(listener, [&](const Observer& observer) {
+  Similar found = observed(listener, [&](const Observer& observer) {
     const ScopedThreads scoped(threads);
-    return find_similar(codes, options, observer).table;
-  }));
+    return find_similar(codes, options, observer);
+  });
+  found.matches.sources = (options.search ? *options.search : codes).first().sources;
+  return nb::make_tuple(as_columns(std::move(found.table)), Codes{std::move(found.matches)});
 }
 
 nb::tuple label(const Codes& codes, const io::Path& labels, const std::string& column,
@@ -32,8 +36,9 @@ nb::tuple label(const Codes& codes, const io::Path& labels, const std::string& c
   Labelling result = observed(listener, [&](const Observer& observer) {
     const ScopedThreads scoped(threads);
     io::Texts notes;
-    const io::Categories given = io::read_categories(labels, codes.ids, column, id_column, notes);
-    std::ranges::for_each(notes, observer.on_note);
+    const io::Categories given =
+        io::read_categories(labels, codes.ids, column, id_column, notes, codes.image_crcs);
+    observer.warn_of(notes);
     return spread_labels(codes, given, suggestions);
   });
   return nb::make_tuple(as_columns(std::move(result.table)),
@@ -94,7 +99,6 @@ std::vector<float> lay_out_by_tsne(const Descriptors& descriptors) {
 void bind_exploring(nb::module_& module) {
   nb::class_<CodesSource>(module, "CodesSource")
       .def_static("of", source_of, nb::keep_alive<0, 1>())
-      .def("first", [](const CodesSource& codes) { return codes.first(); })
       .def("model", [](const CodesSource& codes) { return model_for(codes.first(), ""); })
       .def("similar", similar, "examples"_a, "unlike"_a, "more_examples"_a.none(), "count"_a,
            "by"_a, "search"_a.none(), "threads"_a, "listener"_a);

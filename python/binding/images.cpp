@@ -1,8 +1,7 @@
-#include "io/formats/png.hpp"
 #include "io/results/json.hpp"
+#include "pipeline/compute.hpp"
 #include "pipeline/measuring.hpp"
-#include "pipeline/report/gallery.hpp"
-#include "pipeline/simulate.hpp"
+#include "pipeline/stamp_files.hpp"
 #include "python/binding/binding.hpp"
 
 namespace vqmorph::python {
@@ -34,35 +33,32 @@ io::ImageArray array_from(const Pixels& pixels, const std::optional<Mask>& mask)
 ImageSource from_arrays(const nb::list& parts, const std::string& options) {
   std::vector<io::ImageArray> arrays;
   for (const nb::handle part : parts) {
+    if (nb::isinstance<nb::bytes>(part)) {
+      const auto file = nb::borrow<nb::bytes>(part);
+      arrays.push_back({.pixels = {}, .file = {file.c_str(), file.size()}});
+      continue;
+    }
     const nb::object mask = part.attr("mask");
     io::ImageArray& array = arrays.emplace_back(
         array_from(nb::cast<Pixels>(part.attr("pixels"), false),
                    mask.is_none() ? std::nullopt : std::optional(nb::cast<Mask>(mask, false))));
-    array.ids = nb::cast<io::Ids>(part.attr("ids"));
     array.picture = nb::cast<bool>(part.attr("picture"));
-    for (const auto& [ra, dec] :
-         nb::cast<std::vector<std::pair<double, double>>>(part.attr("positions"))) {
-      array.positions.push_back({ra, dec});
-    }
   }
   return ImageSource::from_arrays(std::move(arrays), options_from(options));
 }
 
-/// For each id that has an image, its pixels and the same as a PNG.
-nb::dict thumbnails(const ImageSource& images, const io::Ids& ids, nb::handle listener) {
-  Gallery gallery = observed(listener, [&](const Observer& observer) {
-    return read_gallery(images, {}, ids, {}, observer);
+nb::tuple simulated(Index count, std::uint64_t seed, const io::Path& output, bool force,
+                    int threads, nb::handle listener) {
+  Simulation galaxies = observed(listener, [&](const Observer& observer) {
+    const ScopedThreads scoped(threads);
+    return output.empty() ? simulate(count, seed, observer)
+                          : write_simulated(count, seed, {output, force}, observer);
   });
-  nb::dict pictures;
-  for (auto& [id, picture] : gallery.thumbnails) {
-    const std::string png = io::encode_png(picture);
-    const auto size = [](Index length) { return static_cast<std::size_t>(length); };
-    pictures[as_text(id)] = nb::make_tuple(
-        as_array(std::move(picture.pixels),
-                 {size(picture.height), size(picture.width), size(picture.channels)}),
-        nb::bytes(png.data(), png.size()));
-  }
-  return pictures;
+  const io::ImageArray shape = galaxies.images();
+  return nb::make_tuple(as_array(std::move(galaxies.pixels),
+                                 {galaxies.ids.size(), static_cast<std::size_t>(shape.height),
+                                  static_cast<std::size_t>(shape.width)}),
+                        as_columns(std::move(galaxies.truth)));
 }
 
 }  // namespace
@@ -77,22 +73,15 @@ void bind_images(nb::module_& module) {
           },
           "inputs"_a, "catalogue"_a.none(), "options"_a, nb::call_guard<WithoutGil>())
       .def_static("from_arrays", from_arrays, nb::keep_alive<0, 1>())
-      .def("thumbnails", thumbnails)
+      .def("named", &ImageSource::named, nb::keep_alive<0, 1>())
+      .def("in_memory", &ImageSource::in_memory)
       .def("measure",
            [](const ImageSource& images, double seeing, int threads, nb::handle listener) {
              return as_columns(observed(listener, [&](const Observer& observer) {
                return measure_galaxies(images, seeing, threads, observer);
              }));
            });
-  module.def("simulate", [](Index count, std::uint64_t seed, nb::handle listener) {
-    Simulation galaxies = observed(
-        listener, [&](const Observer& observer) { return simulate(count, seed, observer); });
-    const io::ImageArray shape = galaxies.images();
-    return nb::make_tuple(as_array(std::move(galaxies.pixels),
-                                   {galaxies.ids.size(), static_cast<std::size_t>(shape.height),
-                                    static_cast<std::size_t>(shape.width)}),
-                          as_columns(std::move(galaxies.truth)));
-  });
+  module.def("simulate", simulated);
 }
 
 }  // namespace vqmorph::python

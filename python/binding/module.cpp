@@ -58,6 +58,7 @@ void bind(nb::module_& module) {
   nb::set_leak_warnings(false);  // A daemon thread may hold our objects to the end.
   bind_errors(module);
   bind_images(module);
+  bind_codes(module);
   bind_model(module);
   bind_classes(module);
   bind_exploring(module);

@@ -1,26 +1,27 @@
 """Clustering, and the classes that it finds."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from astropy.table import Table
 
 from . import _core, _options, _pictures
-from ._codes import galaxy_table, native_codes, origin_of
+from ._codes import galaxy_table, native_codes, origin_of, table_of
 from ._core import Error
-from ._galaxies import GalaxyTable, Origin
-from ._images import Images, is_path
+from ._galaxies import GalaxyTable, Origin, given_images
 from ._model import Model
 from ._options import FilePath
-from ._progress import listening
-from ._tables import Spool, as_table, by_id
+from ._progress import Listener, listening
+from ._tables import Spool, as_table, labels_of
 
 NOTEBOOK_CLASSES, NOTEBOOK_MEMBERS = 50, 8
 
 
 class SavedClasses:
-    """Classes that were read from a folder. They can take new galaxies.
+    """Classes that were read from a folder. They can take new galaxies, and be pickled.
 
     Attributes
     ----------
@@ -47,11 +48,38 @@ class SavedClasses:
         """Gives `table` as a DataFrame."""
         return self.table.to_pandas()
 
+    def __getstate__(self) -> dict[str, Any]:
+        spool = Spool()
+        self._native.save(spool.folder / "tree.h5")
+        return {"tree": (spool.folder / "tree.h5").read_bytes(), "table": self.table}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        spool = Spool()
+        self._native = _core.Classes.load(spool.add("tree.h5", saved["tree"]))
+        self._origin, self.table = Origin(), saved["table"]
+
     def __len__(self) -> int:
         return int(self.table["cluster"].max())
 
     def __repr__(self) -> str:
         return f"<vqmorph: {len(self)} classes of {len(self.table)} galaxies>"
+
+
+class How(NamedTuple):
+    """The options of `cluster` that decide the classes."""
+
+    method: str
+    clusters: int
+    threshold: float | None
+    seed: int
+    device: str
+    threads: int | None
+
+    def fit(self, codes: _core.Codes, listener: Listener) -> _core.Classes:
+        compute = _options.compute(self.device, self.threads)
+        return _core.Classes.fit(
+            codes, self.method, self.clusters, self.threshold, self.seed, compute, listener
+        )
 
 
 class Classes(SavedClasses):
@@ -63,16 +91,53 @@ class Classes(SavedClasses):
     summary : The table of classes.csv: each class's `name`, size and medians.
     """
 
-    def __init__(self, native: _core.Classes, origin: Origin, labels: Any, labels_id: str) -> None:
-        super().__init__(native, origin)
-        self._labels_id = labels_id
-        self._spool = (
-            None if labels is None or is_path(labels) else Spool("labels", by_id(labels, "label"))
-        )
-        labels = self._spool.path if self._spool else labels
-        self._labels = None if labels is None else _options.path(labels)
-        self.summary: Table = as_table(native.summary(self._labels, labels_id))
+    def __init__(
+        self, codes: _core.Codes, origin: Origin, how: How, labels: Any, labels_id: str, quiet: bool
+    ) -> None:
+        self._how, self._labels_id, self._spool = how, labels_id, Spool()
+        self._labels = None if labels is None else labels_of(labels, "label")
+        with listening(quiet, depth=2) as listener:
+            self._fitted = how.fit(codes, listener)
+            self.summary: Table = as_table(
+                self._fitted.summary(self._labels_file(), labels_id, listener)
+            )
+        super().__init__(self._fitted, origin)
         self._ids = [str(name) for name in self.table["id"]]  # The user may sort the table.
+
+    def _labels_file(self) -> str | None:
+        return None if self._labels is None else self._spool.labels(self._labels)
+
+    @functools.cached_property
+    def _fitted(self) -> _core.Classes:
+        """A tree lacks what pictures and reports need, so after a pickle that is found again."""
+        assert self._origin.record is not None
+        with listening(quiet=True) as listener:
+            again = self._how.fit(self._origin.record, listener)
+        if not np.array_equal(again.galaxies()["cluster"], self._native.galaxies()["cluster"]):
+            raise Error("this version finds other classes than the pickled ones; cluster again")
+        return again
+
+    def __getstate__(self) -> dict[str, Any]:
+        origin = self._origin
+        assert origin.record is not None
+        return {
+            **super().__getstate__(),
+            "own": (self.summary, self._how, self._labels, self._labels_id, self._ids),
+            "codes": table_of(origin.record, Origin()),
+            "images": origin.images or origin.record.path(),
+            "model": origin.model and Model(origin.model),
+        }
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        super().__setstate__(saved)
+        self.summary, self._how, self._labels, self._labels_id, self._ids = saved["own"]
+        self._spool, codes, images = Spool(), native_codes(saved["codes"]), saved["images"]
+        if isinstance(images, Path):
+            codes.take_sources(images)
+            images = None
+        self._origin = Origin(images, saved["model"] and saved["model"]._native, codes)
+        if isinstance(self.table, GalaxyTable):
+            self.table.origin = self._origin
 
     def _titles(self) -> list[str]:
         named = "name" in self.summary.colnames
@@ -83,7 +148,7 @@ class Classes(SavedClasses):
         ]
 
     def _members(self, clusters: Sequence[int], count: int) -> list[list[str]]:
-        rows = self._native.random_members(count)
+        rows = self._fitted.random_members(count)
         return [[self._ids[row] for row in rows[cluster - 1]] for cluster in clusters]
 
     def _thumbnails(self, ids: Iterable[str]) -> _pictures.Thumbnails:
@@ -109,13 +174,13 @@ class Classes(SavedClasses):
     def strangest(self, n: int = 24, *, flagged: bool = False) -> GalaxyTable:
         """Gives the `n` rows of highest anomaly among the galaxies without flag 32, or with it."""
         return galaxy_table(
-            self._native.strangest(bool(flagged), _options.whole("n", n, 1)), self._origin
+            self._fitted.strangest(bool(flagged), _options.whole("n", n, 1)), self._origin
         )
 
     def tsne(self) -> GalaxyTable:
         """Gives each galaxy's place on a t-SNE map, as `tsne_x` and `tsne_y`. It takes seconds."""
         with listening(quiet=True) as listener:
-            return galaxy_table(self._native.tsne(listener), self._origin)
+            return galaxy_table(self._fitted.tsne(listener), self._origin)
 
     def plot_map(self, *, pictures: bool = True) -> Any:
         """Gives a matplotlib figure of the t-SNE map, coloured by class, with some thumbnails."""
@@ -126,7 +191,7 @@ class Classes(SavedClasses):
 
     def plot_tree(self) -> Any:
         """Gives a matplotlib figure of the tree, with each class's most typical member."""
-        nodes = as_table(self._native.tree())
+        nodes = as_table(self._fitted.tree())
         try:
             medoids = self._thumbnails(str(name) for name in nodes["medoid"] if name)
         except Error:
@@ -163,7 +228,7 @@ class Classes(SavedClasses):
         """
         options = _core.ReportOptions(
             not no_report,
-            self._labels,
+            self._labels_file(),
             self._labels_id,
             [plane] if isinstance(plane, str) else list(plane),
             self._origin.images.native if self._origin.images else None,
@@ -171,7 +236,7 @@ class Classes(SavedClasses):
             None if compare is None else _options.path(compare),
         )
         with listening(quiet) as listener:
-            self._native.write_folder(_options.path(folder), bool(force), options, listener)
+            self._fitted.write_folder(_options.path(folder), bool(force), options, listener)
 
 
 def cluster(
@@ -199,32 +264,25 @@ def cluster(
     clusters : Make exactly this many classes. By default the method chooses.
     method : "divisive", which is the default, "uneven", "ward", "average", "complete" or "single".
     labels : A table of known types, or its file. They describe the classes, and never change them.
-    images, ids, **reading : For the pictures, if the codes no longer know their images. An array
-        with an image for each row of the codes needs no `ids`.
+    images, ids, **reading : For the pictures, if the codes no longer know their images. Images
+        in memory need no `ids`, and may be in any order: the codes' `image_crc` tells them apart.
     model : For the report, if the codes no longer know it.
     """
     native = native_codes(codes)
     known = origin_of(codes)
     if images is None and (ids is not None or reading):
         raise TypeError(f"there is no option `{next(iter(reading), 'ids')}` without `images`")
-    source = known.images if images is None else Images(images, ids, reading)
-    if images is not None and source and source.ids is not None and ids is None:
-        own = native.columns()["id"]
-        if len(own) == len(source.ids) and set(map(str, own)) != set(source.ids):
-            source = Images(images, own, reading)
-    with listening(quiet) as listener:
-        found = _core.Classes.fit(
-            native,
-            "" if method is None else _options.text("method", method),
-            0 if clusters is None else _options.whole("clusters", clusters, 1),
-            None if threshold is None else _options.real("threshold", threshold),
-            _options.seed_of(seed),
-            _options.compute(device, threads),
-            listener,
-        )
-    return Classes(
-        found, Origin(source, model._native if model else known.model, native), labels, labels_id
+    source = known.images if images is None else given_images(images, ids, reading, native)
+    how = How(
+        "" if method is None else _options.text("method", method),
+        0 if clusters is None else _options.whole("clusters", clusters, 1),
+        None if threshold is None else _options.real("threshold", threshold),
+        _options.seed_of(seed),
+        device,
+        threads,
     )
+    origin = Origin(source, model._native if model else known.model, native)
+    return Classes(native, origin, how, labels, labels_id, quiet)
 
 
 def load_classes(path: FilePath) -> SavedClasses:

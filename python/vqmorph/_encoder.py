@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ._images import Images
 from ._model import train
 
 
@@ -60,7 +61,7 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> NDArray[np.float32]:
         check_is_fitted(self)
-        return self.model_.embed(X, device=self.device, threads=self.threads, quiet=self.quiet)
+        return self.model_._embed(Images(X, None, {}), True, self.device, self.threads, self.quiet)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)

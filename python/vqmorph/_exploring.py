@@ -16,7 +16,7 @@ from ._images import Images, is_path
 from ._model import Model
 from ._options import FilePath
 from ._progress import listening
-from ._tables import Spool, as_ids, as_table, by_id, is_frame
+from ._tables import Spool, as_ids, as_table, is_frame, labels_of
 
 
 def source_of(codes: Any) -> _core.CodesSource:
@@ -62,9 +62,9 @@ def similar(
     by : "code" for the Hamming distance, which is the default for one example, or "shape".
     """
     source = source_of(codes)
-    searched = source if search is None else source_of(search)
     if image is None and reading:
         raise TypeError(f"there is no option `{next(iter(reading))}` without `image`")
+    searched = None if search is None else source_of(search)
     encoded = None
     if image is not None:
         encoder = model or Model(origin_of(codes).model or source.model())
@@ -73,19 +73,17 @@ def similar(
             encoder.encode([image] if alone else image, threads=threads, quiet=quiet, **reading)
         )
     with listening(quiet) as listener:
-        found = source.similar(
+        found, matches = source.similar(
             listed_ids(examples),
             listed_ids(unlike),
             encoded,
             _options.whole("n", n, 1, 1_000_000),
             "" if by is None else _options.text("by", by),
-            None if search is None else searched,
+            searched,
             _options.threads_of(threads),
             listener,
         )
-    return galaxy_table(
-        found, origin_of(codes if search is None else search).with_record(searched.first())
-    )
+    return galaxy_table(found, origin_of(codes if search is None else search).with_record(matches))
 
 
 @dataclass(repr=False)
@@ -132,11 +130,11 @@ def label(
     suggest : How many galaxies to suggest labelling next.
     """
     native = native_codes(codes)
-    spool = None if is_path(labels) else Spool("labels", by_id(labels, column or "label"))
+    spool = Spool()
     with listening(quiet) as listener:
         columns, confusion, accuracy, balanced = _core.label(
             native,
-            _options.path(spool.path if spool else labels),
+            spool.labels(labels_of(labels, column or "label")),
             _options.text("column", column),
             _options.text("labels_id", labels_id),
             _options.whole("suggest", suggest),
@@ -195,7 +193,7 @@ def explore(
     folder : What `Classes.save` or `hcluster` wrote.
     labels : The CSV file in which to keep your labels. By default it is labels.csv there.
     codes : The file of the codes, if it has moved.
-    images, ids, **reading : For the pictures, if the images are arrays or have moved.
+    images, ids, **reading : For the pictures, if the images are in memory or have moved.
     """
     if images is None and (ids is not None or reading):
         raise TypeError(f"there is no option `{next(iter(reading), 'ids')}` without `images`")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from . import _core, _options
 from ._codes import MAX_CODE
 from ._images import Images
+from ._options import FilePath
 from ._progress import listening
 from ._tables import as_matrix, as_table
 
@@ -65,9 +66,25 @@ def linkage(
 
 
 def simulate(
-    n: int = 2000, *, seed: int = 0, quiet: bool = False
+    n: int = 2000,
+    *,
+    seed: int = 0,
+    output: FilePath | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    quiet: bool = False,
 ) -> tuple[NDArray[np.float32], Table]:
-    """Gives `n` simulated galaxies as an array (n, 64, 64), and a table of their ids and types."""
+    """Gives `n` simulated galaxies as an array (n, 64, 64), and a table of their ids and types.
+
+    With `output` it also writes the files of `vqtrain simulate`, and `force` replaces those.
+    """
     with listening(quiet) as listener:
-        images, truth = _core.simulate(_options.whole("n", n, 1), _options.seed_of(seed), listener)
+        images, truth = _core.simulate(
+            _options.whole("n", n, 1),
+            _options.seed_of(seed),
+            "" if output is None else _options.path(output),
+            bool(force),
+            _options.threads_of(threads),
+            listener,
+        )
     return images, Table(truth)

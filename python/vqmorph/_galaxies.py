@@ -1,14 +1,27 @@
 """Tables of galaxies that can show their pictures."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from astropy.table import Table
 
 from . import _core, _options, _pictures
 from ._core import Error
 from ._images import Images
-from ._progress import Listener
+from ._progress import listening
+from ._tables import as_ids
+
+
+def given_images(images: Any, ids: Any, reading: dict[str, Any], codes: _core.Codes) -> Images:
+    """Throws if nothing tells which of them is which galaxy's."""
+    source = Images(images, ids, reading)
+    if source.in_memory and ids is None and not codes.can_identify_images():
+        raise Error(
+            "the table has lost its column image_crc, so give `ids`, one for each of the `images`"
+        )
+    return source
 
 
 class Origin:
@@ -21,21 +34,22 @@ class Origin:
         record: _core.Codes | None = None,
     ) -> None:
         self.images, self.model, self.record = images, model, record
-        self._recorded: _core.Images | None = None
+
+    @functools.cached_property
+    def _matched(self) -> _core.Images | None:
+        return self.record and self.record.images(self.images.native if self.images else None)
 
     def thumbnails(self, ids: Sequence[str]) -> _pictures.Thumbnails:
-        if self.record and not (self.images or self._recorded):
-            self._recorded = self.record.images()
-        images = self.images.native if self.images else self._recorded
-        if images is None:
+        if self.record is None or self._matched is None:
             raise Error(
                 "these codes do not say where their images are; "
                 "give `cluster` the `images`, or give them to `gallery`"
             )
-        return images.thumbnails(ids, Listener(quiet=True))
+        with listening(quiet=True) as listener:
+            return self.record.thumbnails(self._matched, ids, listener)
 
     def with_record(self, codes: _core.Codes) -> "Origin":
-        """The same, but falling back on the files that the codes name."""
+        """The same for these galaxies, and falling back on the files that their codes name."""
         return Origin(self.images, self.model, codes)
 
 
@@ -61,5 +75,21 @@ class GalaxyTable(Table):
         `images`, `ids` and the options for reading are needed only if the table has lost them.
         """
         shown = [str(name) for name in self["id"][: _options.whole("n", n, 1, 400)]]
-        origin = self.origin if images is None else Origin(Images(images, ids, reading))
+        origin = self.origin
+        if images is not None:
+            record = origin.record
+            if record is None or "image_crc" in self.colnames:
+                record = _core.Codes.make(
+                    as_ids(self["id"]),
+                    np.zeros((len(self), 1), np.uint16),
+                    None,
+                    {
+                        name: np.ma.filled(self[name].astype(float), np.nan)
+                        for name in self.colnames
+                        if name == "image_crc"
+                    },
+                    0,
+                    _core.Provenance(self.meta.get("OPTIONS", "{}"), 0, ""),
+                )
+            origin = Origin(given_images(images, ids, reading, record), None, record)
         return _pictures.gallery([""], [shown], origin.thumbnails(shown))

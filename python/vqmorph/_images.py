@@ -1,17 +1,20 @@
 """From whatever users have to the library's images."""
 
+import functools
 import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from astropy.io import fits
 from numpy.typing import NDArray
 
 from . import _core, _options
 from ._core import Error
-from ._tables import Spool, as_ids
+from ._files import file_bytes, is_file, is_holder, is_picture
+from ._tables import Spool, as_ids, ecsv_bytes
 
 ARRAY_OPTIONS = ("band", "box", "stretched")
 READ_OPTIONS = (
@@ -28,33 +31,30 @@ class Part:
     pixels: NDArray[Any]
     mask: NDArray[Any] | None
     picture: bool
-    positions: list[tuple[float, float]]
-    ids: list[str] = field(default_factory=list)
 
 
 def is_path(value: object) -> bool:
     return isinstance(value, str | bytes | os.PathLike)
 
 
-def is_holder(value: object) -> bool:
-    """CCDData, Cutout2D and an HDU hold their pixels in `data`."""
-    return hasattr(value, "wcs") or hasattr(value, "header")
-
-
-def centre_of(holder: Any, shape: tuple[int, ...]) -> list[tuple[float, float]]:
-    wcs: Any = getattr(holder, "wcs", None)
-    if not getattr(wcs, "has_celestial", False):
-        return []
-    place = wcs.celestial.pixel_to_world((shape[-1] - 1) / 2, (shape[-2] - 1) / 2).icrs
-    return [(float(place.ra.deg), float(place.dec.deg))]
+def mask_of(images: Any, shape: tuple[int, ...]) -> Any:
+    """Of an array, or of a list of a galaxy's bands. None if no pixel is masked."""
+    if isinstance(images, list | tuple) and len(shape) > 2:
+        masks = [mask_of(band, shape[1:]) for band in images]
+        if all(mask is None for mask in masks):
+            return None
+        return np.stack([np.zeros(shape[1:], bool) if mask is None else mask for mask in masks])
+    mask = getattr(images, "mask", None)
+    if mask is None or callable(mask) or not np.any(mask):
+        return None
+    return np.ascontiguousarray(np.broadcast_to(mask, shape), bool)
 
 
 def part_of(images: Any, alone: bool) -> Part:
     """Contiguous float32 and float64 arrays are not copied, and nor are their masks."""
-    data = images.data if is_holder(images) else images
-    pixels = np.asarray(data)
+    pixels = np.asarray(images)
     if pixels.dtype.kind not in "iuf":
-        found = f"an array of {pixels.dtype}" if pixels.ndim else type(data).__name__
+        found = f"an array of {pixels.dtype}" if pixels.ndim else type(images).__name__
         raise TypeError(f"images must be arrays of real numbers, or files, and got {found}")
     given, shape = pixels.shape, (1,) * alone + pixels.shape
     if len(shape) not in (3, 4):
@@ -68,38 +68,24 @@ def part_of(images: Any, alone: bool) -> Part:
             f"the shape is {given}; put bands before the rows, as np.moveaxis(images, -1, -3) does"
         )
     shape = shape if len(shape) == 4 else (shape[0], 1, *shape[1:])
-    mask = getattr(images, "mask", None) if is_holder(images) else None
-    mask = getattr(data, "mask", None) if mask is None else mask
-    if mask is not None:
-        mask = (
-            np.ascontiguousarray(np.broadcast_to(mask, given), bool).reshape(shape)
-            if np.any(mask)
-            else None
-        )
+    mask = mask_of(images, given)
     wide = pixels.dtype.kind == "f" and pixels.dtype.itemsize > 4
     return Part(
         np.require(pixels, np.float64 if wide else np.float32, ("C", "A")).reshape(shape),
-        mask,
+        None if mask is None else mask.reshape(shape),
         pixels.dtype == np.uint8,
-        centre_of(images, shape) if alone else [],
     )
 
 
-def parts_of(images: Any, ids: Any) -> list[Part]:
-    if isinstance(images, list | tuple) or getattr(images, "dtype", None) == np.dtype(object):
-        parts = [part_of(image, alone=True) for image in images]
-    else:
-        parts = [part_of(images, alone=is_holder(images) and np.ndim(images.data) == 2)]
-    count = sum(len(part.pixels) for part in parts)
-    if count == 0:
-        raise Error("there are no images: the input is empty")
-    names = [str(row) for row in range(count)] if ids is None else as_ids(ids)
-    if len(names) != count:
-        raise Error(f"there are {len(names)} ids for {count} images")
-    first = 0
-    for part in parts:
-        part.ids = names[first : (first := first + len(part.pixels))]
-    return parts
+def as_list(images: Any) -> list[Any] | None:
+    """The paths or the images one by one, or None if they are all in one array of numbers."""
+    if is_path(images) or isinstance(images, fits.HDUList):
+        return [images]
+    if is_holder(images) or is_picture(images):
+        return [images]
+    column = hasattr(images, "dtype") and np.ndim(images) > 0 and images.dtype.kind in "OSUT"
+    one_by_one = isinstance(images, list | tuple) or hasattr(images, "__next__") or column
+    return list(images) if one_by_one else None
 
 
 def read_option(name: str, value: Any) -> Any:
@@ -114,35 +100,61 @@ def read_option(name: str, value: Any) -> Any:
     return str(value) if name in ("hdu", "band") else _options.text(name, value)
 
 
+def parts_of(images: Any, listed: Sequence[Any] | None, band: str) -> list[Part | bytes]:
+    bands = [name.strip() for name in band.split(",") if name.strip()]
+    if listed is None:
+        parts: list[Part | bytes] = [part_of(images, alone=False)]
+    else:
+        parts = [file_bytes(x, bands) if is_file(x) else part_of(x, alone=True) for x in listed]
+    if all(isinstance(part, Part) and len(part.pixels) == 0 for part in parts):
+        raise Error("there are no images: the input is empty")
+    return parts
+
+
 class Images:
-    """The library's images, with all that must live as long as they do."""
+    """The library's images, with all that must live as long as they do. It can be pickled."""
 
     def __init__(self, images: Any, ids: Any, options: Mapping[str, Any]) -> None:
-        given = {name: value for name, value in options.items() if value is not None}
         if unknown := [name for name in options if name not in READ_OPTIONS]:
             raise TypeError(f"there is no option `{unknown[0]}`")
+        given = {name: value for name, value in options.items() if value is not None}
         catalogue = given.pop("catalogue", None)
-        text = json.dumps(
-            {name: read_option(name, value) for name, value in given.items()}, allow_nan=False
-        )
-        listed = [images] if is_path(images) else images
-        listed = list(listed) if hasattr(listed, "__next__") else listed  # Such as Path.glob gives.
-        self.ids: list[str] | None = None  # Known only for arrays.
-        if isinstance(listed, list | tuple) and listed and all(map(is_path, listed)):
-            if ids is not None:
-                raise TypeError("`ids` is for arrays; files have their own")
-            if catalogue is not None and not is_path(catalogue):
-                self.spool = Spool("catalogue", catalogue)
-                catalogue = self.spool.path
-            paths = [_options.path(path) for path in listed]
-            self.native = _core.Images.from_files(
-                paths, catalogue and _options.path(catalogue), text
-            )
-            return
-        if misplaced := [
-            name for name in options if options[name] is not None and name not in ARRAY_OPTIONS
-        ]:
-            raise TypeError(f"`{misplaced[0]}` is for files, and these images are arrays")
-        parts = parts_of(listed, ids)
-        self.ids = [name for part in parts for name in part.ids]
-        self.native = _core.Images.from_arrays(parts, text)
+        self._options = {name: read_option(name, value) for name, value in given.items()}
+        self._ids = None if ids is None else as_ids(ids)
+        self._catalogue: str | bytes | None = None  # A path, or a table's text.
+        if catalogue is not None:
+            named = is_path(catalogue)
+            self._catalogue = _options.path(catalogue) if named else ecsv_bytes("catalogue", catalogue)
+        listed = as_list(images)
+        self._paths: list[str] = []
+        self._parts: list[Part | bytes] = []
+        if listed and all(map(is_path, listed)):
+            self._paths = [_options.path(path) for path in listed]
+        else:
+            self._parts = parts_of(images, listed, self._options.get("band", ""))
+        if ids is not None and (self._paths or catalogue is not None):
+            raise TypeError("`ids` is for arrays; files and catalogues have their own")
+        misplaced = [name for name, x in options.items() if x is not None and name not in ARRAY_OPTIONS]
+        if misplaced and any(isinstance(part, Part) for part in self._parts):
+            raise TypeError(f"`{misplaced[0]}` is for files and HDUs, and these images are arrays")
+        self.in_memory = self.native.in_memory()
+
+    @functools.cached_property
+    def native(self) -> _core.Images:
+        text = json.dumps(self._options, allow_nan=False)
+        if self._parts and self._catalogue is None:
+            held = _core.Images.from_arrays(self._parts, text)
+            return held if self._ids is None else held.named(self._ids)
+        self._spool = Spool()
+        frames = [
+            self._spool.add(f"image {place}.fits", part)
+            for place, part in enumerate(self._parts)
+            if isinstance(part, bytes)
+        ]
+        catalogue = self._catalogue
+        if isinstance(catalogue, bytes):
+            catalogue = self._spool.add("catalogue.ecsv", catalogue)
+        return _core.Images.from_files(self._paths or frames, catalogue, text)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: x for name, x in vars(self).items() if name not in ("native", "_spool")}

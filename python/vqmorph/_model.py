@@ -1,5 +1,6 @@
 """Training, and the trained model."""
 
+import contextlib
 import json
 import tempfile
 from collections.abc import Iterable
@@ -83,7 +84,7 @@ class Model:
             codes = self._native.encode(
                 source.native, compute, measuring, turns, bool(rotated), listener
             )
-        return table_of(codes, Origin(source, self._native))
+        return table_of(codes, Origin(source, self._native, codes))
 
     def embed(
         self,
@@ -96,34 +97,37 @@ class Model:
     ) -> NDArray[np.float32]:
         """Gives each galaxy's latents, which are its code before it is rounded, as (N, D) float32.
 
-        For arrays there is a row for each image, of NaN if it cannot be used. For files the rows
-        are those of `encode`.
+        For images in memory there is a row for each, of NaN if it cannot be used. For files the
+        rows are those of `encode`.
         """
         source = Images(images, None, reading)
-        with listening(quiet) as listener:
-            ids, latents = self._native.embed(
+        return self._embed(source, source.in_memory > 0, device, threads, quiet)
+
+    def _embed(
+        self, source: Images, every_row: bool, device: str, threads: int | None, quiet: bool
+    ) -> NDArray[np.float32]:
+        with listening(quiet, depth=2) as listener:
+            latents, skipped_at = self._native.embed(
                 source.native, _options.compute(device, threads), listener
             )
-        if source.ids is None or len(ids) == len(source.ids):
-            return latents
-        rows = np.full((len(source.ids), latents.shape[1]), np.nan, np.float32)
-        rows[list(map(int, ids))] = latents
-        return rows
+        return np.insert(latents, skipped_at, np.nan, 0) if every_row and skipped_at else latents
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Writes a file such as model.h5, which `vqtrain encode` takes. `force` replaces one."""
         place = Path(_options.path(path))
         self._native.save(place / "model.h5" if place.is_dir() else place, bool(force))
 
-    def __getstate__(self) -> bytes:
+    def __getstate__(self) -> tuple[bytes, dict[str, Any]]:
+        history: dict[str, Any] = {}
+        with contextlib.suppress(_core.Error):  # It was loaded without the rest of its run.
+            history = self._native.history()
         with tempfile.TemporaryDirectory() as folder:
             self.save(folder)
-            return Path(folder, "model.h5").read_bytes()
+            return Path(folder, "model.h5").read_bytes(), history
 
-    def __setstate__(self, saved: bytes) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "model.h5").write_bytes(saved)
-            self._native = _core.Model.load(folder)
+    def __setstate__(self, saved: tuple[bytes, dict[str, Any]] | bytes) -> None:
+        # The pickles of version 0.2.0 hold only the file.
+        self._native = _core.Model.parse(*((saved, {}) if isinstance(saved, bytes) else saved))
 
     def __repr__(self) -> str:
         return f"<vqmorph.Model {self.checksum}, of the recipe {self.settings['recipe']}>"
@@ -142,13 +146,17 @@ def train(
     without: str | Iterable[str] = (),
     start: FilePath | None = None,
     sample: int | None = None,
-    precision: str = "auto",
-    seed: int = 0,
+    precision: str | None = None,
+    seed: int | None = None,
     device: str = "auto",
     threads: int | None = None,
     output: FilePath | None = None,
     resume: bool = False,
     force: bool = False,
+    checkpoint_every: float | None = None,
+    no_measure: bool = False,
+    seeing: float = 0,
+    profile: bool = False,
     quiet: bool = False,
     **options: Any,
 ) -> Model:
@@ -157,40 +165,51 @@ def train(
     Parameters
     ----------
     images : An array (N, height, width) or (N, bands, height, width), masked or not. Or a list of
-        arrays, CCDData or Cutout2D, of any sizes. Or a file, a folder, or a list of those.
-    ids : For arrays, an integer or a text for each galaxy. By default they are numbered from 0.
+        arrays, HDUs, open FITS files, CCDData, Cutout2D or Pillow images, of any sizes. Or a file,
+        a folder, or a list of those.
+    ids : For images in memory, an integer or a text for each galaxy. By default they are numbered from 0.
     recipe : "types", which is the default, "contrast", "paper" or "cae".
     without : Ingredients of the recipe to leave out.
     start : The file of a taught model to start from, in place of the builtin.
     sample : Train on at most this many galaxies, chosen at random.
     output : A folder for checkpoints and results, as `vqtrain -o` has. With `resume`, a run that
-        was stopped goes on there. `force` replaces what it holds.
+        was stopped goes on there, with its own recipe. `force` replaces what it holds.
+    checkpoint_every : The seconds between that folder's checkpoints. By default they are 10.
+    no_measure, seeing : As in `Model.encode`, for that folder's codes.fits.
+    profile : Also time each layer of a step, into that folder's profile.csv.
     **options : The recipe's settings, such as `steps` and `batch`. And the options for reading,
         such as `band`, `box` and `catalogue`, which may be a table. All have the commands' names.
     """
-    if resume and output is None:
-        raise _core.InvalidOption("`resume` needs `output`, the folder of the run")
+    of_folder = {
+        "resume": resume,
+        "checkpoint_every": checkpoint_every is not None,
+        "no_measure": no_measure,
+        "seeing": seeing,
+        "profile": profile,
+    }
+    if output is None and (used := [name for name, value in of_folder.items() if value]):
+        raise _core.InvalidOption(f"`{used[0]}` needs `output`, the folder of the run")
+    seconds = 10 if checkpoint_every is None else _options.real("checkpoint_every", checkpoint_every)
+    if not 0 <= seconds <= 1e9:
+        raise _core.InvalidOption(f"`checkpoint_every` is {seconds}, and must be from 0 to 1e9")
     given = {name: options.pop(name) for name in _core.setting_names() if name in options}
     settings = {name: _options.real(name, x) for name, x in given.items() if x is not None}
     fit = _core.FitOptions(
         _options.compute(device, threads),
         0 if sample is None else _options.whole("sample", sample, 1),
-        _core.Measuring(False, 0),
+        _core.Measuring(bool(no_measure), _options.real("seeing", seeing)),
         "" if start is None else _options.path(start),
     )
     source = Images(images, ids, options)
-    chosen = _core.Recipe.make(
-        None if recipe is None else _options.text("recipe", recipe),
-        source.native,
+    changes = _core.RecipeChanges(
+        "" if recipe is None else _options.text("recipe", recipe),
         settings,
         _options.words("without", without),
-        _options.text("precision", precision),
-        _options.seed_of(seed),
+        "" if precision is None else _options.text("precision", precision),
+        None if seed is None else _options.seed_of(seed),
     )
-    folder = None if output is None else _options.path(output)
     with listening(quiet) as listener:
-        return Model(
-            _core.Model.train(
-                source.native, chosen, fit, folder, bool(force), bool(resume), listener
-            )
-        )
+        if output is None:
+            return Model(_core.Model.fit(source.native, changes, fit, listener))
+        run = (_options.path(output), bool(force), bool(resume), seconds, bool(profile))
+        return Model(_core.Model.run(source.native, changes, fit, *run, listener))

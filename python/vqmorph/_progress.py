@@ -14,7 +14,7 @@ FIRST_DELAY, DELAY = 0.5, 0.1  # Seconds.
 
 
 class InputWarning(UserWarning):
-    """Some galaxies were skipped, or are unlike those that made the classes."""
+    """Something in the input was left out, or may not be what you meant."""
 
 
 class Listener:
@@ -49,7 +49,8 @@ class Listener:
 
 
 @contextmanager
-def listening(quiet: bool) -> Iterator[Listener]:
+def listening(quiet: bool, depth: int = 1) -> Iterator[Listener]:
+    """`depth` counts our own calls between the user's line and this."""
     listener = Listener(quiet)
     try:
         yield listener
@@ -57,5 +58,5 @@ def listening(quiet: bool) -> Iterator[Listener]:
         if listener.length:
             listener.draw("")
     if listener.warnings:
-        # Past this generator, contextlib and our own call, to the user's line.
-        warnings.warn("\n".join(listener.warnings), InputWarning, stacklevel=4)
+        # Past this generator and contextlib too.
+        warnings.warn("\n".join(listener.warnings), InputWarning, stacklevel=3 + depth)

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import os
 import shutil
 import tempfile
 import weakref
@@ -13,7 +14,7 @@ import numpy as np
 from astropy.table import Column, QTable, Table
 from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _options
 from ._core import Error
 
 # Floating-point numbers are whole up to these, by their size in bytes.
@@ -126,22 +127,50 @@ def ecsv_of(table: Table) -> str:
 
 def as_ecsv(path: Any, format: str) -> str:
     """The library calls this for a table that it cannot read itself."""
+    if format == "parquet":
+        import pandas
+        import pyarrow.parquet
+
+        # astropy alone knows its own units, but neither pandas' index nor a missing cell.
+        if b"table_meta_yaml" not in (pyarrow.parquet.read_schema(path).metadata or {}):
+            return ecsv_of(plain_table(pandas.read_parquet(path, dtype_backend="numpy_nullable")))
     named = {"use_names_over_ids": True} if format == "votable" else {}
     return ecsv_of(Table.read(path, format=format, **named))
 
 
+def ecsv_bytes(argument: str, table: Any) -> bytes:
+    try:
+        return ecsv_of(plain_table(table)).encode()
+    except TypeError as error:
+        raise TypeError(f"`{argument}` must be a table or its file: {error}") from error
+
+
 class Spool:
-    """A file that holds a table, for as long as this is kept.
+    """Files that last for as long as this is kept."""
 
-    It is named for the argument, since messages and a catalogue's default ids show that name.
-    """
-
-    def __init__(self, argument: str, table: Any) -> None:
-        try:
-            text = ecsv_of(plain_table(table))
-        except TypeError as error:
-            raise TypeError(f"`{argument}` must be a table or its file: {error}") from error
+    @functools.cached_property
+    def folder(self) -> Path:
         folder = tempfile.mkdtemp()
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        self.path = Path(folder, f"{argument}.ecsv")
-        self.path.write_text(text, encoding="utf-8")
+        weakref.finalize(self, remove_own, folder, os.getpid())
+        return Path(folder)
+
+    def add(self, name: str, contents: bytes) -> str:
+        """Messages and a catalogue's default ids show the name."""
+        (self.folder / name).write_bytes(contents)
+        return str(self.folder / name)
+
+    def labels(self, labels: str | bytes) -> str:
+        """The path of what `labels_of` gave."""
+        return labels if isinstance(labels, str) else self.add("labels.ecsv", labels)
+
+
+def remove_own(folder: str, maker: int) -> None:
+    if os.getpid() == maker:  # A forked child must leave its parent's.
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def labels_of(labels: Any, column: str) -> str | bytes:
+    """The path of a file, or the text of a table."""
+    if isinstance(labels, str | bytes | os.PathLike):
+        return _options.path(os.fsdecode(labels))
+    return ecsv_bytes("labels", by_id(labels, column))

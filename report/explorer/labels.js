@@ -1,28 +1,68 @@
 // The user's labels, and what they have taught so far.
 const labels = {
-  /** In the order of their keys. */
+  /** In the order of their keys. A key that is free has an empty one. */
   names: [],
+  /** New ones that the server has not yet heard of. Their digits work already. */
+  proposed: [],
   /** By row, as the file has them. */
   saved: new Map(),
   /** By row, what to show for one that is on its way, or was refused. */
   unsaved: new Map(),
   /** By the number of labels. */
   accuracy: new Map(),
-  /** Each row that was labelled, with the label that it had before. */
+  /** Each row that was labelled, with its labels before and after. */
   history: [],
 };
 const KEYS = '1234567890';
 
-function takeSaved(entries) {
-  labels.saved = new Map(entries);
-  labels.names = [...new Set([...labels.names, ...[...labels.saved.values()].sort()])];
+const TAB = Math.random().toString(36).slice(2, 10);
+
+function takeSaved(state) {
+  labels.saved = new Map(state.labels);
+  labels.names = state.keys;
+  labels.proposed.forEach(giveKey);
+  element('saved-in').textContent = `Each is saved at once, in ${state.file}`;
   drawNames();
+  drawNotices(state);
+  drawTileLabels();
+}
+
+/** Whatever touches the file is done one at a time, in the order in which it was typed. */
+let writing = Promise.resolve();
+function inTurn(work) {
+  const done = writing.then(work);
+  writing = done.catch(() => {});
+  return done;
+}
+
+const change = (question, body) => inTurn(async () => takeSaved(await ask(question, body)));
+
+function giveKey(label) {
+  if (!labels.names.includes(label)) {
+    labels.names[[...labels.names, ''].indexOf('')] = label;
+  }
+}
+
+function addName(label) {
+  labels.proposed.push(label);
+  giveKey(label);
+  return inTurn(async () => {
+    try {
+      takeSaved(await ask('key', {label}).finally(() => labels.proposed.shift()));
+    } catch (error) {
+      takeSaved(await ask('labels'));
+      throw error;
+    }
+  });
 }
 
 function drawNames() {
   const given = [...labels.saved.values()];
   element('names').replaceChildren();
   labels.names.forEach((name, i) => {
+    if (!name) {
+      return;
+    }
     const line = add(element('names'), 'div');
     const count = given.filter((other) => other === name).length;
     Object.assign(
@@ -35,6 +75,11 @@ function drawNames() {
         onclick: reported(
             () => showAnswer(`Likeliest “${name}”`, ask('learn', {rank: name}), {ranked: name})),
       });
+    } else {
+      Object.assign(add(line, 'button', 'Remove', 'remove'), {
+        title: 'Free its key for another label',
+        onclick: reported(() => change('key', {label: name, free: true})),
+      });
     }
   });
 }
@@ -44,33 +89,33 @@ function labelCurrent(name) {
   if (row === undefined) {
     return null;
   }
-  write(row, name, true);
+  write(row, name);
   return moveTo(gallery.cursor + (name ? 1 : 0));
 }
 
 async function undo() {
   await writing;
-  const [row, name] = labels.history.pop() ?? [];
+  const [row, before, after] = labels.history.pop() ?? [];
   if (row !== undefined) {
-    write(row, name, false);
+    write(row, before, after);
     await moveTo(gallery.rows.includes(row) ? gallery.rows.indexOf(row) : gallery.cursor);
   }
 }
 
-/** Labels are written one at a time, in the order in which they were typed. */
-let writing = Promise.resolve();
 let waiting = 0;
-function write(row, name, undoable) {
+function write(row, label, undoes) {
   labels.unsaved.set(row, 'saving…');
   drawTileLabels();
   ++waiting;
-  writing = writing.then(async () => {
+  inTurn(async () => {
     try {
-      const before = labels.saved.get(row) ?? '';
-      takeSaved((await ask('label', {rows: [row], label: name})).labels);
+      const answer = await ask('label', {rows: [row], label, tab: TAB, undoes});
       labels.unsaved.delete(row);
-      labels.history.push(...undoable ? [[row, before]] : []);
-      say(`${labels.saved.size} labels saved`);
+      takeSaved(answer);
+      labels.history.push(...undoes === undefined ? [[row, answer.before, label]] : []);
+      say(answer.refused ? 'That label has since been changed elsewhere, so it stays.' :
+                           `${labels.saved.size} labels saved`,
+          answer.refused);
     } catch (error) {
       labels.unsaved.set(row, 'NOT SAVED');
       say(error.message, true);

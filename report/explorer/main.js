@@ -21,7 +21,7 @@ function onKey(event) {
                    x: () => examples.length ? showSimilar(examples, [...unlike, ...current]) :
                                               say('Search for an example first.'),
                  })).get(event.key.toLowerCase()) ??
-      (name === undefined ? null : () => labelCurrent(name));
+      (name ? () => labelCurrent(name) : null);
   if (action) {
     event.preventDefault();
   }
@@ -56,10 +56,9 @@ function watchControls() {
           [...labels.saved].sort((a, b) => a[1].localeCompare(b[1])).map(([row]) => row)));
   onClick('export', () => writing.then(exportRows));
   onEnter('find', (id) => showAnswer(id, ask('find', {id})));
-  onEnter('new-label', (name) => {
-    labels.names = [...new Set([...labels.names, name])];
-    drawNames();
-  });
+  onEnter('new-label', addName);
+  // The user may be coming back from a spreadsheet, or from another tab.
+  window.onfocus = reported(() => change('labels'));
   element('classes').onchange = reported(({target}) => {
     const [cluster, title] = [Number(target.value), target.selectedOptions[0].text];
     target.value = '';
@@ -100,8 +99,7 @@ reported(async () => {
     add(element('classes'), 'option', `Class ${i + 1}${name ? `, ${name}` : ''} [${size}]`).value =
         i + 1;
   });
-  element('saved-in').textContent = `Each is saved at once, in ${run.labels_file}`;
-  takeSaved(run.labels);
+  await change('labels');
   say(`${run.galaxies.toLocaleString('en')} galaxies, ${labels.saved.size} labels saved`);
   watchMap();
   watchControls();

@@ -24,11 +24,17 @@ const reported = (work) => async (...given) => {
 };
 
 async function request(question, body) {
+  // Only these wait for work that may take minutes.
+  const patient = ['points', 'strangest', 'export'].includes(question);
   const response = await fetch(`/api/${question}?token=${encodeURIComponent(TOKEN)}`, {
                      method: 'POST',
-                     body: JSON.stringify(body)
-                   }).catch(() => {
-    throw new Error('The explorer has stopped. Start it again, and open its new address.');
+                     body: JSON.stringify(body),
+                     signal: patient ? null : AbortSignal.timeout(60000),
+                   }).catch(({name}) => {
+    throw new Error(
+        name === 'TimeoutError' ?
+            'The explorer has not answered for a minute.' :
+            'The explorer has stopped. Start it again, and open its new address.');
   });
   if (!response.ok) {
     throw new Error(await response.text());

@@ -172,6 +172,39 @@ class Explorer(InABrowser):
         self.assertEqual(self.wait_for_gallery("Most worth"), 24)
         self.assertEqual(self.browser.get_log("browser"), [])
 
+    def test_keys_undo_and_lost_labels_across_tabs_and_a_spreadsheet(self):
+        url = self.serve("../out", "--labels", "kept/mine.csv")[1]
+        self.open(url)
+        self.wait_for_gallery("All")
+        for name in ("zebra", "unused", "apple"):
+            self.find("#new-label").send_keys(name + Keys.ENTER)
+        self.press("133")
+        self.wait(lambda: len(self.texts(".tile.saved")) == 3)
+        first = self.browser.current_window_handle
+        self.browser.switch_to.new_window("tab")
+        self.open(url)
+        self.assertEqual(self.texts("#names span"), ["zebra (1)", "unused (0)", "apple (2)"])
+        self.press(Keys.RIGHT + Keys.RIGHT + "1")
+        self.wait(lambda: "zebra (2)" in self.texts("#names span"))
+        self.browser.close()
+        self.browser.switch_to.window(first)
+        self.press(Keys.BACKSPACE)
+        self.wait(lambda: "changed elsewhere" in self.find("#status").text)
+        self.press(Keys.BACKSPACE)
+        self.wait(lambda: len(self.texts(".tile.saved")) == 2)
+        given = rows_of("saved/kept/mine.csv")
+        self.assertEqual([row["label"] for row in given], ["zebra", "", "zebra"])
+
+        Path("saved/kept").rename("saved/moved")
+        Path("saved/moved/mine.csv").write_text("id,label\n1.23765E+18,zebra\n")
+        self.open(url)
+        self.assertIn("2 labels that you gave", self.find(".notice.gone").text)
+        self.assertIn("1.23765E+18", self.find(".notice.strangers").text)
+        self.find(".notice.gone .take").click()
+        self.wait(lambda: not self.texts(".notice.gone"))
+        self.assertCountEqual(rows_of("saved/moved/mine.csv")[1:], given[::2])
+        self.assertFalse(Path("saved/kept").exists())
+
     def test_ids_stay_text_and_the_export_has_positions(self):
         write_frame(MARKUP)
         run("vqtrain encode builtin frame.fits --catalogue frame.csv --box 48 -o odd.fits")
@@ -208,6 +241,10 @@ class Explorer(InABrowser):
         for _ in range(70):  # Connections that say nothing do not keep others out.
             self.addCleanup(socket.create_connection((url.hostname, url.port)).close)
         self.assertEqual(status(f"/?{url.query}"), 200)
+        stalled = socket.create_connection((url.hostname, url.port), timeout=60)
+        self.addCleanup(stalled.close)
+        stalled.sendall(f"POST /api/run?{url.query} HTTP/1.1\r\nContent-Length: 9\r\n\r\n".encode())
+        self.assertEqual(status(f"/api/label?{url.query}", "[" * 20_000_000), 413)
         label = json.dumps({"rows": [0], "label": "x"})
         for query in ("", "?token=", f"?{url.query[:-1]}", f"?{url.query}0"):
             self.assertEqual(status(f"/{query}"), 403)
@@ -224,6 +261,7 @@ class Explorer(InABrowser):
         for body in (
             "{",
             "[]",
+            "[" * 100_000,
             '{"rows": [300], "label": "x"}',
             '{"rows": [-1], "label": "x"}',
             '{"rows": [0], "label": "a\\nb"}',
@@ -237,6 +275,7 @@ class Explorer(InABrowser):
             timeout=60,
         )
         self.assertIn("cannot listen on --port", taken.stderr)
+        self.assertEqual(stalled.recv(100), b"")
 
 
 if __name__ == "__main__":

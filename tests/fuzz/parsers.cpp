@@ -10,6 +10,7 @@
 #include "io/images/file_names.hpp"
 #include "io/images/input_files.hpp"
 #include "io/images/stamps.hpp"
+#include "io/results/label_file.hpp"
 #include "io/results/skipped.hpp"
 #include "io/tables/catalogue.hpp"
 #include "io/tables/cells.hpp"
@@ -99,6 +100,21 @@ void check_round_trip(const std::string& text) {
   }
 }
 
+/// Up to a form feed the text is a file of labels, and the rest is its journal.
+bool give_a_label(const std::string& text) {
+  const std::size_t end = std::min(text.find('\f'), text.size());
+  io::write_file("input.csv", text.substr(0, end));
+  io::write_file("input.csv.journal", text.substr(std::min(end + 1, text.size())));
+  const io::Ids ids{"1", "a b", "=x"};
+  const io::Integers crcs{1, 2, 3};
+  io::LabelFile file("input.csv", ids, crcs);
+  const io::LabelFile::State state = file.set({{0, "a, b"}, {1, ""}});
+  if (!state.labels.contains(0) || state.labels.contains(1) || file.read().labels != state.labels) {
+    throw std::logic_error("a label was not kept in: " + text);
+  }
+  return true;
+}
+
 bool parse(unsigned choice, const std::string& text) {
   constexpr unsigned kParsers = 8;
   const unsigned variant = choice / kParsers;
@@ -131,12 +147,12 @@ bool parse(unsigned choice, const std::string& text) {
       std::ignore = std::tuple(io::parse_cell(text), io::bare_id(text), io::has_lost_digits(text),
                                io::split_bands(text, 3), io::is_band(text, "r"), io::stem_of(text),
                                io::without_thousands(text, [] { return io::DecimalMarks(); }),
-                               io::plain_band(text), io::FileName(text).band);
+                               io::plain_band(text), io::FileName(text.substr(0, 255)).band);
       return io::parse_sexagesimal(text, variant % 2 == 0).has_value();
     case 4:
       return !io::recall_sources(text, kFile).inputs.empty();
     case 5:
-      return !io::read_skipped(file()).empty();
+      return variant % 2 == 0 ? !io::read_skipped(file()).empty() : give_a_label(text);
     case 6:
       write_described_fits(text);
       return read_images(variant);
@@ -175,6 +191,9 @@ std::vector<std::string> fuzzing_seeds() {
       seed(4, R"({"inputs":[{"absolute":"a","relative":"b","list":true}],"options":{"box":9},)"
               R"("working_folder":{"absolute":"","relative":""}})"),
       seed(5, "id,file,reason\na,\"b,c\",d\n"),
+      seed(13,
+           "Title\r\nid;n;label\r\n1;\"\r\na b;\"x\ny\";É\r\n'=x;;SBc\f{\"keys\":[\"\",\"é\"]}\n"
+           "{\"id\":\"1\",\"label\":\"é\",\"image_crc\":2,\"disputed\":true}\n{\"id\""),
       seed(6, "8:8:3\nBANDS:grz\nBAND0:g\n8:8\nEXTNAME:WGT\n"),
       seed(6,
            "8:8\nCTYPE1:RA---TAN\nCTYPE2:DEC--TAN\nCDELT1:1D-4\nPV2_1:1\nEQUINOX:B1950\n8:"

@@ -62,7 +62,7 @@ TEST_F(Downloads, PositionsReachEveryResultAndPicturesAreInColour) {
               100.1234567 + std::stod(column<io::Texts>(similar, "id").at(4)), 1e-9);
   EXPECT_TRUE(contains(io::read_file("out/clusters.fits"), "= 'deg "));
 
-  const io::Raster sheet = io::read_png("out/montages/cluster_001.png");
+  const io::Raster sheet = io::decode_png(io::read_file("out/montages/cluster_001.png"), "");
   ASSERT_EQ(sheet.channels, 3);
   const Index centre = 3 * (50 * sheet.width + 50);
   EXPECT_GT(sheet.sample(centre), 2 * sheet.sample(centre + 2));
@@ -90,7 +90,7 @@ TEST_F(Downloads, MontagesShowOnlyTheImagesThatWereEncoded) {
   EXPECT_FALSE(contains(cluster("alone", "a"), "images"));
   download("project/cut", 20);
   EXPECT_FALSE(contains(cluster("copy/run", "b"), "images"));
-  EXPECT_TRUE(contains(cluster("project/run", "c"), "the images have changed"));
+  EXPECT_TRUE(contains(cluster("project/run", "c"), "not those that were encoded"));
   EXPECT_FALSE(fs::exists("c/overview.png"));
 }
 

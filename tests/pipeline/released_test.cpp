@@ -144,7 +144,11 @@ TEST_F(Released, TheExplorersLabelsAreAllRead) {
   const io::LabelFile::Entries given{{0, "smooth"}, {1, spiral},   {2, spiral},
                                      {3, "smooth"}, {4, odd},      {5, "smooth"},
                                      {7, spiral},   {9, "smooth"}, {11, odd}};
-  EXPECT_EQ(io::LabelFile("types/classes/labels.csv", codes.ids).read(), given);
+  const std::string stored = io::read_file("types/classes/labels.csv");
+  io::LabelFile file("types/classes/labels.csv", codes.ids, codes.image_crcs);
+  EXPECT_EQ(file.read().labels, given);
+  EXPECT_EQ(file.set({{12, "ring"}}).labels.size(), given.size() + 1);
+  EXPECT_TRUE(io::read_file("types/classes/labels.csv").starts_with(stored));
 }
 
 }  // namespace

@@ -153,7 +153,7 @@ TEST_F(Pipeline, ASavedTreeAssignsAsItClusteredAndWarnsOnlyOfOtherGalaxies) {
   EXPECT_TRUE(contains(notes, "unlike those that made the classes")) << notes;
   std::erase_if(codes.measurements,
                 [](const io::Column& column) { return column.name == "p_late"; });
-  EXPECT_TRUE(fails_with("need p_late", [&] { std::ignore = classes.assign(codes); }));
+  EXPECT_TRUE(fails_with("lost the column p_late", [&] { std::ignore = classes.assign(codes); }));
 }
 
 TEST_F(Pipeline, TeachingLearnsAndItsModelCanBeAStart) {

@@ -9,7 +9,7 @@
 #include "explore/best_rows.hpp"
 #include "explore/nearest_neighbours.hpp"
 #include "io/formats/text_table.hpp"
-#include "io/results/label_file.hpp"
+#include "io/tables/labels.hpp"
 #include "pipeline/exploring/labelling.hpp"
 #include "pipeline/exploring/similar.hpp"
 #include "tests/support/pipeline.hpp"
@@ -194,6 +194,15 @@ TEST(Labelling, PromisesLittleFromLabelsThatMeanNothing) {
   EXPECT_LT(std::reduce(others.begin(), others.end()) / 800, 0.62);
 }
 
+TEST(Labelling, PromisesLittleFromOneLabelOfEachKind) {
+  for (const int kinds : {2, 6}) {
+    const Labelling result =
+        spread_labels(families(in_turn(300, 1), 1), first_labels(in_turn(300, kinds), kinds));
+    const auto others = std::span(column<io::Reals>(result.table, "probability")).subspan(kinds);
+    EXPECT_LT(std::reduce(others.begin(), others.end()) / (300 - kinds), 1.0 / kinds + 0.2);
+  }
+}
+
 TEST(Labelling, KeepsGivenLabelsAndSuggestsAFamilyThatHasNone) {
   std::vector<int> kinds = in_turn(300, 2);
   std::fill_n(kinds.begin() + 200, 50, 5);
@@ -259,26 +268,6 @@ TEST_F(UserLabels, OfWordsOrClassNumbersAreCategoriesAndAmountsAreNot) {
   ASSERT_EQ(table.categories.size(), 2);
   EXPECT_EQ(table.categories[0].names, (io::Texts{"SB", "Sb", "none"}));
   EXPECT_EQ(table.categories[1].column, "class");
-}
-
-TEST_F(UserLabels, FileKeepsTextAndWhateverElseTheUserPutThere) {
-  io::write_file("mine.csv", "id,label,remark\nelsewhere,ring,keep\n7,bar,mine\n");
-  const io::LabelFile file("mine.csv", ids);
-  file.set(Members{0, 2}, "=1+1");
-  file.set(Members{3, 4}, "<b>\"é\", x");
-  const io::LabelFile::Entries entries = file.set(Members{1}, "");
-  EXPECT_EQ(entries, io::LabelFile("mine.csv", ids).read());
-  EXPECT_EQ(entries, (io::LabelFile::Entries{
-                         {0, "=1+1"}, {2, "=1+1"}, {3, "<b>\"é\", x"}, {4, "<b>\"é\", x"}}));
-  const std::string saved = io::read_file("mine.csv");
-  EXPECT_TRUE(
-      saved.starts_with("id,label,remark\nelsewhere,ring,keep\n7,,mine\n007,'=1+1,\n'=x,'=1+1,\n"))
-      << saved;
-
-  EXPECT_THROW(file.set(Members{1}, "NaN"), Error);
-  EXPECT_EQ(io::read_file("mine.csv"), saved);
-  io::write_file("mine.csv", "# Monday's\nid,label\n7,bar\n");
-  EXPECT_THROW(file.set(Members{1}, "ring"), Error);
 }
 
 TEST(TerminalTable, LeavesOutEmptyColumns) {
