@@ -31,7 +31,8 @@ std::string composed(const std::string& text) {
 }
 
 std::string case_folded(const std::string& text) {
-  return is_ascii(text) ? lower(text) : normalised(text, UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+  return is_ascii(text) ? lower(text)
+                        : normalised(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE);
 }
 
 }  // namespace vqmorph::io

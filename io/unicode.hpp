@@ -11,7 +11,7 @@ bool is_ascii(std::string_view text);
 /// In Unicode's normal form C, in which an accent is one with its letter.
 std::string composed(const std::string& text);
 
-/// The same with no letter case, and without the characters that have no width.
+/// Unicode's NFKC_Casefold: with no letter case, full-width forms or characters of no width.
 std::string case_folded(const std::string& text);
 
 }  // namespace vqmorph::io

@@ -3,6 +3,7 @@
 #include "io/formats/csv.hpp"
 #include "io/results/checksum.hpp"
 #include "io/results/folder_lock.hpp"
+#include "io/results/label_file.hpp"
 #include "io/results/table_file.hpp"
 #include "pipeline/checkpoint.hpp"
 #include "pipeline/compare.hpp"
@@ -97,6 +98,7 @@ ClassFolder::ClassFolder(const io::Destination& folder, const Codes& codes,
                          const ReportOptions& options, Observer observer)
     : observer_(std::move(observer)),
       ids_checksum_(checksum_of(codes.ids)),
+      labels_path_(options.labels),
       labels_(options.labels.empty()
                   ? io::LabelTable()
                   : io::read_labels(options.labels, codes.ids, options.labels_id, codes.image_crcs)),
@@ -175,7 +177,12 @@ ClassFolder::Summary ClassFolder::write(const Classes& classes) {
   const io::Table table = io::side_by_side(result.classes, class_medians(clustering));
   illustrations_.make(classes, clustering, table);
   const io::FolderLock lock(outputs_.folder());
-  keep_labels_with_their_images(outputs_.folder() / kLabelsName, codes, observer_);
+  // A table that the user names for these codes, and that no explorer has kept, is their own.
+  const io::Path beside = outputs_.folder() / kLabelsName;
+  if (std::error_code absent; !std::filesystem::equivalent(beside, labels_path_, absent) ||
+                              io::LabelFile::has_journal(beside)) {
+    keep_labels_with_their_images(beside, codes, observer_);
+  }
   outputs_.write(
       [&](const io::Path& folder) {
         classes.write(folder / "tree.h5");

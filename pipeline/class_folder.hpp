@@ -39,6 +39,7 @@ class ClassFolder {
  private:
   Observer observer_;
   std::string ids_checksum_;
+  io::Path labels_path_;
   io::LabelTable labels_;
   std::optional<Codes> other_codes_;
   Illustrations illustrations_;

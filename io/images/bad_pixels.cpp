@@ -113,7 +113,9 @@ BadPixelRule BadPixelRule::of(Role role, const Path& file, const FitsHeader& hea
     for (const Survey::Mask& mask :
          survey.has_hdu(file, header, role) ? survey.masks : std::span<const Survey::Mask>()) {
       if ((mask.band.empty() || is_band(band, std::string(mask.band))) &&
-          (mask.bad_planes.empty() || !planes.empty())) {
+          (mask.bad_planes.empty() ||
+           std::ranges::any_of(mask.bad_planes,
+                               [&](const std::string& name) { return planes.contains(name); }))) {
         Bits bits = mask.bad;
         for (const std::string& name : mask.bad_planes) {
           bits |= planes.contains(name) ? planes.at(name) : 0;

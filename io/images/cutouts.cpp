@@ -205,9 +205,10 @@ void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row
   const auto pass_on = [&](PlaneReader* in_use, std::string_view its_file) {
     for (; next != block.end() && (next->cut || !next->stamp.fault.empty()); ++next) {
       Stamp& stamp = next->stamp;
-      if (stamp.fault.empty() && !stamp.boxed && may_outgrow_its_view(stamp.image)) {
-        PlaneReader other(caches, true, false);
-        next->view = kWidestView;
+      PlaneReader other(caches, true, false);
+      while (stamp.fault.empty() && !stamp.boxed && next->view < kWidestView &&
+             may_outgrow_its_view(stamp.image)) {
+        next->view *= 2;
         stamp.fault = fault_of([&] { cutter.cut(*next, stamp.file == its_file ? *in_use : other); });
       }
       sink.consume(std::move(stamp));

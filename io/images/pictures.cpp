@@ -33,18 +33,20 @@ float centre_of(const Image& image) {
   return count > 0 ? sum / count : NAN;
 }
 
-/// Its centre is darker than nineteen twentieths of it, and further under the sky than anything
-/// but a margin or a caption is over it.
-bool is_negative(const Image& image) {
+/// The value of white, if the sky is nearer to that than to black, and the centre is darker than
+/// nineteen twentieths of the picture, and by more than the noise.
+std::optional<float> white_of_negative(const Image& image) {
   std::vector<float> grid = grid_of(image);
   const float centre = centre_of(image);
   const auto darker = std::ranges::count_if(grid, [=](float pixel) { return !(pixel > centre); });
   if (20 * darker >= std::ssize(grid)) {
-    return false;
+    return std::nullopt;
   }
   std::ranges::sort(grid);
   const float sky = grid[grid.size() / 2];
-  return sky - centre > 2 * (grid[grid.size() * 9 / 10] - sky);
+  const float white = grid.back() <= 1 ? 1 : grid.back() <= 255 ? 255 : 65535;
+  const bool negative = 2 * sky > white && sky - centre > 2 * (grid[grid.size() * 9 / 10] - sky);
+  return negative ? std::optional(white) : std::nullopt;
 }
 
 }  // namespace
@@ -66,15 +68,12 @@ bool is_in_255ths(const Image& image) {
 }
 
 void make_positive(Stamp& stamp) {
-  if (!is_negative(stamp.image)) {
-    return;
+  if (const std::optional<float> white = white_of_negative(stamp.image)) {
+    for_each_band(stamp, [top = *white](Image& band) {
+      std::ranges::transform(band.pixels, band.pixels.begin(),
+                             [=](float pixel) { return top - pixel; });
+    });
   }
-  const float most = std::ranges::max(grid_of(stamp.image));
-  const float white = most <= 1 ? 1 : most <= 255 ? 255 : std::max(most, 65535.F);
-  for_each_band(stamp, [=](Image& band) {
-    std::ranges::transform(band.pixels, band.pixels.begin(),
-                           [=](float pixel) { return white - pixel; });
-  });
 }
 
 }  // namespace vqmorph::io

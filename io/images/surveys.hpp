@@ -21,7 +21,7 @@ struct Survey {
   struct Mask {
     Bits bad = 0;
     std::string_view band{};  ///< Of the science image; any, if it is empty.
-    /// Bad too, in a mask whose header gives its bits names. It applies to no other mask.
+    /// Bad too. If there are any, it applies only to a mask whose header gives a bit such a name.
     Texts bad_planes{};
     bool certain = true;  ///< Otherwise a bit that covers the galaxy is taken to mark a source.
   };

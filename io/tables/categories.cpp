@@ -9,6 +9,14 @@
 #include "io/unicode.hpp"
 
 namespace vqmorph::io {
+namespace {
+
+std::string loosely(const std::string& label) {
+  const std::string folded = case_folded(label);
+  return folded.substr(0, folded.size() - (folded.size() > 1 && folded.ends_with('.') ? 1 : 0));
+}
+
+}  // namespace
 
 std::string label_in(const std::string& written) {
   // A no-break space, as in text from a web page, would make a second label that looks the same.
@@ -29,7 +37,7 @@ std::string label_key(const std::string& label) {
       std::string_view(label).substr(label.starts_with('(') ? label.find(')') + 1 : 0);
   const bool hubble = type.starts_with('S') && type.find_first_of("ABab") == 1 &&
                       type.find_first_not_of("SABabcdm0(rs)/+-?: ") == std::string_view::npos;
-  return hubble ? label : case_folded(label);
+  return hubble ? label : loosely(label);
 }
 
 bool CategoryCollector::add(std::size_t galaxy, const std::string& cell) {
@@ -52,10 +60,10 @@ Texts CategoryCollector::warnings() const {
   Texts lines;
   std::map<std::string, std::pair<std::string, std::int16_t>> firsts;
   for (const auto& [label, use] : spellings_) {
-    const auto [first, is_new] = firsts.try_emplace(case_folded(label), label, use.first);
+    const auto [first, is_new] = firsts.try_emplace(loosely(label), label, use.first);
     if (!is_new && std::ssize(lines) < Categories::kMax) {
       lines.push_back(fmt::format(
-          "'{}' and '{}' differ only in letter case, and count as {}", first->second.first, label,
+          "'{}' and '{}' are spelt almost alike, and count as {}", first->second.first, label,
           first->second.second == use.first ? "one label" : "two Hubble types"));
     }
   }

@@ -24,7 +24,7 @@ struct Categories {
 /// is one of the ways of writing "unknown".
 std::string label_in(const std::string& written);
 
-/// The same for spellings of one label: those that differ in Unicode form, or in letter case. In a
+/// The same for spellings of one label: those that differ in Unicode form, in letter case, or by a final full stop. In a
 /// Hubble type the case matters, since SB is barred and Sb need not be.
 std::string label_key(const std::string& label);
 
@@ -39,7 +39,7 @@ class CategoryCollector {
   /// Whether there have been more than Categories::kMax, and it has given up.
   [[nodiscard]] bool overflowed() const { return std::ssize(found_.names) > Categories::kMax; }
   [[nodiscard]] Categories finish() const;
-  /// For the user, of labels that differ only in letter case.
+  /// For the user, of labels that differ only so.
   [[nodiscard]] Texts warnings() const;
 
  private:

@@ -2,15 +2,22 @@
 
 import io
 import numbers
-from collections.abc import Sequence
+import re
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from astropy.io import fits
+from astropy.utils.exceptions import AstropyUserWarning
+from numpy.typing import NDArray
 
 from ._core import Error
 
-SCALING = ("BSCALE", "BZERO")
+BLOCK = 2880
+EXIF_ORIENTATION = 274
+STRUCTURE = re.compile(r"(SIMPLE|XTENSION|BITPIX|NAXIS\d*|PCOUNT|GCOUNT|GROUPS|ZIMAGE) *=")
+SCALING = ("BSCALE  =", "BZERO   =", "BLANK   =")
 
 
 def is_holder(value: object) -> bool:
@@ -23,76 +30,101 @@ def is_picture(value: Any) -> bool:
     return hasattr(value, "getexif") and value.mode not in ("F", "I")
 
 
-def is_file(value: object) -> bool:
+def is_file(value: Any) -> bool:
+    if is_picture(value):  # An upright grey one is read faster as an array.
+        return bool(value.mode != "L" or value.getexif().get(EXIF_ORIENTATION, 1) != 1)
     bands = isinstance(value, list | tuple) and len(value) > 0 and all(map(is_holder, value))
-    return isinstance(value, fits.HDUList) or bands or is_holder(value) or is_picture(value)
+    return isinstance(value, fits.HDUList) or bands or is_holder(value)
 
 
-def pixels_of(holder: Any) -> Any:
+def pixels_of(holder: Any) -> NDArray[Any]:
     """In a type that FITS has, with the masked ones NaN."""
     if holder.data is None:
-        return None
+        return np.empty(0, "u1")
     pixels = np.asarray(holder.data)
-    if pixels.dtype.kind not in "iuf":
+    kind, size = pixels.dtype.kind, pixels.dtype.itemsize
+    if kind not in "iuf":
         raise TypeError(f"images must hold real numbers, and one has {pixels.dtype}")
     masks = [getattr(part, "mask", None) for part in (holder, holder.data)]
     masks = [mask for mask in masks if mask is not None and np.any(mask)]
-    if masks or pixels.dtype.kind == "f":
-        pixels = pixels.astype(">f8" if pixels.dtype.itemsize > 4 else ">f4")
-    else:
-        pixels = pixels.copy()  # astropy swaps an array's bytes while it writes them.
+    if not masks and (pixels.dtype == np.uint8 or (kind == "i" and size > 1)):
+        return pixels.astype(f">{kind}{size}")
+    pixels = pixels.astype(">f8" if size > 4 else ">f4")
     for mask in masks:
         pixels[np.broadcast_to(np.asarray(mask, bool), pixels.shape)] = np.nan
     return pixels
 
 
-def header_of(holder: Any) -> fits.Header:
-    cards = getattr(holder, "header", None) or getattr(holder, "meta", None) or {}
-    if isinstance(cards, fits.Header):
-        header = cards.copy()
+def cards_of(holder: Any) -> list[str]:
+    """Of two with one key, the library takes the last."""
+    header = getattr(holder, "header", None) or getattr(holder, "meta", None) or {}
+    if isinstance(header, fits.Header):
+        with warnings.catch_warnings():  # Of cards that break the standard, as SDSS's do.
+            warnings.simplefilter("ignore", AstropyUserWarning)
+            cards = [card.image for card in header.cards]
     else:
-        header = fits.Header()
-        for key, value in cards.items():
-            text = isinstance(value, str) and value.isascii() and value.isprintable()
-            number = isinstance(value, numbers.Real) and np.isfinite(float(value))
-            if (text or number) and str(key).isascii() and len(str(key)) <= 8:
-                header[str(key)] = value
+        cards = [
+            fits.Card(str(key), value).image
+            for key, value in header.items()
+            if re.fullmatch(r"[\w-]{1,8}", str(key), re.ASCII) and fits_in_a_card(value)
+        ]
     wcs: Any = getattr(holder, "wcs", None)
     if getattr(wcs, "has_celestial", False):
-        header.update((wcs.celestial if np.ndim(holder.data) == 2 else wcs).to_header(relax=True))
+        flat = wcs.celestial if wcs.naxis > np.ndim(holder.data) else wcs
+        cards += [card.image for card in flat.to_header(relax=True).cards]
     if getattr(holder, "unit", None) is not None:
-        header["BUNIT"] = str(holder.unit)
-    return header
+        cards.append(f"BUNIT   = '{str(holder.unit)[:68]}'".ljust(80))
+    return [card for card in cards if not STRUCTURE.match(card)]
 
 
-def hdu_of(holder: Any, first: bool) -> Any:
+def fits_in_a_card(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.isascii() and value.isprintable()
+    return isinstance(value, numbers.Real) and bool(np.isfinite(float(value)))
+
+
+def hdu_bytes(holder: Any, first: bool, more: Mapping[str, str]) -> bytes:
+    """astropy's own writer would copy and verify each card, which takes longer than encoding."""
     if isinstance(holder, fits.BinTableHDU | fits.TableHDU) and holder.data.dtype.names:
-        return holder.copy()
+        file = io.BytesIO()
+        fits.HDUList([fits.PrimaryHDU(), holder.copy()]).writeto(file, output_verify="ignore")
+        return file.getvalue()[0 if first else BLOCK :]
     pixels = pixels_of(holder)  # First, since reading an HDU's pixels rewrites its scaling.
-    header = header_of(holder)
-    hdu = (fits.PrimaryHDU if first else fits.ImageHDU)(pixels, header)
-    # They are still there if the file was opened with do_not_scale_image_data.
-    if pixels is not None and pixels.dtype.kind == "i" and "BITPIX" in header:
-        hdu.header.update({key: header[key] for key in SCALING if key in header})
-    return hdu
+    shape = pixels.shape if pixels.size else ()
+    structure = {
+        **({"SIMPLE": "T"} if first else {"XTENSION": "'IMAGE   '"}),
+        "BITPIX": (-8 if pixels.dtype.kind == "f" else 8) * pixels.dtype.itemsize,
+        "NAXIS": len(shape),
+        **{f"NAXIS{axis + 1}": length for axis, length in enumerate(reversed(shape))},
+        **({} if first else {"PCOUNT": 0, "GCOUNT": 1}),
+    }
+    cards = [
+        f"{key:8}= {value:{'<' if key == 'XTENSION' else '>'}20}".ljust(80)
+        for key, value in structure.items()
+    ]
+    # Integers are still to be scaled if their file was opened with do_not_scale_image_data.
+    raw = pixels.dtype.kind != "f" and hasattr(holder, "verify")
+    cards += [card for card in cards_of(holder) if raw or not card.startswith(SCALING)]
+    cards += [fits.Card(key, value).image for key, value in more.items()]
+    text = "".join([*cards, "END"]).encode("ascii", "replace")
+    data = pixels.tobytes()
+    return text + b" " * (-len(text) % BLOCK) + data + bytes(-len(data) % BLOCK)
 
 
 def fits_bytes(image: Any, bands: Sequence[str]) -> bytes:
     """Of an open file, one image, or a list with an image for each of the `bands`."""
     holders = list(image) if isinstance(image, list | tuple) else [image]
-    hdus = [hdu_of(holder, first=place == 0) for place, holder in enumerate(holders)]
-    if not hdus:
+    if not holders:
         raise Error("an HDUList is empty")
-    if not isinstance(image, fits.HDUList):
-        if len(hdus) > 1 and len(bands) == len(hdus):
-            for hdu, band in zip(hdus, bands, strict=True):
-                hdu.header["EXTNAME"] = band
-        cube = np.ndim(hdus[0].data) == 3 and len(hdus[0].data) == len(bands) > 1
-        if cube and not any(key.startswith(("BAND", "FILTERS")) for key in hdus[0].header):
-            hdus[0].header["BANDS"] = ",".join(bands)
-    file = io.BytesIO()
-    fits.HDUList(hdus).writeto(file, output_verify="ignore")
-    return file.getvalue()
+    more: list[dict[str, str]] = [{} for _ in holders]
+    if len(bands) > 1 and not isinstance(image, fits.HDUList):
+        if len(holders) == len(bands):
+            more = [{"EXTNAME": band} for band in bands]
+        elif np.shape(holders[0].data)[:-2] == (len(bands),) and not any(
+            card.startswith(("BAND", "FILTERS")) for card in cards_of(holders[0])
+        ):
+            more[0] = {"BANDS": ",".join(bands)}
+    return b"".join(hdu_bytes(x, place == 0, more[place]) for place, x in enumerate(holders))
 
 
 def png_bytes(picture: Any) -> bytes:

@@ -1,9 +1,9 @@
 // What has happened to the file of labels outside this page, and what the user may do about it.
 const NOTICES = {
-  gone: {text: 'that you gave are no longer in the file.', take: 'Restore', leave: 'Let them go'},
-  changed: {text: 'have been changed in the file.', take: 'Change back', leave: 'Keep the changes'},
+  gone: {text: 'Your labels that are no longer in the file', take: 'Restore', leave: 'Let them go'},
+  changed: {text: 'Labels that have been changed in the file', take: 'Change back', leave: 'Keep the changes'},
   foreign: {
-    text: 'were given to other images with the same ids, and are left out.',
+    text: 'Labels that were given to other images with the same ids, and are left out',
     take: 'They are of these galaxies',
   },
 };
@@ -15,7 +15,7 @@ function drawNotices(state) {
       continue;
     }
     const notice = add(element('notices'), 'div', '', `notice ${which}`);
-    add(notice, 'p', `${state[which].length} labels ${text}`);
+    add(notice, 'p', `${text}: ${state[which].length}`);
     const rows = state[which].map(([row]) => row);
     add(notice, 'button', 'Show').onclick = reported(() => showRows(`Labels ${which}`, rows));
     for (const [title, taken] of [[take, true], [leave, false]].filter(([title]) => title)) {
@@ -25,7 +25,7 @@ function drawNotices(state) {
   }
   if (state.strangers > 0) {
     add(add(element('notices'), 'div', '', 'notice strangers'), 'p',
-        `${state.strangers} rows of the file name no galaxy here, such as ` +
-            `${state.first_stranger}. A spreadsheet may have rounded their ids.`);
+        `Rows of the file that name no galaxy here: ${state.strangers}. The first has the id ` +
+            `${state.first_stranger}, which a spreadsheet may have changed.`);
   }
 }

@@ -198,7 +198,7 @@ class Explorer(InABrowser):
         Path("saved/kept").rename("saved/moved")
         Path("saved/moved/mine.csv").write_text("id,label\n1.23765E+18,zebra\n")
         self.open(url)
-        self.assertIn("2 labels that you gave", self.find(".notice.gone").text)
+        self.assertIn("no longer in the file: 2", self.find(".notice.gone").text)
         self.assertIn("1.23765E+18", self.find(".notice.strangers").text)
         self.find(".notice.gone .take").click()
         self.wait(lambda: not self.texts(".notice.gone"))

@@ -178,6 +178,7 @@ TEST_F(KeptLabels, SpellingsOfOneLabelOrIdAreOneButHubbleTypesKeepTheirCase) {
   ids = {"Boo\u0308tes", "Kröte", "c", "d", "e", "f", "g"};
   io::write_file("t.csv",
                  "id,label\nBoötes,Ring\nKro\u0308te,ring\nc,ring\nd,SBc\ne,Sbc\nf,é\ng,e\u0301\n");
+  EXPECT_EQ(io::label_key("Ｒｉｎｇ."), io::label_key("ring"));
   io::Texts notes;
   const io::Categories found = io::read_categories("t.csv", ids, "", "", notes);
   EXPECT_EQ(found.names, (io::Texts{"SBc", "Sbc", "ring", "é"}));
