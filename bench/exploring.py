@@ -69,7 +69,9 @@ class Bench:
             for _ in range(self.options.draws):
                 order = self.random.permutation(len(self.ids))
                 firsts = np.unique(self.types[order], return_index=True)[1]
-                found, record = self.spread(order[:count] if isinstance(count, int) else order[firsts])
+                found, record = self.spread(
+                    order[:count] if isinstance(count, int) else order[firsts]
+                )
                 others = np.array(found["given"]) == 0
                 right.append((found["label"] == self.types)[others])
                 claimed.append(found["probability"][others])

@@ -99,9 +99,9 @@ ClassFolder::ClassFolder(const io::Destination& folder, const Codes& codes,
     : observer_(std::move(observer)),
       ids_checksum_(checksum_of(codes.ids)),
       labels_path_(options.labels),
-      labels_(options.labels.empty()
-                  ? io::LabelTable()
-                  : io::read_labels(options.labels, codes.ids, options.labels_id, codes.image_crcs)),
+      labels_(options.labels.empty() ? io::LabelTable()
+                                     : io::read_labels(options.labels, codes.ids, options.labels_id,
+                                                       codes.image_crcs)),
       other_codes_(options.compare.empty()
                        ? std::nullopt
                        : std::optional(shared_galaxies(Codes::load(options.compare), codes))),

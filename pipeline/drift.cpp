@@ -77,9 +77,8 @@ void DriftCheck::warn(const Observer& observer) const {
     }
   }
   if (exceeds(untrusted_, count, kMaxUntrusted)) {
-    observer.warn(
-        "{:.0f}% of these galaxies have flag {}, so their classes cannot be trusted",
-        percent(untrusted_), kUntrusted);
+    observer.warn("{:.0f}% of these galaxies have flag {}, so their classes cannot be trusted",
+                  percent(untrusted_), kUntrusted);
   }
 }
 

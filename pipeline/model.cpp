@@ -125,7 +125,8 @@ io::ReadOptions Model::reading_for(io::ReadOptions options, const Observer& obse
   now.band = now.band.empty() ? trained.band : now.band;
   if (now != trained) {
     // A model that was trained with no such options, as the builtin was, suits any.
-    observer.note("{}the model was trained with {}", trained == io::ReadOptions() ? "" : "warning: ",
+    observer.note("{}the model was trained with {}",
+                  trained == io::ReadOptions() ? "" : "warning: ",
                   io::differences(io::as_json(trained), io::as_json(now)));
   }
   return options;

@@ -53,7 +53,8 @@ struct RecipeChanges {
   std::string precision;
   std::optional<std::uint64_t> seed;
 
-  /// The recipe that is named, or else the one given, with these changes. Throws unless it is valid.
+  /// The recipe that is named, or else the one given, with these changes. Throws unless it is
+  /// valid.
   [[nodiscard]] Recipe applied_to(Recipe recipe) const;
 };
 

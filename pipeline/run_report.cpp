@@ -91,11 +91,11 @@ io::Texts describe_model(const Recipe& recipe, const TrainResult& result, CodeUs
   lines.front() += fmt::format(", silhouette {:.2f}, {} of {} codes in use",
                                result.selected.silhouette, codes.used, network.codebook);
   if (2 * codes.used <= network.codebook) {
-    lines.push_back(
-        fmt::format("warning: the codebook has collapsed: {} of its {} codes are never chosen; try more "
-                    "`steps`, a smaller `codebook`{}",
-                    network.codebook - codes.used, network.codebook,
-                    recipe.losses.revive ? "" : " or `recipe` contrast, which revives them"));
+    lines.push_back(fmt::format(
+        "warning: the codebook has collapsed: {} of its {} codes are never chosen; try more "
+        "`steps`, a smaller `codebook`{}",
+        network.codebook - codes.used, network.codebook,
+        recipe.losses.revive ? "" : " or `recipe` contrast, which revives them"));
   }
   return lines;
 }

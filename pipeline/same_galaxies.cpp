@@ -37,7 +37,8 @@ Witness witness_in(const io::Path& folder, const Codes& codes, Range rows) {
     const io::Table old = table.has_numbers(name) && found.now == nullptr
                               ? io::Table{table.column(name, rows)}
                               : io::Table();
-    if (const auto* then = io::find_cells<io::Reals>(old, name); then != nullptr && now != nullptr) {
+    if (const auto* then = io::find_cells<io::Reals>(old, name);
+        then != nullptr && now != nullptr) {
       found.then = *then;
       found.now = now;
     }

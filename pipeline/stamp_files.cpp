@@ -83,7 +83,7 @@ void write_prepared(const ImageSource& images, Recipe recipe, const io::Destinat
 }
 
 Simulation write_simulated(Index count, std::uint64_t seed, const io::Destination& to,
-                     const Observer& observer) {
+                           const Observer& observer) {
   const io::Path types = io::Path(to.path).replace_extension(".csv");
   if (io::is_csv(to.path)) {
     fail("{}: the stamps are HDF5, and .csv is for their types; end it in .h5", to.path.string());

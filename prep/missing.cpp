@@ -149,7 +149,8 @@ void mask_even_margins(Image& image) {
     const Box data = bounds_of(image, differs);
     const Index height = data.bottom - data.top + 1;
     const Index width = data.right - data.left + 1;
-    if (data.bottom < 0 || std::min(height, width) < 8 || height * width == std::ssize(image.pixels)) {
+    if (data.bottom < 0 || std::min(height, width) < 8 ||
+        height * width == std::ssize(image.pixels)) {
       continue;
     }
     // Padding cuts the data off along each side. A galaxy on an even sky only touches them.

@@ -152,11 +152,10 @@ class ExplorerServer::Listener {
     const Response response =
         error == http::error::body_limit
             ? respond(http::status::payload_too_large, "The request is too long.\n")
-        : !connection.admitted
-            ? respond(http::status::forbidden,
-                      "This needs the token of the address that was printed.\n")
-        : error ? respond(http::status::bad_request, "The request is incomplete.\n")
-                : answer(request.method(), path, request.body());
+        : !connection.admitted ? respond(http::status::forbidden,
+                                         "This needs the token of the address that was printed.\n")
+        : error                ? respond(http::status::bad_request, "The request is incomplete.\n")
+                               : answer(request.method(), path, request.body());
     // An export may be long, and go through a slow tunnel.
     connection.deadline = Clock::now() + patience_ * (1 + (response.body().size() >> 20U));
     const bool unread = !parser.is_done();

@@ -39,9 +39,9 @@ inline void write_gallery(const io::Destination& to, const CodesSource& codes, c
                       std::back_inserter(inputs));
   }
   io::Outputs::one_file(to.path, std::move(inputs), to.force).write([&](const io::Path& folder) {
-    write_similar_gallery(folder / to.path.filename(), found, options,
-                          {&matches, examples ? &*examples : nullptr,
-                           new_examples ? &*new_examples : nullptr});
+    write_similar_gallery(
+        folder / to.path.filename(), found, options,
+        {&matches, examples ? &*examples : nullptr, new_examples ? &*new_examples : nullptr});
   });
 }
 

@@ -209,7 +209,8 @@ void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row
       while (stamp.fault.empty() && !stamp.boxed && next->view < kWidestView &&
              may_outgrow_its_view(stamp.image)) {
         next->view *= 2;
-        stamp.fault = fault_of([&] { cutter.cut(*next, stamp.file == its_file ? *in_use : other); });
+        stamp.fault =
+            fault_of([&] { cutter.cut(*next, stamp.file == its_file ? *in_use : other); });
       }
       sink.consume(std::move(stamp));
     }

@@ -45,9 +45,8 @@ void read_header(const Path& path, Clues& clues) {
     clues.role = hdu.role;
     clues.several_bands =
         !hdu.plane_bands.empty() || std::ranges::any_of(hdus, [&](const DescribedHdu& other) {
-          return other.band != hdu.band ||
-                 (other.name != hdu.name && contents.named_by_band &&
-                  wavelength_of(plain_band(other.name)));
+          return other.band != hdu.band || (other.name != hdu.name && contents.named_by_band &&
+                                            wavelength_of(plain_band(other.name)));
         });
     clues.band = clues.several_bands ? "" : hdu.band;
     clues.name = FileName(path, clues.band);
@@ -157,12 +156,12 @@ std::vector<Cluster> cluster_by_name(std::vector<Clues> all) {
     // Each image stands alone, with the weights and masks that have its own band or none.
     for (const Clues& image : files) {
       if (image.role == Role::kScience) {
-        std::ranges::copy_if(files, std::back_inserter(clusters.emplace_back(Cluster{image})),
-                             [&](const Clues& other) {
-                               return other.role != Role::kScience &&
-                                      (other.name.band.empty() ||
-                                       other.name.band == image.name.band);
-                             });
+        std::ranges::copy_if(
+            files, std::back_inserter(clusters.emplace_back(Cluster{image})),
+            [&](const Clues& other) {
+              return other.role != Role::kScience &&
+                     (other.name.band.empty() || other.name.band == image.name.band);
+            });
       }
     }
   }

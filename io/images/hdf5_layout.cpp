@@ -180,7 +180,8 @@ Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options, bool wi
     layout.flags = siblings.find(std::array{"flags"});
     layout.image_crcs = siblings.find(std::array{"image_crc"});
   }
-  layout.pictures = file.bytes_each(layout.images) == 1 || !siblings.find(std::array{"ans"}).empty();
+  layout.pictures =
+      file.bytes_each(layout.images) == 1 || !siblings.find(std::array{"ans"}).empty();
   const Shape shape = file.shape(layout.images);
   layout.first = Shape(shape.size());
   layout.count = shape;

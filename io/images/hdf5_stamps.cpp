@@ -102,7 +102,8 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
     stamp.fault = !lost_ids.empty() ? lost_ids : fault_of([&] {
       stack_bands(stamp, layout.bands, [&](Index band) {
         if (!blocks.contains(band)) {
-          fault_of([&, &block = blocks[band]] { block = read_block<T>(file, layout, needed, band); });
+          fault_of(
+              [&, &block = blocks[band]] { block = read_block<T>(file, layout, needed, band); });
         }
         const Range own{part.first + i, part.first + i + 1};
         return blocks[band].empty()
@@ -137,10 +138,10 @@ void read_single_images(const Hdf5File& file, const Texts& datasets, const ReadO
       choose_bands(file.name(), {}, 1, options);
       const Range down = central_span(shape[0], options);
       const Range across = central_span(shape[1], options);
-      set_pixels(
-          stamp,
-          file.read_floats<double>(name, {down.first, across.first}, {down.count(), across.count()}),
-          across.count());
+      set_pixels(stamp,
+                 file.read_floats<double>(name, {down.first, across.first},
+                                          {down.count(), across.count()}),
+                 across.count());
       stamp.flags = file.bytes_each(name) == 1 ? kNotLinear : 0;
     });
     sink.consume(std::move(stamp));

@@ -95,7 +95,8 @@ void drop_results(const Path& folder, bool has_subfolders, std::vector<Path>& im
 }
 
 /// Whatever is not known to be a table, a document or a script may be an image.
-void note_others(const Path& folder, const std::map<std::string, Index>& endings, Listing& listing) {
+void note_others(const Path& folder, const std::map<std::string, Index>& endings,
+                 Listing& listing) {
   static const Texts kNoImages = split(
       ".txt .lst .lis .list .csv .ecsv .tsv .tbl .cat .dat .vot .votable .xml .parquet .xlsx .ods "
       ".json .journal .yaml .yml .toml .md .rst .html .pdf .tex .log .reg .py .ipynb .sh .md5",

@@ -66,7 +66,8 @@ std::vector<Survey> table_of_surveys() {
        .words = euclid_words,
        .noise = euclid_noise},
       {.name = "Euclid's NISP frames",
-       .source = "The cards MSK_FLAG_* of its DQ headers, as legacypipe's reader of Euclid has them",
+       .source =
+           "The cards MSK_FLAG_* of its DQ headers, as legacypipe's reader of Euclid has them",
        .files = {"EUC_NIR_*"},
        .cards = {{"TELESCOP", "Euclid"}},
        .masks = {{bit(0)}},  // INVALID. Nearly every pixel has some other bit.

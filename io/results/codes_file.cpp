@@ -56,7 +56,9 @@ bool is_measurement(const std::string& name) {
 Reals numbers_in(const Table& table, const char* name) {
   const auto* whole = find_cells<Integers>(table, name);
   const auto* reals = find_cells<Reals>(table, name);
-  return whole != nullptr ? Reals(whole->begin(), whole->end()) : reals != nullptr ? *reals : Reals();
+  return whole != nullptr   ? Reals(whole->begin(), whole->end())
+         : reals != nullptr ? *reals
+                            : Reals();
 }
 
 /// Stacking tables keeps one header, or none. So each row names its model too.

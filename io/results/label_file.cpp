@@ -21,7 +21,8 @@ const Path& ending_in_csv(const Path& path) {
 }
 
 bool same_label(const std::string& a, const std::string& b) {
-  return a == b || label_key(LabelJournal::as_recorded(a)) == label_key(LabelJournal::as_recorded(b));
+  return a == b ||
+         label_key(LabelJournal::as_recorded(a)) == label_key(LabelJournal::as_recorded(b));
 }
 
 /// The spelling that has a key. A new label takes the first key that is free.
@@ -77,8 +78,9 @@ LabelFile::LabelFile(const Path& path, const Ids& ids, std::span<const std::int6
 
 bool LabelFile::has_journal(const Path& path) {
   std::error_code absent;
-  return is_csv(path) && std::filesystem::exists(
-                             LabelJournal::beside(std::filesystem::canonical(path, absent)), absent);
+  return is_csv(path) &&
+         std::filesystem::exists(LabelJournal::beside(std::filesystem::canonical(path, absent)),
+                                 absent);
 }
 
 LabelFile::Entry LabelFile::entry_for(Index galaxy, std::string label) const {
@@ -240,7 +242,8 @@ LabelFile::State LabelFile::set(Entries labels, const std::string& tab) {
     }
     return rows;
   };
-  const std::string after = edited(*sheet.table, before, {sheet.id, sheet.label, cell_for, more_rows});
+  const std::string after =
+      edited(*sheet.table, before, {sheet.id, sheet.label, cell_for, more_rows});
   State back = review(after).state;
   back.labels.merge(back.foreign);
   if (!std::ranges::equal(back.labels, expected.labels, [](const auto& a, const auto& b) {

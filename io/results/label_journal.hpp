@@ -43,7 +43,7 @@ class LabelJournal {
 
   std::unordered_map<std::string, std::vector<Entry>> entries_;
   Texts keys_;
-  std::string read_;  ///< The whole lines so far.
+  std::string read_;   ///< The whole lines so far.
   bool torn_ = false;  ///< A write was cut off in the middle of the last line.
 };
 

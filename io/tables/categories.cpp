@@ -62,9 +62,9 @@ Texts CategoryCollector::warnings() const {
   for (const auto& [label, use] : spellings_) {
     const auto [first, is_new] = firsts.try_emplace(loosely(label), label, use.first);
     if (!is_new && std::ssize(lines) < Categories::kMax) {
-      lines.push_back(fmt::format(
-          "'{}' and '{}' are spelt almost alike, and count as {}", first->second.first, label,
-          first->second.second == use.first ? "one label" : "two Hubble types"));
+      lines.push_back(
+          fmt::format("'{}' and '{}' are spelt almost alike, and count as {}", first->second.first,
+                      label, first->second.second == use.first ? "one label" : "two Hubble types"));
     }
   }
   return lines;

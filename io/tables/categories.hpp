@@ -24,8 +24,8 @@ struct Categories {
 /// is one of the ways of writing "unknown".
 std::string label_in(const std::string& written);
 
-/// The same for spellings of one label: those that differ in Unicode form, in letter case, or by a final full stop. In a
-/// Hubble type the case matters, since SB is barred and Sb need not be.
+/// The same for spellings of one label: those that differ in Unicode form, in letter case, or by a
+/// final full stop. In a Hubble type the case matters, since SB is barred and Sb need not be.
 std::string label_key(const std::string& label);
 
 /// Gathers a column's cells. A label with several spellings takes the commonest.
@@ -44,7 +44,7 @@ class CategoryCollector {
 
  private:
   Categories found_;
-  std::unordered_map<std::string, std::int16_t> numbers_;  ///< By their keys.
+  std::unordered_map<std::string, std::int16_t> numbers_;            ///< By their keys.
   std::map<std::string, std::pair<std::int16_t, Index>> spellings_;  ///< A number and a count.
 };
 

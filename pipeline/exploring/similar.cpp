@@ -36,7 +36,9 @@ class RowFinder {
     }
   }
 
-  [[nodiscard]] bool has(const std::string& id) const { return rows_.at(io::composed(id)) != kAbsent; }
+  [[nodiscard]] bool has(const std::string& id) const {
+    return rows_.at(io::composed(id)) != kAbsent;
+  }
 
   /// Each once. Throws unless all have passed.
   [[nodiscard]] std::vector<Index> rows_of(const io::Ids& ids) const {

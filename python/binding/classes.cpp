@@ -19,8 +19,8 @@ nb::dict summary(const Classes& classes, const std::optional<io::Path>& labels,
                  const std::string& labels_id, nb::handle listener) {
   const Codes& codes = classes.fitted().codes;
   const io::LabelTable known = observed(listener, [&](const Observer& observer) {
-    io::LabelTable table =
-        labels ? io::read_labels(*labels, codes.ids, labels_id, codes.image_crcs) : io::LabelTable();
+    io::LabelTable table = labels ? io::read_labels(*labels, codes.ids, labels_id, codes.image_crcs)
+                                  : io::LabelTable();
     observer.warn_of(table.notes);
     return table;
   });

@@ -1,5 +1,5 @@
-#include "io/formats/png.hpp"
 #include "pipeline/codes.hpp"
+#include "io/formats/png.hpp"
 #include "pipeline/report/gallery.hpp"
 #include "python/binding/binding.hpp"
 
@@ -54,10 +54,9 @@ Codes make_codes(io::Ids ids, const Given<Code, nb::ndim<2>>& code,
 /// Whether images with no ids can be matched with the rows: by their checksums, or because the ids
 /// are the rows' own numbers.
 bool can_identify_images(const Codes& codes) {
-  return !codes.image_crcs.empty() ||
-         std::ranges::all_of(codes.ids, [&](const std::string& id) {
-           return id == std::to_string(&id - codes.ids.data());
-         });
+  return !codes.image_crcs.empty() || std::ranges::all_of(codes.ids, [&](const std::string& id) {
+    return id == std::to_string(&id - codes.ids.data());
+  });
 }
 
 std::optional<ImageSource> images_for(const Codes& codes, const ImageSource* given) {

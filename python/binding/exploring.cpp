@@ -18,8 +18,8 @@ CodesSource source_of(nb::handle codes) {
 
 /// The table, and the matches' codes.
 nb::tuple similar(const CodesSource& codes, io::Ids examples, io::Ids unlike,
-                 const std::optional<Codes>& more_examples, Index count, std::string by,
-                 std::optional<CodesSource> search, int threads, nb::handle listener) {
+                  const std::optional<Codes>& more_examples, Index count, std::string by,
+                  std::optional<CodesSource> search, int threads, nb::handle listener) {
   const SimilarOptions options{
       std::move(examples), std::move(unlike), more_examples.value_or(Codes()), count,
       std::move(by),       std::move(search)};

@@ -107,7 +107,7 @@ def hdu_bytes(holder: Any, first: bool, more: Mapping[str, str]) -> bytes:
     cards += [card for card in cards_of(holder) if raw or not card.startswith(SCALING)]
     cards += [fits.Card(key, value).image for key, value in more.items()]
     text = "".join([*cards, "END"]).encode("ascii", "replace")
-    data = pixels.tobytes()
+    data: bytes = pixels.tobytes()
     return text + b" " * (-len(text) % BLOCK) + data + bytes(-len(data) % BLOCK)
 
 

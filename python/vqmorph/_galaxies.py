@@ -37,7 +37,8 @@ class Origin:
 
     @functools.cached_property
     def _matched(self) -> _core.Images | None:
-        return self.record and self.record.images(self.images.native if self.images else None)
+        given = self.images.native if self.images else None
+        return self.record.images(given) if self.record else None
 
     def thumbnails(self, ids: Sequence[str]) -> _pictures.Thumbnails:
         if self.record is None or self._matched is None:

@@ -124,7 +124,9 @@ class Images:
         self._catalogue: str | bytes | None = None  # A path, or a table's text.
         if catalogue is not None:
             named = is_path(catalogue)
-            self._catalogue = _options.path(catalogue) if named else ecsv_bytes("catalogue", catalogue)
+            self._catalogue = (
+                _options.path(catalogue) if named else ecsv_bytes("catalogue", catalogue)
+            )
         listed = as_list(images)
         self._paths: list[str] = []
         self._parts: list[Part | bytes] = []
@@ -134,7 +136,9 @@ class Images:
             self._parts = parts_of(images, listed, self._options.get("band", ""))
         if ids is not None and (self._paths or catalogue is not None):
             raise TypeError("`ids` is for arrays; files and catalogues have their own")
-        misplaced = [name for name, x in options.items() if x is not None and name not in ARRAY_OPTIONS]
+        misplaced = [
+            name for name, x in options.items() if x is not None and name not in ARRAY_OPTIONS
+        ]
         if misplaced and any(isinstance(part, Part) for part in self._parts):
             raise TypeError(f"`{misplaced[0]}` is for files and HDUs, and these images are arrays")
         self.in_memory = self.native.in_memory()

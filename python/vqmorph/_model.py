@@ -167,7 +167,7 @@ def train(
     images : An array (N, height, width) or (N, bands, height, width), masked or not. Or a list of
         arrays, HDUs, open FITS files, CCDData, Cutout2D or Pillow images, of any sizes. Or a file,
         a folder, or a list of those.
-    ids : For images in memory, an integer or a text for each galaxy. By default they are numbered from 0.
+    ids : For images in memory, an integer or a text for each. By default they are numbered from 0.
     recipe : "types", which is the default, "contrast", "paper" or "cae".
     without : Ingredients of the recipe to leave out.
     start : The file of a taught model to start from, in place of the builtin.
@@ -189,7 +189,9 @@ def train(
     }
     if output is None and (used := [name for name, value in of_folder.items() if value]):
         raise _core.InvalidOption(f"`{used[0]}` needs `output`, the folder of the run")
-    seconds = 10 if checkpoint_every is None else _options.real("checkpoint_every", checkpoint_every)
+    seconds = (
+        10 if checkpoint_every is None else _options.real("checkpoint_every", checkpoint_every)
+    )
     if not 0 <= seconds <= 1e9:
         raise _core.InvalidOption(f"`checkpoint_every` is {seconds}, and must be from 0 to 1e9")
     given = {name: options.pop(name) for name in _core.setting_names() if name in options}

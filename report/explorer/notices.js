@@ -1,7 +1,11 @@
 // What has happened to the file of labels outside this page, and what the user may do about it.
 const NOTICES = {
   gone: {text: 'Your labels that are no longer in the file', take: 'Restore', leave: 'Let them go'},
-  changed: {text: 'Labels that have been changed in the file', take: 'Change back', leave: 'Keep the changes'},
+  changed: {
+    text: 'Labels that have been changed in the file',
+    take: 'Change back',
+    leave: 'Keep the changes'
+  },
   foreign: {
     text: 'Labels that were given to other images with the same ids, and are left out',
     take: 'They are of these galaxies',

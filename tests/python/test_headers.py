@@ -107,7 +107,9 @@ def test_pillows_images_are_read_as_their_files_are(builtin, pictures):
     for given in (colour, [picture.convert("P") for picture in colour]):
         for number, picture in enumerate(given):
             picture.save(f"{number}.png")
-        assert_same(builtin.encode(given), builtin.encode(pd.Series([f"{n}.png" for n in range(4)])))
+        assert_same(
+            builtin.encode(given), builtin.encode(pd.Series([f"{n}.png" for n in range(4)]))
+        )
 
 
 @pytest.mark.parametrize("ending", ["jpg", "png"])

@@ -57,7 +57,8 @@ TEST_F(KeptLabels, AnyRunOfLabelsIsReadBackAndLeavesTheUsersColumn) {
   Random random(5);
   for (const char* separator : {",", ";", "\t", "|"}) {
     std::filesystem::remove("l.csv.journal");
-    io::write_file("l.csv", io::replaced("id,label,own\n7,,-1.5\n007,,\"p\"\"q\"\n", ",", separator));
+    io::write_file("l.csv",
+                   io::replaced("id,label,own\n7,,-1.5\n007,,\"p\"\"q\"\n", ",", separator));
     Entries given;
     for (int step = 0; step < 25; ++step) {
       const auto row = static_cast<Index>(random.bits() % ids.size());

@@ -70,9 +70,9 @@ TEST_F(Surveys, ALegacyBrickHasOneMaskForAllBandsAndManyOtherFiles) {
                  {light({fmt::format("FILTER  = '{}'", band)})});
     }
   }
-  write_hdus(stem + "maskbits.fits", {bits({"EXTNAME = 'MASKBITS'"}),
-                                      light({"EXTNAME = 'WISEM1'"}, 255),
-                                      light({"EXTNAME = 'WISEM2'"}, 255)});
+  write_hdus(stem + "maskbits.fits",
+             {bits({"EXTNAME = 'MASKBITS'"}), light({"EXTNAME = 'WISEM1'"}, 255),
+              light({"EXTNAME = 'WISEM2'"}, 255)});
   write_hdus(stem + "ccds.fits", {});
   for (const char* picture : {"image.jpg", "model.jpg", "wise.jpg"}) {
     io::write_file(stem + picture, "\xFF\xD8\xFF");
@@ -95,17 +95,19 @@ TEST_F(Surveys, RubinAndHscNameTheirPlanes) {
   write_hdus("dp2.fits", {light({"EXTNAME = 'IMAGE'"}), bits(cards),
                           bits({"EXTNAME = 'MASK_FRACTIONS/REJECTED'"})});
   EXPECT_EQ(bad_bits("dp2.fits"), (Places{0, 3}));
-  EXPECT_EQ(bad_bits_of({"EXTTYPE = 'MASK'", "MP_SAT  = 1", "MP_CR   = 3", "HIERARCH MP_NO_DATA = 8"}),
-            (Places{1, 8}));
+  EXPECT_EQ(
+      bad_bits_of({"EXTTYPE = 'MASK'", "MP_SAT  = 1", "MP_CR   = 3", "HIERARCH MP_NO_DATA = 8"}),
+      (Places{1, 8}));
 }
 
 TEST_F(Surveys, AEuclidTilesFilesShareOnlyTheirTileAndBand) {
   int count = 0;
   const auto write = [&](const std::string& product, const Hdu& hdu) {
     ++count;
-    write_hdus(fmt::format("in/EUC_MER_{0}_TILE102070858-{1:X}ED_2024110{1}T125727.7{1}Z_00.00.fits",
-                           product, count % 10),
-               {hdu});
+    write_hdus(
+        fmt::format("in/EUC_MER_{0}_TILE102070858-{1:X}ED_2024110{1}T125727.7{1}Z_00.00.fits",
+                    product, count % 10),
+        {hdu});
   };
   for (const std::string band : {"VIS", "NIR-H", "DES-Z"}) {
     const io::Texts cards{fmt::format("FILTER  = '{}'", io::replaced(band, "-", "_"))};
@@ -173,11 +175,22 @@ TEST_F(Surveys, WeightsAndByProductsAreKnownByEachSurveysNames) {
 }
 
 TEST_F(Surveys, FiltersHaveTheirWavelengths) {
-  for (const auto& [name, microns] :
-       {std::pair("F814W", 0.814), {"F350LP", 0.35}, {"F547M", 0.547}, {"F658N", 0.658},
-        {"F300W", 0.3}, {"F140LP", 0.14}, {"F170W", 0.17}, {"FQ750N", 0.75}, {"F1042M", 1.042},
-        {"F098M", 0.98}, {"F160W", 1.6}, {"F222M", 2.22}, {"F444W", 4.44}, {"F150W2", 1.5},
-        {"F1000W", 10}, {"F158", 1.58}}) {
+  for (const auto& [name, microns] : {std::pair("F814W", 0.814),
+                                      {"F350LP", 0.35},
+                                      {"F547M", 0.547},
+                                      {"F658N", 0.658},
+                                      {"F300W", 0.3},
+                                      {"F140LP", 0.14},
+                                      {"F170W", 0.17},
+                                      {"FQ750N", 0.75},
+                                      {"F1042M", 1.042},
+                                      {"F098M", 0.98},
+                                      {"F160W", 1.6},
+                                      {"F222M", 2.22},
+                                      {"F444W", 4.44},
+                                      {"F150W2", 1.5},
+                                      {"F1000W", 10},
+                                      {"F158", 1.58}}) {
     EXPECT_NEAR(io::wavelength_of(name).value_or(0), microns, 1e-9) << name;
   }
   for (const char* word : {"f", "fq", "f123", "field", "f12w"}) {
