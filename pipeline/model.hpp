@@ -59,8 +59,8 @@ class Model {
   /// the network that its settings describe.
   static Model load(const io::Path& place);
 
-  /// The same from a file's contents. `name` is for messages.
-  static Model of_file(const io::ModelFile& file, const io::Path& name, io::Table history = {});
+  /// The same from a file's contents. `path` is for messages.
+  static Model of_file(const io::ModelFile& file, const io::Path& path, io::Table history = {});
 
   Model(ModelSettings settings, Weights weights, io::Table history = {});
 

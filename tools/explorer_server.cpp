@@ -149,13 +149,17 @@ class ExplorerServer::Listener {
       http::read(connection.socket, buffer, parser, error);
     }
     connection.deadline = Clock::time_point::max();
-    const Response response =
-        error == http::error::body_limit
-            ? respond(http::status::payload_too_large, "The request is too long.\n")
-        : !connection.admitted ? respond(http::status::forbidden,
-                                         "This needs the token of the address that was printed.\n")
-        : error                ? respond(http::status::bad_request, "The request is incomplete.\n")
-                               : answer(request.method(), path, request.body());
+    const Response response = [&] {
+      if (error == http::error::body_limit) {
+        return respond(http::status::payload_too_large, "The request is too long.\n");
+      }
+      if (!connection.admitted) {
+        return respond(http::status::forbidden,
+                       "This needs the token of the address that was printed.\n");
+      }
+      return error ? respond(http::status::bad_request, "The request is incomplete.\n")
+                   : answer(request.method(), path, request.body());
+    }();
     // An export may be long, and go through a slow tunnel.
     connection.deadline = Clock::now() + patience_ * (1 + (response.body().size() >> 20U));
     const bool unread = !parser.is_done();

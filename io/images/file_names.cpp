@@ -10,9 +10,10 @@
 #include "io/text.hpp"
 
 namespace vqmorph::io {
+namespace {
 
-FileName::FileName(const Path& path, const std::string& known_band) {
-  std::string stem = stem_of(path);
+/// The surveys whose names look like this file's. It takes from `stem` what they say is noise.
+std::vector<const Survey*> makers_of(const Path& path, std::string& stem) {
   std::vector<const Survey*> makers;
   for (const std::string whole = path.filename(); const Survey& survey : surveys()) {
     if ((!survey.words.empty() || !survey.noise.empty()) && survey.names_file(whole)) {
@@ -22,6 +23,24 @@ FileName::FileName(const Path& path, const std::string& known_band) {
       }
     }
   }
+  return makers;
+}
+
+/// NGC1300r becomes NGC1300_r.
+std::string with_band_apart(const std::string& stem, const std::string& band) {
+  if (!wavelength_of(band) || !lower(stem).ends_with(band)) {
+    return stem;
+  }
+  const std::size_t start = stem.size() - band.size();
+  const bool joined = start > 0 && std::isdigit(static_cast<unsigned char>(stem[start - 1])) != 0;
+  return joined ? fmt::format("{}_{}", stem.substr(0, start), band) : stem;
+}
+
+}  // namespace
+
+FileName::FileName(const Path& path, const std::string& known_band) {
+  std::string stem = stem_of(path);
+  const std::vector<const Survey*> makers = makers_of(path, stem);
   const auto is_tag = [&](const std::string& word) {
     if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) != 0) {
       return false;
@@ -43,14 +62,7 @@ FileName::FileName(const Path& path, const std::string& known_band) {
     }
     return is_science_word(word) || lower(word) == "band";
   };
-  if (const std::string ending = plain_band(known_band);
-      wavelength_of(ending) && lower(stem).ends_with(ending)) {
-    const std::size_t start = stem.size() - ending.size();
-    if (start > 0 && std::isdigit(static_cast<unsigned char>(stem[start - 1])) != 0) {
-      stem = fmt::format("{}_{}", stem.substr(0, start), ending);
-    }
-  }
-  Texts words = split(stem, " -_.");
+  Texts words = split(with_band_apart(stem, plain_band(known_band)), " -_.");
   // From the end, where bands usually are.
   std::ranges::reverse(words);
   for (const std::string& word : words) {

@@ -94,9 +94,11 @@ void read_held_file(const ImageArray& array, Index first, const ReadOptions& opt
   std::string id;
   const auto wanted = [&](const std::string& own) {
     const Index row = next++;
-    id = !array.ids.empty()                    ? array.ids.at(row)
-         : own.starts_with(file.path.native()) ? std::to_string(first + row)
-                                               : own;
+    if (array.ids.empty()) {
+      id = own.starts_with(file.path.native()) ? std::to_string(first + row) : own;
+    } else {
+      id = array.ids.at(row);
+    }
     return sink.wanted(id);
   };
   const auto consume = [&](Stamp stamp) {

@@ -44,7 +44,8 @@ std::optional<float> white_of_negative(const Image& image) {
   }
   std::ranges::sort(grid);
   const float sky = grid[grid.size() / 2];
-  const float white = grid.back() <= 1 ? 1 : grid.back() <= 255 ? 255 : 65535;
+  const float whole_white = grid.back() <= 255 ? 255.F : 65535.F;
+  const float white = grid.back() <= 1 ? 1.F : whole_white;
   const bool negative = 2 * sky > white && sky - centre > 2 * (grid[grid.size() * 9 / 10] - sky);
   return negative ? std::optional(white) : std::nullopt;
 }

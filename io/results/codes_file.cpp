@@ -54,18 +54,18 @@ bool is_measurement(const std::string& name) {
 
 /// Of a column of either kind of numbers; empty if there is none.
 Reals numbers_in(const Table& table, const char* name) {
-  const auto* whole = find_cells<Integers>(table, name);
+  if (const auto* whole = find_cells<Integers>(table, name)) {
+    return {whole->begin(), whole->end()};
+  }
   const auto* reals = find_cells<Reals>(table, name);
-  return whole != nullptr   ? Reals(whole->begin(), whole->end())
-         : reals != nullptr ? *reals
-                            : Reals();
+  return reals != nullptr ? *reals : Reals();
 }
 
 /// Stacking tables keeps one header, or none. So each row names its model too.
 void require_one_model(const Table& table, const std::string& file, std::string& checksum) {
   double last = NAN;
   for (const double crc : numbers_in(table, kModelCrc)) {
-    if (!(crc >= 0 && crc < 0x1p32) || std::exchange(last, crc) == crc) {
+    if (std::isnan(crc) || crc < 0 || crc >= 0x1p32 || std::exchange(last, crc) == crc) {
       continue;
     }
     const std::string own = fmt::format("{:08x}", std::llround(crc));

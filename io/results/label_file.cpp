@@ -13,7 +13,7 @@
 namespace vqmorph::io {
 namespace {
 
-const Path& ending_in_csv(const Path& path) {
+Path ending_in_csv(const Path& path) {
   if (!is_csv(path)) {
     fail<InvalidOption>("`labels` must end in .csv");
   }

@@ -117,7 +117,10 @@ class TextUserTable final : public UserTable {
       }
       row.doubtful = commented || cells == unruled_units_;
       const auto cell = [&](std::size_t i) -> std::string {
-        return i >= cells.size() ? "" : cells[i] == kDitto ? "\"" : cells[i];
+        if (i >= cells.size()) {
+          return "";
+        }
+        return cells[i] == kDitto ? "\"" : cells[i];
       };
       row.cells[0] = id ? cell(*id) : "";
       std::ranges::transform(columns, row.cells.begin() + 1, cell);

@@ -89,7 +89,7 @@ ImageSource as_encoded(const ImageSource& images, const io::CodesFile& codes) {
     options.box = options.box > 0 || !options.radius_column.empty() ? options.box : then.box;
   } catch (const io::Json::exception&) {  // NOLINT(bugprone-empty-catch): the codes do not say.
   }
-  const ImageSource source = images.with_options(options);
+  ImageSource source = images.with_options(options);
   if (!source.is_unnamed() || codes.image_crcs.empty()) {
     return source;
   }

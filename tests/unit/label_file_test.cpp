@@ -108,7 +108,7 @@ TEST_F(KeptLabels, ThatASpreadsheetLosesAreOfferedBack) {
   io::write_file("l.csv", "id,label\n\"a,b\",typed\n");
   open().set({{0, "a"}, {1, "b"}, {3, "c"}});
   open().set({{1, "newer"}, {2, "d"}});
-  io::append_to_file("l.csv.journal", "{\"id\":\"7\",\"lab");  // A power cut.
+  io::append_to_file("l.csv.journal", R"({"id":"7","lab)");  // A power cut.
   open().set({{2, ""}});
   io::write_file("l.csv", "id,label\n007,a\n7,b\n1.23765E+18,c\n");
   io::LabelFile::State state = open().read();
