@@ -54,7 +54,7 @@ endif()
 include(cmake/Cuda.cmake)
 
 set(VQMORPH_FOLDERS base kernels nn vq cluster io explore prep measure sim report pipeline)
-foreach(folder IN LISTS VQMORPH_FOLDERS ITEMS tools)
+foreach(folder IN LISTS VQMORPH_FOLDERS ITEMS bench/lab/variants tools)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/Package.cmake)

@@ -4,13 +4,16 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
+#include "base/error.hpp"
 #include "base/index.hpp"
 
 namespace vqmorph {
 
-/// In the order of a model's outputs, which released models fix.
+/// A model names its outputs, and may have any of these in any order.
 enum class Trait : std::uint8_t {
   kLate,
   kEdgeOn,
@@ -39,29 +42,48 @@ struct TraitColumn {
   std::string_view name;
   double low = 0;
   double high = 1;
+  bool shown = true;
 };
 
-inline constexpr std::array<TraitColumn, kTraitCount> kTraitColumns{{{"p_late"},
-                                                                     {"p_edge_on"},
-                                                                     {"p_bar"},
-                                                                     {"p_ring"},
-                                                                     {"p_merger"},
-                                                                     {"p_disturbed"},
-                                                                     {"p_spiral"},
-                                                                     {"p_irregular"},
-                                                                     {""},
-                                                                     {"p_dust_lane"},
-                                                                     {"stage", -5, 10},
-                                                                     {"bulge"},
-                                                                     {"flattening"},
-                                                                     {"open_arms"},
-                                                                     {"p_artefact"},
-                                                                     {"p_unclear"}}};
+inline constexpr std::array<TraitColumn, kTraitCount> kTraitColumns{
+    {{"p_late"},
+     {"p_edge_on"},
+     {"p_bar"},
+     {"p_ring"},
+     {"p_merger"},
+     {"p_disturbed"},
+     {"p_spiral"},
+     {"p_irregular"},
+     {.name = "disc", .shown = false},
+     {"p_dust_lane"},
+     {"stage", -5, 10},
+     {"bulge"},
+     {"flattening"},
+     {"open_arms"},
+     {"p_artefact"},
+     {"p_unclear"}}};
 
 /// Whether a column of this name is one that a taught network gives.
 inline bool is_taught_column(std::string_view name) {
   return name == "type" || name == "novelty" ||
-         (!name.empty() && std::ranges::count(kTraitColumns, name, &TraitColumn::name) > 0);
+         std::ranges::any_of(kTraitColumns, [&](const TraitColumn& column) {
+           return column.shown && column.name == name;
+         });
+}
+
+/// Throws an InvalidOption unless each name is that of one column, and comes once.
+inline std::vector<Trait> traits_named(std::span<const std::string> names) {
+  std::vector<Trait> traits;
+  for (const std::string& name : names) {
+    const auto* found = std::ranges::find(kTraitColumns, name, &TraitColumn::name);
+    if (found == kTraitColumns.end() || std::ranges::count(names, name) > 1) {
+      fail<InvalidOption>(
+          "'outputs' has {}{}", name,
+          found == kTraitColumns.end() ? ", which the simulations cannot teach" : " twice");
+    }
+    traits.push_back(static_cast<Trait>(found - kTraitColumns.begin()));
+  }
+  return traits;
 }
 
 struct Traits {

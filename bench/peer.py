@@ -1,6 +1,8 @@
 """Times our training step and encoding beside PyTorch's, in turns, and checks our arithmetic."""
 
 import argparse
+import json
+import math
 import os
 import statistics
 import subprocess
@@ -10,10 +12,13 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from programs import BIN, print_table
-from torch_variants import RECIPES, Work, encoding, training_step, variants
+from torch_variants import Variant, Work, encoding, training_step, variants
+
+EXAMPLES = sorted(map(str, (Path(__file__).parents[1] / "examples/recipes").glob("*.yaml")))
 
 ENCODED = 512
 OURS = "vqmorph"
@@ -23,7 +28,7 @@ class Driver:
     """Our side, in a process that stays up. It sleeps while PyTorch is timed."""
 
     def __init__(self, process: subprocess.Popen[str], recipe: str) -> None:
-        self.recipe = recipe
+        self.recipe = Path(recipe).stem
         self.process = process
         self.description = self.answer()
 
@@ -41,10 +46,20 @@ class Driver:
     def milliseconds(self, command: str) -> float:
         return float(self.ask(command))
 
-    def stamps(self, scratch: Path) -> torch.Tensor:
+    def stamps(self, scratch: Path, side: int) -> torch.Tensor:
         self.ask(f"dump {scratch}")
-        floats = torch.frombuffer(bytearray(scratch.read_bytes()), dtype=torch.float32)
-        return floats.view(-1, 1, 64, 64)
+        return floats_in(scratch).view(-1, 1, side, side)
+
+    def model(self, scratch: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+        """The keys of the recipe, and the first weights."""
+        said = json.loads(self.ask(f"recipe {scratch}"))
+        shapes = said["shapes"]
+        arrays = floats_in(scratch).split([math.prod(shape) for shape in shapes.values()])
+        return said["recipe"], {x: y.view(shapes[x]) for x, y in zip(shapes, arrays, strict=True)}
+
+
+def floats_in(path: Path) -> torch.Tensor:
+    return torch.frombuffer(bytearray(path.read_bytes()), dtype=torch.float32)
 
 
 def milliseconds(work: Work, runs: int, device: torch.device) -> float:
@@ -83,18 +98,22 @@ def race(title: str, timers: dict[str, Callable[[], float]], rounds: int) -> Non
     )
 
 
-def race_steps(ours: Driver, stamps: torch.Tensor, device: torch.device, rounds: int) -> None:
+def race_steps(
+    ours: Driver, peers: list[Variant], stamps: torch.Tensor, device: torch.device, rounds: int
+) -> None:
     runs = 100 if device.type == "cuda" else 5
     timers = {OURS: partial(ours.milliseconds, f"step {runs}")}
-    for variant in variants(ours.recipe, device):
+    for variant in peers:
         step = training_step(variant, stamps, device)
         timers[f"PyTorch {variant.name(device)}"] = partial(milliseconds, step, runs, device)
     race(f"{ours.recipe}: training step", dict(timers), rounds)
 
 
-def race_encoding(ours: Driver, stamps: torch.Tensor, device: torch.device, rounds: int) -> None:
+def race_encoding(
+    ours: Driver, peers: list[Variant], stamps: torch.Tensor, device: torch.device, rounds: int
+) -> None:
     timers = {OURS: partial(ours.milliseconds, f"encode {ENCODED}")}
-    for variant in variants(ours.recipe, device):
+    for variant in peers:
         for batch in () if variant.graph else (32, 128):
             work = encoding(variant, stamps[:ENCODED], device, batch)
             name = f"PyTorch {variant.name(device)}, batch {batch}"
@@ -102,7 +121,17 @@ def race_encoding(ours: Driver, stamps: torch.Tensor, device: torch.device, roun
     race(f"{ours.recipe}: encoding {ENCODED} stamps", dict(timers), rounds)
 
 
-def compare(recipe: str, options: argparse.Namespace) -> None:
+def check(ours: Driver, recipe: dict[str, object], trace: Path) -> bool:
+    # The races need no more than PyTorch.
+    import library_parity
+    import torch_parity
+
+    ours.ask(f"trace {trace}")
+    return torch_parity.follows(recipe, trace) & library_parity.matches(recipe, trace)
+
+
+def compare(recipe: str, options: argparse.Namespace) -> bool:
+    torch.compiler.reset()
     device = torch.device(options.device)
     torch.backends.cudnn.benchmark = True
     libraries = os.environ.get("VQMORPH_LIBRARY_PATH")  # From a packed scripts/gpu-check.
@@ -118,22 +147,20 @@ def compare(recipe: str, options: argparse.Namespace) -> None:
         ) as process,
     ):
         ours = Driver(process, recipe)
-        stamps = ours.stamps(Path(folder, "stamps"))
+        keys, weights = ours.model(Path(folder, "weights"))
+        peers = variants(keys, weights, device)
+        peers = [x for x in peers if ("narrow" if x.narrow else "fp32") in options.precision]
+        stamps = ours.stamps(Path(folder, "stamps"), keys["network"]["stamp"]["side"])
         if len(stamps) < ENCODED:
             sys.exit(f"the input has {len(stamps)} galaxies, and this needs {ENCODED}")
-        print(f"vqmorph: {ours.description}")
+        print(f"\nvqmorph, {ours.recipe}: {ours.description}")
         print(f"PyTorch: {torch.__version__}, {torch.get_num_threads()} threads")
-        if "parity" in options.only and recipe == "paper":
-            import torch_parity
-
-            trace = Path(folder, "trace.h5")
-            ours.ask(f"trace {trace}")
-            if not torch_parity.follows(trace):
-                sys.exit(1)
+        good = "parity" not in options.only or check(ours, keys, Path(folder, "trace.h5"))
         if "step" in options.only:
-            race_steps(ours, stamps, device, options.rounds)
-        if "encoding" in options.only:
-            race_encoding(ours, stamps, device, options.rounds)
+            race_steps(ours, peers, stamps, device, options.rounds)
+        if "encoding" in options.only and "quantiser" in keys["network"]:
+            race_encoding(ours, peers, stamps, device, options.rounds)
+        return good
 
 
 def main() -> None:
@@ -143,10 +170,12 @@ def main() -> None:
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--rounds", type=int, default=11)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
-    parser.add_argument("--recipe", choices=RECIPES, nargs="+", default=list(RECIPES))
+    recipes, precisions = ["types", "paper", "contrast", *EXAMPLES], ("fp32", "narrow")
+    parser.add_argument("--recipe", nargs="+", default=recipes, help="names, or YAML files")
+    parser.add_argument("--precision", choices=precisions, nargs="+", default=precisions)
     options = parser.parse_args()
-    for recipe in options.recipe:
-        compare(recipe, options)
+    verdicts = [compare(recipe, options) for recipe in options.recipe]
+    sys.exit(0 if all(verdicts) else 1)
 
 
 if __name__ == "__main__":

@@ -33,9 +33,8 @@ inline CodeMatrix random_codes(Index rows, Index codebook) {
 }
 
 /// The quantiser's operands for `rows` latents of the paper's 64 numbers.
-inline Quantise random_quantise(Arena& arena, Index rows, Index codebook) {
+inline Quantise random_quantise(Arena& arena, Index rows, Index codebook, Dtype type) {
   constexpr Index kDim = 64;
-  const Dtype type = arena.backend().fastest_type();
   return {random_tensor(arena, rows * kDim, type),
           arena.copy_of(random_floats(codebook * kDim)),
           kDim,

@@ -1,22 +1,20 @@
 """The ways of running the peer that are timed. Each gives a function that does the work once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
-from torch_contrast import Contrastive
-from torch_model import VqVae
-from torch_types import Taught
+from torch_recipe import Model, Recipe
 
 Work = Callable[[], object]
-Model = VqVae | Contrastive | Taught
-RECIPES: dict[str, type[Model]] = {"types": Taught, "paper": VqVae, "contrast": Contrastive}
 
 
 @dataclass(frozen=True)
 class Variant:
-    recipe: str
+    recipe: Recipe
+    weights: Mapping[str, Tensor]
     narrow: bool = False
     channels_last: bool = False
     compiled: bool = False
@@ -34,8 +32,9 @@ class Variant:
 
     def model(self, stamps: Tensor, device: torch.device) -> Model:
         layout = torch.channels_last if self.channels_last else torch.contiguous_format
-        model: Model = RECIPES[self.recipe](stamps.var().item()).to(device, memory_format=layout)
-        return model
+        model = Model(self.recipe, self.weights, stamps.var().item())
+        placed: Model = model.to(device, memory_format=layout)
+        return placed
 
     def autocast(self, device: torch.device) -> torch.autocast:
         return torch.autocast(
@@ -49,12 +48,13 @@ def narrow_type(device: torch.device) -> torch.dtype:
     return torch.float16 if turing else torch.bfloat16
 
 
-def variants(recipe: str, device: torch.device) -> list[Variant]:
-    found = [Variant(recipe, narrow, last) for narrow in (False, True) for last in (False, True)]
+def variants(recipe: Recipe, weights: Mapping[str, Tensor], device: torch.device) -> list[Variant]:
+    make = partial(Variant, recipe, weights)
+    found = [make(narrow, last) for narrow in (False, True) for last in (False, True)]
     if device.type == "cuda":
-        found += [Variant(recipe, True, True, compiled, graph=True) for compiled in (False, True)]
-        return [*found, Variant(recipe, True, True, compiled=True)]
-    found += [Variant(recipe, narrow, True, compiled=True) for narrow in (False, True)]
+        found += [make(True, True, compiled, graph=True) for compiled in (False, True)]
+        return [*found, make(True, True, compiled=True)]
+    found += [make(narrow, True, compiled=True) for narrow in (False, True)]
     # Without bf16 in oneDNN, PyTorch falls back to loops that take many seconds a step.
     has_bf16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return [variant for variant in found if has_bf16 or not variant.narrow]
@@ -75,18 +75,23 @@ def as_graph(work: Work) -> Work:
 
 
 def training_step(variant: Variant, stamps: Tensor, device: torch.device) -> Work:
-    """Draws a batch from stamps that are on the device, then forward, backward and Adam."""
+    """Draws a batch from stamps that are on the device, then forward, backward and Adam.
+
+    It leaves out the schedule and the choice of rows to revive codes on, which favours the peer.
+    """
     model = variant.model(stamps, device)
     loss_of = torch.compile(model) if variant.compiled else model
-    learning = [array for array in model.parameters() if array.requires_grad]
-    adam = torch.optim.Adam(learning, model.LEARNING_RATE, fused=True, capturable=variant.graph)
+    adam = model.adam(fused=True, capturable=variant.graph)
     resident = stamps.to(device)
+    revival_rows = torch.arange(variant.recipe["network"].get("codebook", 0), device=device)
 
     def step() -> None:
         adam.zero_grad()
+        rows = torch.randint(len(resident), (model.schedule["batch"],), device=device)
         with variant.autocast(device):
-            loss = loss_of(resident[torch.randint(len(resident), (model.BATCH,), device=device)])
+            loss, codes, inputs = loss_of(resident[rows.repeat_interleave(model.copies)], {})
         loss.backward()
+        model.learn(codes, inputs, revival_rows)
         adam.step()
 
     return as_graph(step) if variant.graph else step

@@ -14,6 +14,7 @@ add_library(vqmorph_io
   formats/jpeg.cpp
   formats/png.cpp
   formats/text_table.cpp
+  formats/yaml.cpp
   images/bad_pixels.cpp
   images/bands.cpp
   images/band_stack.cpp

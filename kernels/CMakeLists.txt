@@ -1,41 +1,7 @@
-add_library(vqmorph_kernels
-  backend.cpp
-  code_words.cpp
-  packed_codes.cpp
-  results.cpp
-  cpu/adam.cpp
-  cpu/backend.cpp
-  cpu/batches.cpp
-  cpu/bias_gradient.cpp
-  cpu/ring_pool.cpp
-  cpu/pairs/close_pairs.cpp
-  cpu/pairs/kernels.cpp
-  cpu/pairs/layout.cpp
-  cpu/compress.cpp
-  cpu/convolution.cpp
-  cpu/end_step.cpp
-  cpu/epilogue.cpp
-  cpu/floats.cpp
-  cpu/galaxies.cpp
-  cpu/hamming.cpp
-  cpu/hamming_x86.cpp
-  cpu/loss.cpp
-  cpu/normalise.cpp
-  cpu/onednn.cpp
-  cpu/pages.cpp
-  cpu/nt_xent.cpp
-  cpu/patches.cpp
-  cpu/pointwise.cpp
-  cpu/pooling.cpp
-  cpu/quantise.cpp
-  cpu/quantise_backward.cpp
-  cpu/silhouette.cpp
-  cpu/silhouette_gradient.cpp
-  cpu/views.cpp
-  cpu/winograd/block_floats.cpp
-  cpu/winograd/convolution.cpp
-  cpu/winograd/kernels.cpp
-  cpu/winograd/tiling.cpp)
+# A new kernel's file needs no line here.
+file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
+add_library(vqmorph_kernels backend.cpp code_words.cpp packed_codes.cpp results.cpp
+  variants.cpp ${cpu_sources})
 target_link_libraries(vqmorph_kernels PUBLIC vqmorph_base PRIVATE deps::dnnl)
 # Lets loops with square roots and selects vectorise. Neither flag changes a result.
 target_compile_options(vqmorph_kernels PRIVATE -fno-math-errno -fno-trapping-math)
@@ -49,38 +15,8 @@ add_library(vqmorph_devices select.cpp)
 target_link_libraries(vqmorph_devices PUBLIC vqmorph_kernels)
 
 if(VQMORPH_HAS_CUDA)
-  set(cuda_sources
-    adam.cu
-    backend.cpp
-    ring_pool.cu
-    close_pairs.cu
-    context.cpp
-    convolution.cpp
-    cudnn_descriptor.cpp
-    cudnn_graph.cpp
-    cudnn_plan.cpp
-    end_step.cu
-    fork.cpp
-    galaxies.cu
-    gather.cu
-    gradient_sums.cu
-    graph.cpp
-    hamming.cu
-    loss.cu
-    matmul.cpp
-    normalise.cu
-    nt_xent.cu
-    pointwise.cu
-    pooling.cu
-    quantise.cu
-    quantise_backward.cu
-    shuffle.cu
-    silhouette.cu
-    silhouette_gradient.cu
-    thin_convolution.cu
-    vendor_check.cpp
-    views.cu)
-  list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
+  list(FILTER cuda_sources EXCLUDE REGEX "/(absent|vendor_load)\\.cpp$")
   set(VQMORPH_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
   if(VQMORPH_UNITY)
     # nvcc takes seconds over the headers of even a short file. CMake joins CUDA files only from 3.31.

@@ -19,8 +19,12 @@ struct ConvShape {
   Index stride = 1;
 
   [[nodiscard]] VQ_HOST_DEVICE constexpr Index coarse_size() const { return size / stride; }
-  [[nodiscard]] VQ_HOST_DEVICE constexpr Index pad_before() const { return (kernel - stride) / 2; }
-  [[nodiscard]] constexpr Index pad_after() const { return kernel - stride - pad_before(); }
+  /// On both sides together. A kernel that is smaller than its stride needs none.
+  [[nodiscard]] VQ_HOST_DEVICE constexpr Index padding() const {
+    return kernel > stride ? kernel - stride : 0;
+  }
+  [[nodiscard]] VQ_HOST_DEVICE constexpr Index pad_before() const { return padding() / 2; }
+  [[nodiscard]] constexpr Index pad_after() const { return padding() - pad_before(); }
   [[nodiscard]] constexpr Index coarse_pixels() const {
     return batch * coarse_size() * coarse_size();
   }

@@ -4,6 +4,7 @@
 // in a fixed order, so an operation repeats bit for bit.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <variant>
 
@@ -17,6 +18,7 @@ namespace vqmorph {
 inline constexpr Index kMaxBatch = 1024;
 inline constexpr Index kMaxCodebook = 4096;
 inline constexpr Index kMaxViewSide = 64;
+inline constexpr Index kMaxTerms = 8;
 
 /// What changes from step to step. It lives on the device so that a recorded step can be replayed.
 struct TrainState {
@@ -34,8 +36,7 @@ struct StepRecord {
   float silhouette = 0;
   float perplexity = 0;
   std::int32_t codes_used = 0;
-  float cross_entropy = 0;  ///< Mean over pixels.
-  float pair_loss = 0;      ///< Mean over views.
+  std::array<float, kMaxTerms> terms{};  ///< What each term of the loss is made from.
 };
 
 /// Applied to each result v in this order; an empty tensor is skipped.
@@ -84,24 +85,48 @@ struct BiasGradient {
   View<float> gradient;
 };
 
-/// Each coarse pixel is the largest of the 2x2 fine pixels under it, or their sum.
+/// output = f(input), where f(x) = x sigmoid(x) is SiLU, and GELU has its usual tanh form. Given
+/// the `gradient` of that result, the output is instead the gradient of the input.
+struct Activate {
+  enum class Kind : std::uint8_t { kGelu, kSilu };
+
+  Kind kind = Kind::kGelu;
+  Tensor input;
+  Tensor output;
+  Tensor gradient{};
+};
+
+/// A pixel of `both` is the channels of `first`, and then those of `second`. With `split` the copy
+/// goes the other way, to whichever of the two is not empty: the gradient.
+struct Concatenate {
+  Index first_channels = 0;
+  Index second_channels = 0;
+  Tensor first;
+  Tensor second;
+  Tensor both;
+  bool split = false;
+};
+
+/// Each coarse pixel is the largest of the 2x2 fine pixels under it, or their sum, times `scale`.
 struct Pool {
   Index size = 0;  ///< Of the fine map.
   Index channels = 0;
   bool sum = false;
   Tensor fine;
   Tensor coarse;
+  float scale = 1;
 };
 
-/// Copies each coarse pixel to the 2x2 fine pixels under it: upsampling, whose gradient is Pool's
-/// sum. With `winners`, only to the one where that is largest, and 0 to the rest: the gradient of
-/// Pool's maximum.
+/// Copies each coarse pixel, times `scale`, to the 2x2 fine pixels under it: upsampling, whose
+/// gradient is Pool's sum. With `winners`, only to the one where that is largest, and 0 to the
+/// rest: the gradient of Pool's maximum.
 struct Upsample {
   Index size = 0;  ///< Of the fine map.
   Index channels = 0;
   Tensor coarse;
   Tensor fine;
   Tensor winners{};
+  float scale = 1;
 };
 
 /// Weighted pooling, whose weights pick out rings about the centre.
@@ -124,12 +149,47 @@ struct Centre {
   Tensor output;
 };
 
-/// Divides each row by sqrt(its mean square + kEpsilon). Given the `gradient` of that result, the
-/// output is instead the gradient of the input.
+/// Multiplies each row by gain / sqrt(its mean square + epsilon). Given the `gradient` of that
+/// result, the output is instead the gradient of the input.
 struct Normalise {
-  static constexpr float kEpsilon = 1e-6F;
-
   Index length = 0;  ///< Of a row.
+  Tensor input;
+  Tensor output;
+  Tensor gradient{};
+  float gain = 1;
+  float epsilon = 1e-6F;
+};
+
+/// Group and batch normalisation: (x - mean) / sqrt(variance + kEpsilon) x scale + shift. The mean
+/// and the variance are of one image's group of channels or, with no groups, of one channel in the
+/// whole batch. Given the `gradient` of that result, the output is instead the gradient of the
+/// input, and any running statistics move kMomentum of the way to the batch's (unbiased) ones.
+struct NormaliseChannels {
+  static constexpr float kEpsilon = 1e-5F;
+  static constexpr float kMomentum = 0.1F;
+
+  Index pixels = 0;  ///< Of an image.
+  Index groups = 0;
+  View<const float> scale;  ///< These two have a number for each channel.
+  View<const float> shift;
+  Tensor input;
+  Tensor output;
+  View<float> running_mean{};
+  View<float> running_variance{};
+  bool fixed = false;  ///< Uses the running statistics in place of the batch's. It has no gradient.
+  Tensor gradient{};
+  View<float> scale_gradients{};  ///< These two are images x channels, still to be summed.
+  View<float> shift_gradients{};
+};
+
+/// Scaled dot-product attention among each image's tokens: softmax(Q K' / sqrt(depth)) V, for each
+/// head. A token of the input is 3 x heads x depth, with its queries, keys and values in that
+/// order, and one of the output is heads x depth. Given the `gradient` of that result, the output
+/// is instead the gradient of the input.
+struct Attend {
+  Index tokens = 0;
+  Index heads = 0;
+  Index depth = 0;
   Tensor input;
   Tensor output;
   Tensor gradient{};
@@ -186,7 +246,8 @@ struct Quantise {
 };
 
 /// The gradient of `commitment` x mean (z - sg(e))^2, added to the gradient of the quantised
-/// latents, which passes straight through.
+/// latents and to `add`. That gradient passes straight through or, with `rotation`, is turned and
+/// scaled as e would have to be to become z (Fifty et al. 2024).
 struct StraightThrough {
   Tensor latents;
   View<const float> codebook;
@@ -196,6 +257,37 @@ struct StraightThrough {
   View<const TrainState> state;
   Tensor quantised_gradient;
   Tensor latent_gradient;
+  Tensor add{};
+  bool rotation = false;
+};
+
+/// Ends a stage of residual quantisation. residual = latents - quantised, sum = earlier +
+/// quantised, and all_codes[row, stage] = codes[row]. The first stage has no `earlier`.
+struct AddStage {
+  Tensor latents;
+  Tensor quantised;
+  View<const Code> codes;
+  Index stage = 0;
+  Tensor earlier;
+  Tensor residual;
+  Tensor sum;
+  View<Code> all_codes;
+};
+
+/// Finite scalar quantisation (Mentzer et al. 2023), as `ScalarGrid` lays down. Each number of a
+/// latent is squashed by tanh and rounded to one of its `levels`, which are the digits of the code,
+/// the lowest first. Given the `gradient` of that result, which passes straight through the
+/// rounding, the output is instead the gradient of the latents, and nothing else is written.
+struct QuantiseScalars {
+  static constexpr Index kMaxDim = 7;  ///< With 3 levels each, no more fit in kMaxCodebook.
+
+  Tensor latents;
+  Index dim = 0;
+  std::array<int, kMaxDim> levels{};
+  View<Code> codes;
+  Tensor output;
+  View<float> errors;  ///< Of each row, the sum of the squares of what rounding changed.
+  Tensor gradient{};
 };
 
 /// Counts each code's latents and gives the gradient of mean (sg(z) - e)^2. With `ema_counts` the
@@ -214,17 +306,20 @@ struct LearnCodebook {
   bool revive = false;
 };
 
-/// errors[i] = the sum of (output - target)^2 over image i, and the gradient of `weight` x their
-/// total. With `entropies`, the output is logits: the errors are of their sigmoids, entropies[i] is
-/// the image's binary cross-entropy, and the gradient is of `weight` x the total of those.
+/// losses[i] = the sum over image i of the squared error, the absolute error or the binary
+/// cross-entropy, and the gradient is of `weight` x their total. For the last, the output is
+/// logits. errors[i] is always the sum of the squared errors, there of the logits' sigmoids.
 struct PixelLoss {
+  enum class Kind : std::uint8_t { kSquared, kAbsolute, kCrossEntropy };
+
+  Kind kind = Kind::kSquared;
   Tensor output;
   View<const float> target;
   float weight = 0;
   View<const TrainState> state;
   View<float> errors;
+  View<float> losses;
   Tensor gradient;
-  View<float> entropies{};
 };
 
 /// The contrastive loss (NT-Xent). Rows 2k and 2k + 1 of `points` are partners, and each row picks
@@ -279,23 +374,28 @@ struct Adam {
   View<TrainState> state;
   /// If not 0, the rate climbs over the first fiftieth of these steps and falls as a cosine to 0.
   std::int32_t anneal_steps = 0;
+  /// As in AdamW, a weight first shrinks by this times the rate, once it has had a gradient.
+  float weight_decay = 0;
 };
 
-/// Writes history[step] and advances the state by `advance_state`. A model with no quantiser leaves
-/// `counts` empty, and its record holds the pixels' losses alone. With `counts` but no
+/// The total of `sums` over `count`, or 0 if there are none.
+struct Mean {
+  View<const float> sums{};
+  Index count = 1;
+};
+
+/// Writes history[step] and advances the state by `advance_state`. With `codes` but no
 /// `silhouette`, the record's is NaN.
 struct EndStep {
-  View<const float> image_errors;
-  Index pixels = 0;  ///< In the batch.
-  View<const float> latent_errors;
-  Index dim = 0;
-  View<const std::int32_t> counts;
-  View<const float> silhouette;
+  Mean error{};
+  Mean latent_error{};
+  View<const Code> codes{};  ///< Empty if the model has no quantiser.
+  Index codebook = 0;
+  View<const float> silhouette{};
+  std::array<Mean, kMaxTerms> terms{};
   bool scale_loss = false;
-  View<StepRecord> history;
-  View<TrainState> state;
-  View<const float> entropies{};
-  View<const float> pair_losses{};
+  View<StepRecord> history{};
+  View<TrainState> state{};
 };
 
 /// Codes as bit planes. Bit p of planes[(word * bits + b) * stride + galaxy] is bit b of the
@@ -396,10 +496,30 @@ struct Measure : ImageBatch {
   View<Structure> structures{};
 };
 
-using OperationSpec =
-    std::variant<Pointwise, Convolve, WeightGradient, BiasGradient, Pool, Upsample, RingPool,
-                 Centre, Normalise, Shuffle, Gather, Views, Quantise, StraightThrough,
-                 LearnCodebook, PixelLoss, NtXent, Silhouette, SilhouetteGradient, Adam, EndStep,
-                 Hamming, ClosePairs, Standardise, Measure>;
+// Each back end must have a `plan` for every operation in this list.
+// clang-format off
+#define VQ_EACH_OPERATION(ENTRY) \
+  ENTRY(Pointwise) ENTRY(Convolve) ENTRY(WeightGradient) ENTRY(BiasGradient) ENTRY(Activate) \
+  ENTRY(Concatenate) ENTRY(Pool) ENTRY(Upsample) ENTRY(RingPool) ENTRY(Centre) ENTRY(Normalise) \
+  ENTRY(NormaliseChannels) ENTRY(Attend) ENTRY(Shuffle) ENTRY(Gather) ENTRY(Views) \
+  ENTRY(Quantise) ENTRY(StraightThrough) ENTRY(AddStage) ENTRY(QuantiseScalars) \
+  ENTRY(LearnCodebook) ENTRY(PixelLoss) ENTRY(NtXent) ENTRY(Silhouette) \
+  ENTRY(SilhouetteGradient) ENTRY(Adam) ENTRY(EndStep) ENTRY(Hamming) ENTRY(ClosePairs) \
+  ENTRY(Standardise) ENTRY(Measure)
+// clang-format on
+
+/// Lets every name in a list have a comma before it.
+template <class Unused, class... Operations>
+using VariantOf = std::variant<Operations...>;
+
+#define VQ_AFTER_COMMA(Name) , Name
+using OperationSpec = VariantOf<void VQ_EACH_OPERATION(VQ_AFTER_COMMA)>;
+#undef VQ_AFTER_COMMA
+
+inline std::string_view name_of(const OperationSpec& spec) {
+#define VQ_QUOTED(Name) #Name,
+  return std::array{VQ_EACH_OPERATION(VQ_QUOTED)}.at(spec.index());
+#undef VQ_QUOTED
+}
 
 }  // namespace vqmorph

@@ -22,13 +22,18 @@ class AdamRule {
   VQ_HOST_DEVICE explicit AdamRule(const Adam& op)
       : unscale_(1 / op.state.data->loss_scale),
         rate_(op.learning_rate * schedule(op) / correction(kLogBeta1, *op.state.data)),
-        variance_scale_(1 / correction(kLogBeta2, *op.state.data)) {}
+        variance_scale_(1 / correction(kLogBeta2, *op.state.data)),
+        decay_(op.learning_rate * schedule(op) * op.weight_decay) {}
 
   VQ_HOST_DEVICE void apply(float gradient, float& weight, float& mean, float& variance) const {
     const float g = gradient * unscale_;
-    mean = flush(0.9F * mean + 0.1F * g);
-    variance = flush(0.999F * variance + 0.001F * g * g);
-    weight -= rate_ * mean / (sqrtf(variance * variance_scale_) + 1e-8F);
+    // Each is read once and written once, since the compiler cannot know that they lie apart.
+    const float old = weight;
+    const float m = flush(0.9F * mean + 0.1F * g);
+    const float v = flush(0.999F * variance + 0.001F * g * g);
+    mean = m;
+    variance = v;
+    weight = (v > 0 ? old - decay_ * old : old) - rate_ * m / (sqrtf(v * variance_scale_) + 1e-8F);
   }
 
  private:
@@ -55,6 +60,7 @@ class AdamRule {
   float unscale_;
   float rate_;
   float variance_scale_;
+  float decay_;
 };
 
 /// Ends a step. With `scale_loss`, an overflow halves the loss scale and a long clean run doubles
@@ -118,6 +124,24 @@ VQ_HOST_DEVICE inline float sigmoid(float logit) { return 1 / (1 + expf(-logit))
 /// Of sigmoid(logit) against the target, in a form that overflows for no logit.
 VQ_HOST_DEVICE inline float cross_entropy(float logit, float target) {
   return fmaxf(logit, 0) - logit * target + log1pf(expf(-fabsf(logit)));
+}
+
+struct PixelTerm {
+  float difference;  ///< From the target.
+  float loss;
+  float slope;  ///< Of the loss, by the output.
+};
+
+VQ_HOST_DEVICE inline PixelTerm pixel_term(PixelLoss::Kind kind, float output, float target) {
+  if (kind == PixelLoss::Kind::kCrossEntropy) {
+    const float difference = sigmoid(output) - target;
+    return {difference, cross_entropy(output, target), difference};
+  }
+  const float difference = output - target;
+  if (kind == PixelLoss::Kind::kAbsolute) {
+    return {difference, fabsf(difference), difference == 0 ? 0 : copysignf(1, difference)};
+  }
+  return {difference, difference * difference, 2 * difference};
 }
 
 /// How far a codebook vector moves, as a multiple of the sum of (z - e) over its `count` latents.

@@ -1,163 +1,181 @@
 #include "nn/network.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <cctype>
+
+#include "nn/layers/list.hpp"
 
 namespace vqmorph {
 namespace {
 
-OperationSpec weightless_forward(Arena& arena, const Layer& layer, const FeatureMap& input,
-                                 const FeatureMap& output) {
-  switch (layer.kind) {
-    case LayerKind::kMaxPool:
-      return Pool{input.shape.size, input.shape.channels, false, input.value, output.value};
-    case LayerKind::kRings:
-      return RingPool{
-          arena.copy_of(ring_weights(input.shape.size, layer.outputs, layer.stride, false)),
-          layer.outputs, input.shape.channels, input.value, output.value};
-    case LayerKind::kCentre:
-      return Centre{input.shape.count(), input.value, output.value};
-    case LayerKind::kNormalise:
-      return Normalise{input.shape.count(), input.value, output.value};
-    default:
-      return Upsample{output.shape.size, output.shape.channels, input.value, output.value};
-  }
+using LayerType = Value& (*)(const Layer&);
+
+constexpr Index kMaxLayers = 1000;
+
+const std::map<std::string, LayerType>& layer_types() {
+#define VQ_ENTRY(name) {#name, name##_layer},
+  static const std::map<std::string, LayerType> kAll{VQ_EACH_LAYER(VQ_ENTRY)};
+#undef VQ_ENTRY
+  return kAll;
 }
 
-OperationSpec weightless_backward(Arena& arena, const Layer& layer, const FeatureMap& input,
-                                  const FeatureMap& output) {
-  switch (layer.kind) {
-    case LayerKind::kMaxPool:
-      return Upsample{input.shape.size, input.shape.channels, output.gradient, input.gradient,
-                      input.value};
-    case LayerKind::kRings:
-      return RingPool{
-          arena.copy_of(ring_weights(input.shape.size, layer.outputs, layer.stride, true)),
-          layer.stride * input.shape.size * input.shape.size,
-          input.shape.channels,
-          output.gradient,
-          input.gradient,
-          input.rectified ? input.value : Tensor{}};
-    case LayerKind::kCentre:
-      return Centre{input.shape.count(), output.gradient, input.gradient};
-    case LayerKind::kNormalise:
-      return Normalise{input.shape.count(), input.value, input.gradient, output.gradient};
-    default:
-      return Pool{output.shape.size, output.shape.channels, true, output.gradient, input.gradient};
+/// A layer, or one of the network's inputs.
+struct Node {
+  std::string name;
+  Value* output = nullptr;
+  std::optional<Options> options{};
+  std::vector<std::size_t> sources{};
+  Index readers = 0;
+};
+
+/// Lays out a network's layers in a row, with repeats written out, and finds what each reads.
+class Wiring {
+ public:
+  Wiring(std::string network, Variables& variables, const std::map<std::string, Value*>& inputs)
+      : network_(std::move(network)), variables_(&variables), inputs_(std::ssize(inputs)) {
+    for (const auto& [name, value] : inputs) {
+      nodes.insert(name == "input" ? nodes.end() : nodes.begin(), {name, value});
+    }
   }
+
+  /// `round` stands for # in names, inside a repeat.
+  void add_list(const Json* list,
+                const std::string& round = "") {  // NOLINT(misc-no-recursion): once.
+    if (list == nullptr || !list->is_array()) {
+      fail<InvalidOption>("{}: it needs 'layers', which is a list", network_);
+    }
+    for (const Json& entry : *list) {
+      if (!round.empty() || !entry.contains("repeat")) {
+        add_layer(entry, round);
+        continue;
+      }
+      Options options(entry, *variables_);
+      const Json* layers = options.find("layers");
+      const Index count = blaming(network_, [&] {
+        const Index given = options.whole("repeat", 0, kMaxLayers);
+        options.finish();
+        return given;
+      });
+      for (Index i = 1; i <= count; ++i) {
+        add_list(layers, std::to_string(i));
+      }
+    }
+  }
+
+  [[nodiscard]] std::span<Node> layers() { return std::span(nodes).subspan(inputs_); }
+
+  std::vector<Node> nodes;
+
+ private:
+  static std::string numbered(std::string name, const std::string& round) {
+    const std::size_t sign = name.find('#');
+    return sign == std::string::npos || round.empty() ? name : name.replace(sign, 1, round);
+  }
+
+  void add_layer(const Json& entry, const std::string& round) {
+    const Index number = std::ssize(nodes) - inputs_ + 1;
+    Node node;
+    const bool wanted = blaming(fmt::format("layer {} of the {}", number, network_), [&] {
+      if (number > kMaxLayers) {
+        fail<InvalidOption>("a network has at most {} layers", kMaxLayers);
+      }
+      Options& options = node.options.emplace(entry, *variables_);
+      node.name = numbered(options.text("name", fmt::format("layer{}", number)), round);
+      if (node.name.empty() || !std::ranges::all_of(node.name, [](unsigned char letter) {
+            return std::isalnum(letter) != 0 || letter == '_';
+          })) {
+        fail<InvalidOption>("its name, {}, must be of letters, digits and _", shown(node.name));
+      }
+      return options.flag("when", "1");
+    });
+    if (wanted) {
+      blaming(fmt::format("layer {}.{}", network_, node.name), [&] { connect(node, round); });
+      nodes.push_back(std::move(node));
+    }
+  }
+
+  void connect(Node& node, const std::string& round) {
+    if (std::ranges::count(nodes, node.name, &Node::name) > 0) {
+      fail<InvalidOption>("that name is taken; in a repeat, # in a name stands for the round");
+    }
+    const Json* given = node.options->find("from");  // NOLINT(bugprone-unchecked-optional-access)
+    const Json from = given != nullptr ? *given : Json(-1);
+    for (const Json& source : from.is_array() ? from : Json::array({from})) {
+      ++nodes[node.sources.emplace_back(place_of(source, round))].readers;
+    }
+  }
+
+  [[nodiscard]] std::size_t place_of(const Json& source, const std::string& round) const {
+    if (source.is_number_integer() && source.get<Index>() < 0 &&
+        source.get<Index>() >= inputs_ - 1 - std::ssize(nodes)) {
+      return std::ssize(nodes) + source.get<Index>();
+    }
+    const auto found =
+        std::ranges::find(nodes, source.is_string() ? numbered(source, round) : "", &Node::name);
+    if (found == nodes.end()) {
+      fail<InvalidOption>("'from' has {}, which is no input and no earlier layer", shown(source));
+    }
+    return found - nodes.begin();
+  }
+
+  std::string network_;
+  Variables* variables_;
+  Index inputs_;
+};
+
+Value& apply_layer(Layer layer) {
+  Value* output = &layer.options.type_in(layer_types())(layer);
+  const std::vector<std::string> activations{"none", "relu", "gelu", "silu"};
+  if (const Index chosen = layer.options.choice("activation", activations); chosen > 0) {
+    layer.inputs = {output};
+    output = &layer_types().at(activations[chosen])(layer);
+  }
+  layer.options.finish();
+  if (output->shape.side > kMaxSide) {
+    fail<InvalidOption>("its output's side is {}, over the limit of {}", output->shape.side,
+                        kMaxSide);
+  }
+  layer.tape.layers.push_back({layer.name, layer.options.text("type"), output});
+  return *output;
 }
 
 }  // namespace
 
-std::vector<float> ring_weights(Index side, Index rings, Index maps, bool transposed) {
-  constexpr double kOuterEdge = 0.9;  // Of the half-side.
-  const Index pixels = maps * side * side;
-  const double middle = static_cast<double>(side - 1) / 2;
-  const double width = kOuterEdge * static_cast<double>(side) / static_cast<double>(2 * rings);
-  std::vector<float> weights(rings * pixels);
-  for (Index ring = 0; ring < rings; ++ring) {
-    const auto weight_of = [&](Index pixel) {
-      const Index y = pixel / side % side;
-      const double radius =
-          std::hypot(static_cast<double>(pixel % side) - middle, static_cast<double>(y) - middle);
-      return std::max(0.0, 1 - std::abs(radius / width - static_cast<double>(ring) - 0.5));
-    };
-    double sum = 0;
-    for (Index pixel = 0; pixel < pixels; ++pixel) {
-      sum += weight_of(pixel);
-    }
-    for (Index pixel = 0; pixel < pixels; ++pixel) {
-      weights[transposed ? pixel * rings + ring : ring * pixels + pixel] =
-          static_cast<float>(weight_of(pixel) / sum);
-    }
+Value& apply_network(Tape& tape, const std::string& name, const Json& description,
+                     const std::map<std::string, Value*>& inputs, Mode mode) {
+  const Json* list = nullptr;
+  const auto initialiser = blaming(name, [&] {
+    Options options(description, tape.variables);
+    list = options.find("layers");
+    const Index chosen = options.choice("initialiser", {"sonnet", "keras", "he"});
+    options.finish();
+    return static_cast<Initialiser>(chosen);
+  });
+  Wiring wiring(name, tape.variables, inputs);
+  wiring.add_list(list);
+  if (wiring.layers().empty()) {
+    fail<InvalidOption>("{}: it has no layers", name);
   }
-  return weights;
-}
-
-FeatureMap make_map(Arena& arena, MapShape shape, Index batch, Dtype type, bool with_gradient) {
-  const Index count = batch * shape.count();
-  return {shape, arena.tensor(count, type), with_gradient ? arena.tensor(count, type) : Tensor{}};
-}
-
-Network::Network(Arena& arena, const Architecture& architecture, const Parameters& parameters,
-                 const FeatureMap& input, bool trainable)
-    : arena_(&arena), parameters_(&parameters) {
-  const Dtype type = parameters.type();
-  FeatureMap source = input;
-  for (const Layer& layer : architecture.layers) {
-    const Index batch = source.batch() / (layer.kind == LayerKind::kRings ? layer.stride : 1);
-    Stage stage{layer, source, source,
-                make_map(arena, layer.output_for(source.shape), batch, type, trainable)};
-    // Pooling and upsampling keep zeros zero, so the next layer can apply the earlier ReLU's gate.
-    stage.output.rectified = layer.kind == LayerKind::kMaxPool || layer.kind == LayerKind::kUpsample
-                                 ? source.rectified
-                                 : layer.relu;
-    if (layer.kind == LayerKind::kResidualFirst) {
-      stage.input.value = arena.tensor(source.value.size, type);
-      stage.input.rectified = true;
+  ++wiring.nodes.back().readers;
+  for (Node& node : wiring.layers()) {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only inputs have none.
+    Layer layer{tape, *node.options, fmt::format("{}.{}", name, node.name), {}, mode, initialiser};
+    for (const std::size_t source : node.sources) {
+      layer.inputs.push_back(wiring.nodes[source].output);
     }
-    source = stage.output;
-    stages_.push_back(stage);
+    blaming("layer " + layer.name, [&] {
+      if (node.readers == 0) {
+        fail<InvalidOption>("no layer reads its output");
+      }
+      node.output = &apply_layer(layer);
+    });
+    // A layer that does nothing gives its input, which may have other readers.
+    node.output->readers += node.readers - 1;
   }
-}
-
-Tensor Network::output_of(const std::string& layer) const {
-  const auto stage = std::ranges::find(stages_, layer, [](const Stage& s) { return s.layer.name; });
-  return stage == stages_.end() ? Tensor{} : stage->output.value;
-}
-
-void Network::add_forward(Program& program, Tensor addend) const {
-  for (Index i = 0; i < std::ssize(stages_); ++i) {
-    const auto& [layer, source, input, output] = stages_[i];
-    if (!layer.has_weights()) {
-      program.add(layer.name + "/forward", weightless_forward(*arena_, layer, input, output));
-      continue;
-    }
-    Epilogue epilogue{.bias = parameters_->rounded(layer.name + ".bias"),
-                      .add = i == 0 ? addend : Tensor(),
-                      .relu = layer.relu};
-    if (layer.kind == LayerKind::kResidualSecond) {
-      epilogue.add = stages_[i - 1].source.value;
-    }
-    if (i + 1 < std::ssize(stages_) && stages_[i + 1].layer.kind == LayerKind::kResidualFirst) {
-      epilogue.rectified = stages_[i + 1].input.value;
-    }
-    program.add(layer.name + "/forward",
-                Convolve{stages_[i].conv(), layer.transposed(), input.value,
-                         parameters_->rounded(layer.name + ".weight"), output.value, epilogue,
-                         !output.gradient});
-  }
-}
-
-void Network::add_backward(Program& program) const {
-  for (Index i = std::ssize(stages_) - 1; i >= 0; --i) {
-    const auto& [layer, source, input, output] = stages_[i];
-    if (!layer.has_weights()) {
-      program.add(layer.name + "/input_gradient",
-                  weightless_backward(*arena_, layer, input, output));
-      continue;
-    }
-    const ConvShape conv = stages_[i].conv();
-    const bool transposed = layer.transposed();
-    if (layer.learns) {
-      program.defer(layer.name + "/bias_gradient",
-                    BiasGradient{output.gradient, parameters_->gradient(layer.name + ".bias")});
-      program.defer(layer.name + "/weight_gradient",
-                    WeightGradient{conv, transposed ? output.gradient : input.value,
-                                   transposed ? input.value : output.gradient,
-                                   parameters_->gradient(layer.name + ".weight")});
-    }
-    if (!input.gradient) {
-      continue;
-    }
-    Epilogue epilogue{.gate = input.rectified ? input.value : Tensor{}};
-    if (layer.kind == LayerKind::kResidualFirst) {
-      epilogue.add = stages_[i + 1].output.gradient;  // The path round the block.
-    }
-    program.add(layer.name + "/input_gradient",
-                Convolve{conv, !transposed, output.gradient,
-                         parameters_->rounded(layer.name + ".weight"), input.gradient, epilogue});
-  }
+  Value& output = *wiring.nodes.back().output;
+  output.epilogue = nullptr;  // Any number of other parts may read it.
+  output.dense.clear();
+  return output;
 }
 
 }  // namespace vqmorph

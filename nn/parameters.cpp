@@ -4,6 +4,14 @@
 
 namespace vqmorph {
 
+Index count_parameters(const Weights& weights) {
+  Index count = 0;
+  for (const NamedArray& array : weights) {
+    count += std::ssize(array.values);
+  }
+  return count;
+}
+
 Parameters::Parameters(Arena& arena, const Weights& weights, Dtype type) : arena_(&arena) {
   // The gaps keep each array aligned. Their gradients stay zero, so Adam leaves them alone.
   constexpr Index kAlignment = 64;

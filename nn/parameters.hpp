@@ -8,6 +8,8 @@
 
 namespace vqmorph {
 
+Index count_parameters(const Weights& weights);
+
 /// A model's parameters on a back end, in flat arrays so that one launch can update them all.
 class Parameters {
  public:

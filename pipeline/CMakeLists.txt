@@ -1,6 +1,4 @@
-file(GLOB recipes CONFIGURE_DEPENDS recipes/*.cpp)
 add_library(vqmorph_pipeline
-  ${recipes}
   builtin.cpp
   checkpoint.cpp
   class_folder.cpp
@@ -19,6 +17,8 @@ add_library(vqmorph_pipeline
   model_settings.cpp
   preparing_check.cpp
   recipe.cpp
+  recipe_check.cpp
+  recipe_file.cpp
   run_folder.cpp
   run_report.cpp
   same_galaxies.cpp
@@ -45,6 +45,16 @@ add_library(vqmorph_pipeline
   report/model_section.cpp)
 target_link_libraries(vqmorph_pipeline PUBLIC vqmorph_cluster vqmorph_devices vqmorph_explore vqmorph_io
   vqmorph_measure vqmorph_report vqmorph_sim vqmorph_vq)
+
+# The built-in recipes are compiled in as text. The first is the default.
+set(recipes "")
+foreach(name types contrast paper cae)
+  file(READ recipes/${name}.yaml text)
+  string(APPEND recipes "BuiltinRecipe{\"${name}\", R\"yaml(${text})yaml\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS recipes/${name}.yaml)
+endforeach()
+file(CONFIGURE OUTPUT builtin_recipes.inc CONTENT "@recipes@" @ONLY)
+target_include_directories(vqmorph_pipeline PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # The checksum is a definition so that a compiler cache sees when the model changes.
 set(builtin ${PROJECT_SOURCE_DIR}/models/builtin.h5)

@@ -45,16 +45,20 @@ Classes Classes::fit(Codes codes, const ClassOptions& options, const Observer& o
         codes.name(), method.name);
   }
   require_feasible(codes.codes.rows(), how);
-  DeviceChoice device = select_backend(method.uses_backend ? options.compute.device : Device::kCpu,
-                                       [&](Backend& gpu) { check_against_cpu(gpu, codes.codes); });
+  DeviceChoice device = open_device(
+      method.uses_backend ? options.compute : Compute{Device::kCpu, 0, options.compute.kernel},
+      [&](Backend& gpu) { check_against_cpu(gpu, codes.codes); });
   if (method.uses_backend) {
     announce(device, observer);
   }
   observer.note("clustering {} galaxies by the {} method", codes.ids.size(), method.name);
   std::vector<Traits> traits = traits_in(codes.measurements);
-  if (traits.empty() && codes.provenance.options.find("\"taught_by\"") != std::string::npos) {
+  const auto made_with = [&](const char* key) {
+    return codes.provenance.options.find(key) != std::string::npos;
+  };
+  if (traits.empty() && (made_with("\"outputs\"") || made_with("\"taught_by\""))) {
     observer.warn(
-        "{} has lost p_late and the other columns of types, so the classes have no names and do "
+        "{} lacks p_late or the other columns of types, so the classes have no names and do "
         "not first split early from late",
         codes.name());
   }

@@ -19,13 +19,19 @@ void Codes::require_whole() const {
     fail("{}: needs one or more galaxies, and for each of them one row in every column", name());
   }
   io::Texts lost;
+  std::size_t present = 0;
+  const std::string& made_with = provenance.options;
   for (const TraitColumn& column : kTraitColumns) {
-    if (!column.name.empty() && io::find_cells<io::Reals>(measurements, column.name) == nullptr) {
+    const bool made = made_with.find("\"outputs\"") == std::string::npos ||
+                      made_with.find(fmt::format("\"{}\"", column.name)) != std::string::npos;
+    if (io::find_cells<io::Reals>(measurements, column.name) != nullptr) {
+      ++present;
+    } else if (column.shown && made) {
       lost.emplace_back(column.name);
     }
   }
   // With most of them lost, those that remain may be the user's own.
-  const bool typed = 2 * lost.size() < kTraitColumns.size();
+  const bool typed = present > lost.size();
   if (io::find_cells<io::Integers>(measurements, "flags") == nullptr) {
     lost.emplace_back("flags");
   }

@@ -14,11 +14,18 @@ std::span<const T> part_of(const std::vector<T>& all, Range rows, Index each = 1
                      : std::span(all).subspan(rows.first * each, rows.count() * each);
 }
 
+/// A rotated copy is told its galaxy's numbers.
+Examples examples_of(const Galaxies& galaxies, const std::vector<float>& stamps, Range rows) {
+  return {part_of(stamps, rows, std::ssize(stamps) / galaxies.size()),
+          part_of(galaxies.numbers, rows, std::ssize(galaxies.numbers) / galaxies.size())};
+}
+
 io::Table columns_of(std::span<const Flags> given, std::span<const Structure> structures,
                      std::span<const Prediction> predictions, const NetworkConfig& network,
                      Measuring measuring) {
   std::vector<Flags> flags(given.begin(), given.end());
-  const io::Table traits = network.taught() ? trait_columns(predictions, flags) : io::Table();
+  const io::Table traits =
+      network.taught() ? trait_columns(network.outputs, predictions, flags) : io::Table();
   return io::side_by_side(
       io::side_by_side({{"flags", std::move(flags)}},
                        measuring.off ? io::Table() : structure_columns(structures)),
@@ -37,20 +44,24 @@ Extras extras_for_codes(std::optional<std::uint64_t> seed, Measuring measuring) 
 io::Provenance provenance_of_codes(const Backend& backend, const Model& model,
                                    const ImageSource& images, const EncodeOptions& options) {
   const io::Json record{
-      {"model", as_json(model.settings())}, {"reading", io::as_json(images.sources().options)},
-      {"measure", !options.measuring.off},  {"seeing", options.measuring.seeing},
-      {"device", backend.name()},           {"precision", name_of(Dtype::kF32)},
+      {"model", model.record()},           {"reading", io::as_json(images.sources().options)},
+      {"measure", !options.measuring.off}, {"seeing", options.measuring.seeing},
+      {"device", backend.name()},          {"precision", name_of(Dtype::kF32)},
       {"rotated", options.rotated}};
   return {io::as_ascii(record), options.seed.value_or(model.recipe().seed), model.checksum()};
 }
 
 void encode_stamps(Encoder& encoder, const Galaxies& galaxies, Range rows, CodeMatrix& codes,
                    Encoder::Wanted wanted) {
+  if (rows.count() == 0) {
+    return;
+  }
+  const Examples examples = examples_of(galaxies, galaxies.stamps, rows);
   if (galaxies.resident) {
-    encoder.encode(galaxies.resident, part_of(galaxies.slots, rows), codes, wanted);
-  } else if (rows.count() > 0) {
-    encoder.encode(part_of(galaxies.stamps, rows, std::ssize(galaxies.stamps) / galaxies.size()),
-                   codes, wanted);
+    encoder.encode(galaxies.resident, part_of(galaxies.slots, rows), examples.numbers, codes,
+                   wanted);
+  } else {
+    encoder.encode(examples, codes, wanted);
   }
 }
 
@@ -63,7 +74,7 @@ CodesBuilder::CodesBuilder(Engine& engine, const Model& model, const ImageSource
                                    ? std::optional(options.seed.value_or(model.recipe().seed))
                                    : std::nullopt,
                                options.measuring)) {
-  empty_.codebook = model.recipe().network.codebook;
+  empty_.codebook = engine.encoder.codebook();
   empty_.provenance = provenance_of_codes(engine.encoder.backend(), model, images, options);
   empty_.measurements = columns_of({}, {}, {}, model.recipe().network, extras_.measuring);
   empty_.positions = position_columns({});
@@ -118,8 +129,8 @@ CodesBuilder::Encoded CodesBuilder::encode(const Galaxies& galaxies, Index& done
     const Range rows{first, std::min(first + between_reports, galaxies.size())};
     encode_stamps(encoder, galaxies, rows, encoded.codes, {nullptr, nullptr, &encoded.predictions});
     if (extras_.rotation_seed) {
-      encoder.encode(part_of(galaxies.rotated, rows, model_->recipe().network.stamp.count()),
-                     encoded.rotated, {nullptr, nullptr, &encoded.rotated_predictions});
+      encoder.encode(examples_of(galaxies, galaxies.rotated, rows), encoded.rotated,
+                     {nullptr, nullptr, &encoded.rotated_predictions});
     }
     observer.report({"encoding", done += rows.count()});
   }
@@ -140,7 +151,9 @@ void CodesBuilder::append(const Galaxies& galaxies, const Encoded& encoded, Gala
     extend(all->values, part_of(more->values, rows, more->positions));
   }
   for (const Prediction& copy : part_of(encoded.rotated_predictions, rows)) {
-    codes.rotated_late.push_back(copy.traits[Trait::kLate]);
+    if (const float late = copy.traits[Trait::kLate]; !std::isnan(late)) {
+      codes.rotated_late.push_back(late);
+    }
   }
   extend(codes.ids, part_of(galaxies.ids, rows));
   for (std::size_t i = 0;

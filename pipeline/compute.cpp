@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include "kernels/variants.hpp"
+
 namespace vqmorph {
 
 ScopedThreads::ScopedThreads(int threads) : before_(omp_get_max_threads()) {
@@ -16,6 +18,15 @@ ScopedThreads::ScopedThreads(int threads) : before_(omp_get_max_threads()) {
 ScopedThreads::~ScopedThreads() {
   omp_set_num_threads(before_);
   restore_waiting();
+}
+
+DeviceChoice open_device(const Compute& compute, const GpuTrial& trial, int turn) {
+  if (compute.kernel.empty()) {
+    return select_backend(compute.device, trial, turn);
+  }
+  DeviceChoice choice = select_backend(compute.device, {}, turn);
+  choice.backend = with_variant(std::move(choice.backend), compute.kernel, trial);
+  return choice;
 }
 
 void announce(const DeviceChoice& device, const Observer& observer) {

@@ -9,8 +9,8 @@
 
 namespace vqmorph {
 
-std::unique_ptr<Engine> Engine::open(const Recipe& recipe, const Weights& weights, Device device,
-                                     int turn) {
+std::unique_ptr<Engine> Engine::open(const Recipe& recipe, const Weights& weights,
+                                     const Compute& compute, int turn) {
   std::unique_ptr<Engine> engine;
   const auto trial = [&](Backend& gpu) {
     auto tried = std::make_unique<Engine>(gpu, recipe, weights);
@@ -18,7 +18,7 @@ std::unique_ptr<Engine> Engine::open(const Recipe& recipe, const Weights& weight
     check_preparing(gpu, recipe);
     engine = std::move(tried);
   };
-  DeviceChoice choice = select_backend(device, trial, turn);
+  DeviceChoice choice = open_device(compute, trial, turn);
   if (!engine) {
     engine = std::make_unique<Engine>(*choice.backend, recipe, weights);
   }
@@ -27,25 +27,24 @@ std::unique_ptr<Engine> Engine::open(const Recipe& recipe, const Weights& weight
 }
 
 std::shared_ptr<Engine> Engines::borrow(const Recipe& recipe, const Weights& weights,
-                                        Device device) {
+                                        Compute compute) {
   constexpr std::size_t kMaxIdle = 8;
-  const int threads = omp_get_max_threads();
+  compute.threads = omp_get_max_threads();
   std::unique_ptr<Engine> engine;
   {
     const std::scoped_lock lock(mutex_);
     abandon_inherited_gpus();
-    const auto found = std::ranges::find_if(
-        idle_, [&](const Idle& idle) { return idle.device == device && idle.threads == threads; });
+    const auto found = std::ranges::find(idle_, compute, &Idle::compute);
     if (found != idle_.end()) {
       engine = std::move(found->engine);
       idle_.erase(found);
     }
   }
   if (!engine) {
-    engine = Engine::open(recipe, weights, device);
+    engine = Engine::open(recipe, weights, compute);
   }
-  return {engine.release(), [this, device, threads](Engine* used) {
-            Idle idle{device, threads, getpid(), std::unique_ptr<Engine>(used)};
+  return {engine.release(), [this, compute](Engine* used) {
+            Idle idle{compute, getpid(), std::unique_ptr<Engine>(used)};
             // A GPU that has failed is not kept.
             if (failure_of([&] { used->batch.rest(); }).empty()) {
               const std::scoped_lock lock(mutex_);

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "kernels/select.hpp"
+#include "pipeline/compute.hpp"
 #include "pipeline/recipe.hpp"
 #include "prep/galaxy_batch.hpp"
 #include "vq/encoder.hpp"
@@ -17,10 +17,10 @@ struct Engine {
   Engine(Backend& backend, const Recipe& recipe, const Weights& weights)
       : batch(backend), encoder(backend, recipe.network, weights) {}
 
-  /// Chooses the device, as select_backend does. A GPU must pass check_encoding and
+  /// Chooses the device, as open_device does. A GPU must pass check_encoding and
   /// check_preparing.
-  static std::unique_ptr<Engine> open(const Recipe& recipe, const Weights& weights, Device device,
-                                      int turn = 0);
+  static std::unique_ptr<Engine> open(const Recipe& recipe, const Weights& weights,
+                                      const Compute& compute, int turn = 0);
 
   DeviceChoice device{};  ///< If it was opened.
   GalaxyBatch batch;
@@ -32,7 +32,7 @@ struct Engine {
 class Engines {
  public:
   /// For this thread's number of threads. It comes back here when the pointer is let go.
-  std::shared_ptr<Engine> borrow(const Recipe& recipe, const Weights& weights, Device device);
+  std::shared_ptr<Engine> borrow(const Recipe& recipe, const Weights& weights, Compute compute);
 
   Engines() = default;
   Engines(const Engines&) = delete;
@@ -41,8 +41,7 @@ class Engines {
 
  private:
   struct Idle {
-    Device device;
-    int threads;
+    Compute compute;
     int process;
     std::unique_ptr<Engine> engine;
   };

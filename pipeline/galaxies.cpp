@@ -10,6 +10,7 @@
 #include "pipeline/compute.hpp"
 #include "pipeline/model_settings.hpp"
 #include "pipeline/skipping.hpp"
+#include "prep/numbers.hpp"
 
 namespace vqmorph {
 namespace {
@@ -38,9 +39,9 @@ const StampMethod* method_of(const io::Stamp& stamp, const Preprocessing& prepro
   if (stamp.recipe.empty() || stamp.recipe == preprocessing.method->name) {
     return stamp.recipe.empty() ? nullptr : preprocessing.method;
   }
-  for (const Recipe& recipe : recipes()) {
-    if (stamp.recipe == recipe.preprocessing.method->name) {
-      return recipe.preprocessing.method;
+  for (const StampMethod* method : stamp_methods()) {
+    if (stamp.recipe == method->name) {
+      return method;
     }
   }
   fail("{}: was prepared by the recipe {}, which this program does not have", stamp.file,
@@ -177,6 +178,13 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
       chunk.structures.push_back(structures[i]);
       stamp.flags |= structures[i].reliable ? 0 : kUnreliableStructure;
     }
+    if (!recipe.network.numbers.empty() && is_standardised(begun.jobs[i].prepared_by)) {
+      fail(
+          "{}: prepared stamps have lost the 'numbers' that the recipe needs; give the original "
+          "images",
+          stamp.file);
+    }
+    append_numbers(recipe.network.numbers, begun.jobs[i].prepared, chunk.numbers);
     chunk.ids.push_back(std::move(stamp.id));
     chunk.flags.push_back(stamp.flags);
     chunk.origins.push_back(begun.origins[i]);

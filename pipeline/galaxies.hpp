@@ -57,6 +57,7 @@ struct Galaxies {
   std::vector<float> rotated{};  ///< These two if Extras asked for them.
   std::vector<Structure> structures{};
   std::vector<Origin> origins{};
+  std::vector<float> numbers{};  ///< Those that the recipe names, for each galaxy.
   /// In place of `stamps`, the back end's own, and each galaxy's row in those. They last only while
   /// a sink consumes them.
   View<const float> resident{};
@@ -71,6 +72,7 @@ struct Galaxies {
   std::vector<Place> shard_ends{};
 
   [[nodiscard]] Index size() const { return std::ssize(ids); }
+  [[nodiscard]] Examples examples() const { return {stamps, numbers}; }
   [[nodiscard]] Place end() const { return {size(), std::ssize(skipped)}; }
 };
 

@@ -18,7 +18,7 @@ std::vector<double> linkage_matrix(const CodeMatrix& codes, std::string_view met
   const ClusterOptions options{&cluster_method_named(method), 1};
   require_feasible(codes.rows(), options);
   const DeviceChoice device =
-      select_backend(compute.device, [&](Backend& gpu) { check_against_cpu(gpu, codes); });
+      open_device(compute, [&](Backend& gpu) { check_against_cpu(gpu, codes); });
   std::vector<std::string> ids(codes.rows());
   std::ranges::generate(ids, [row = 0]() mutable { return fmt::format("{:08}", row++); });
   Partition found = partition_galaxies(*device.backend, ids, codes, {}, options, observer);

@@ -8,7 +8,7 @@
 #include "pipeline/codes_builder.hpp"
 #include "pipeline/skipping.hpp"
 #include "pipeline/training.hpp"
-#include "vq/architecture.hpp"
+#include "vq/outline.hpp"
 
 namespace vqmorph {
 namespace {
@@ -43,10 +43,16 @@ io::Table read_history(const io::Path& path) {
 
 Model::Model(ModelSettings settings, Weights weights, io::Table history)
     : settings_(std::move(settings)),
-      file_{as_json(settings_).dump(), std::move(weights)},
+      record_(as_json(settings_)),
+      file_{io::as_ascii(record_), std::move(weights)},
       checksum_(file_.checksum()),
       history_(std::move(history)),
-      engines_(std::make_shared<Engines>()) {}
+      engines_(std::make_shared<Engines>()) {
+  for (const char* part : kParts) {
+    record_["network"].erase(part);
+  }
+  record_.erase("ingredients");
+}
 
 Model Model::fit(const ImageSource& images, const Recipe& recipe, const FitOptions& options,
                  const Observer& observer) {
@@ -78,13 +84,13 @@ Model Model::load(const io::Path& place) {
 
 Model Model::of_file(const io::ModelFile& file, const io::Path& path, io::Table history) {
   ModelSettings settings = settings_from(io::Json::parse(file.settings, nullptr, false), path);
-  Weights weights = initial_weights(settings.recipe.network, 0);
-  for (NamedArray& array : weights) {
+  Weights weights;
+  for (const Declaration& array : Outline(settings.recipe.network).parameters) {
     const auto stored = std::ranges::find(file.weights, array.name, &NamedArray::name);
     if (stored == file.weights.end() || stored->shape != array.shape) {
       fail("{}: the model is damaged: {} is missing or misshapen", path.string(), array.name);
     }
-    array.values = stored->values;
+    weights.push_back(*stored);
   }
   Model model(std::move(settings), std::move(weights), std::move(history));
   // The checksum covers the settings as they were written, and must outlast any new key.
@@ -132,14 +138,15 @@ io::ReadOptions Model::reading_for(io::ReadOptions options, const Observer& obse
   return options;
 }
 
-std::shared_ptr<Engine> Model::open_engine(Device device, int turn) const {
+std::shared_ptr<Engine> Model::open_engine(const Compute& compute, int turn) const {
   require_codes(recipe(), path_);
-  return Engine::open(recipe(), weights(), device, turn);
+  return Engine::open(recipe(), weights(), compute, turn);
 }
 
-std::shared_ptr<Engine> Model::borrow_engine(Device device, const Observer& observer) const {
+std::shared_ptr<Engine> Model::borrow_engine(const Compute& compute,
+                                             const Observer& observer) const {
   require_codes(recipe(), path_);
-  std::shared_ptr<Engine> engine = engines_->borrow(recipe(), weights(), device);
+  std::shared_ptr<Engine> engine = engines_->borrow(recipe(), weights(), compute);
   announce(engine->device, observer);
   return engine;
 }
@@ -148,7 +155,7 @@ Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
                     const Observer& observer) const {
   const ScopedThreads threads(options.compute.threads);
   const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
-  const std::shared_ptr<Engine> engine = borrow_engine(options.compute.device, observer);
+  const std::shared_ptr<Engine> engine = borrow_engine(options.compute, observer);
   observer.report({"encoding"});
   Codes codes = CodesBuilder(*engine, *this, source, options).build(observer);
   require_galaxies(source, codes.ids, codes.skipped);
@@ -162,7 +169,7 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
                       const Observer& observer) const {
   const ScopedThreads threads(compute.threads);
   const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
-  const std::shared_ptr<Engine> engine = borrow_engine(compute.device, observer);
+  const std::shared_ptr<Engine> engine = borrow_engine(compute, observer);
   observer.report({"embedding"});
   Features features;
   stream_galaxies(source, recipe(),

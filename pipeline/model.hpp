@@ -78,6 +78,8 @@ class Model {
   [[nodiscard]] const Weights& weights() const { return file_.weights; }
   /// Codes and classes record it, and go together only if they have the same.
   [[nodiscard]] const std::string& checksum() const { return checksum_; }
+  /// Its settings without its layers, for the headers of its codes.
+  [[nodiscard]] const Json& record() const { return record_; }
   [[nodiscard]] const io::ModelFile& file() const { return file_; }
   /// That it was loaded from, if any.
   [[nodiscard]] const io::Path& path() const { return path_; }
@@ -89,13 +91,14 @@ class Model {
   [[nodiscard]] io::ReadOptions reading_for(io::ReadOptions options,
                                             const Observer& observer) const;
   /// A new one, as Engine::open makes it. Throws if the model has no codes.
-  [[nodiscard]] std::shared_ptr<Engine> open_engine(Device device, int turn) const;
+  [[nodiscard]] std::shared_ptr<Engine> open_engine(const Compute& compute, int turn) const;
 
  private:
-  [[nodiscard]] std::shared_ptr<Engine> borrow_engine(Device device,
+  [[nodiscard]] std::shared_ptr<Engine> borrow_engine(const Compute& compute,
                                                       const Observer& observer) const;
 
   ModelSettings settings_;
+  Json record_;
   io::ModelFile file_;
   std::string checksum_;
   io::Table history_;

@@ -16,10 +16,9 @@ struct ModelSettings {
 io::ReadOptions stored_options(const io::ReadOptions& options);
 
 io::Json as_json(const ModelSettings& settings);
-io::Json as_json(const Preprocessing& preprocessing);
 
-/// What the JSON lacks is as in the recipe that it names, so a file needs no key that was added
-/// after it was written. Throws, naming the file, unless this program has that recipe.
+/// A key that the JSON lacks has the value that it has in a plain Recipe, which must therefore do
+/// what was done before the key was added. Throws, naming the file, unless it is a valid recipe.
 ModelSettings settings_from(const io::Json& stored, const io::Path& path);
 
 /// How stamps that were prepared as `stored` says differ from those wanted; empty if they do not.

@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "kernels/operations.hpp"
-#include "pipeline/recipes/list.hpp"
+#include "base/traits.hpp"
+#include "io/text.hpp"
+#include "prep/numbers.hpp"
+#include "vq/whitening.hpp"
 
 namespace vqmorph {
 namespace {
@@ -15,6 +17,15 @@ namespace {
 /// The deepest network halves a stamp five times.
 constexpr Index kSideStep = 32;
 constexpr Index kMaxStampBands = 16;
+
+struct BuiltinRecipe {
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr std::array kBuiltinRecipes{
+#include "builtin_recipes.inc"
+};
 
 template <auto kPart, auto kMember>
 Setting::Field field(Recipe& recipe) {
@@ -40,12 +51,62 @@ void require_within(const Setting& setting, double value) {
       others.empty() ? "" : fmt::format("; it needs `recipe` {}", fmt::join(others, " or ")));
 }
 
+const Setting& setting_of(const Recipe& recipe, std::string_view name) {
+  const auto found = std::ranges::find(settings(), name, &Setting::name);
+  if (found == settings().end()) {
+    fail<InvalidOption>("a recipe has no setting called {}", name);
+  }
+  const auto has_it = [&](const Recipe& any) { return any.own_settings().contains(found->name); };
+  if (!found->of_every_recipe && !has_it(recipe)) {
+    refuse(fmt::format("`{}`", name), recipe, has_it);
+  }
+  return *found;
+}
+
+void set_in(Recipe& recipe, const Setting& setting, double value) {
+  require_within(setting, value);
+  std::visit(
+      [&]<class T>(T* field) {
+        if (*field = static_cast<T>(value); static_cast<double>(*field) != value) {
+          fail<InvalidOption>("`{}` is {}, and must be a whole number", setting.name, value);
+        }
+      },
+      setting.field(recipe));
+  recipe.schedule.shrink_batch = recipe.schedule.shrink_batch && setting.name != "batch";
+}
+
+Recipe recipe_called(const std::string& name) {
+  if (!recipe_text(name).empty() ||
+      (name.find_first_of("./") == std::string::npos && !std::filesystem::is_regular_file(name))) {
+    return recipe_named(name);
+  }
+  return read_recipe(name);
+}
+
+void validate_views(const NetworkConfig& network) {
+  constexpr Index kViewStep = 8;
+  if (network.view_side < 0 || network.view_side > kMaxViewSide ||
+      network.view_side % kViewStep != 0) {
+    fail<InvalidOption>("'view_side' is {}, and must be a multiple of {} up to {}",
+                        network.view_side, kViewStep, kMaxViewSide);
+  }
+  if (const Index most = network.view_side > 0 ? kMaxViews : 1;
+      network.views < 1 || network.views > most) {
+    fail<InvalidOption>("a code is of {} views, and this recipe takes from 1 to {}", network.views,
+                        most);
+  }
+  const LocalContrast& optics = network.local_contrast;
+  if (std::min({optics.field, optics.fine_sigma, optics.broad_sigma, optics.floor}) < 1e-3F) {
+    fail<InvalidOption>("the field, the sigmas and the floor of 'optics' cannot be under 0.001");
+  }
+}
+
 }  // namespace
 
 std::span<const Setting> settings() {
   static const std::vector<Setting> kAll{
       {"width", field<&Recipe::network, &NetworkConfig::width>, 2, kMaxWidth,
-       "Channels of the hidden layers", true},
+       "Channels of the hidden layers"},
       {"codebook", field<&Recipe::network, &NetworkConfig::codebook>, 2, kMaxCodebook,
        "Vectors in the codebook"},
       {"code_dim", field<&Recipe::network, &NetworkConfig::code_dim>, 1, kMaxWidth,
@@ -55,6 +116,8 @@ std::span<const Setting> settings() {
        "Galaxies in a batch", true},
       {"learning_rate", field<&Recipe::schedule, &Schedule::learning_rate>, 0, 1e38, "Of Adam",
        true},
+      {"weight_decay", field<&Recipe::schedule, &Schedule::weight_decay>, 0, 100,
+       "Of Adam, as in AdamW", true},
       {"validation", field<&Recipe::selection, &Selection::validation>, 0, 0.9,
        "Fraction of galaxies held out", true},
       {"commitment", field<&Recipe::losses, &Losses::commitment>, 0, 1e6,
@@ -80,42 +143,57 @@ std::span<const Setting> settings() {
   return kAll;
 }
 
-double Setting::value_in(Recipe recipe) const {
-  return std::visit([](const auto* value) { return static_cast<double>(*value); }, field(recipe));
+double Setting::value_in(const Recipe& recipe) const {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is only read.
+  return std::visit([](const auto* value) { return static_cast<double>(*value); },
+                    field(const_cast<Recipe&>(recipe)));
+}
+
+std::string_view recipe_text(std::string_view name) {
+  const auto* found = std::ranges::find(kBuiltinRecipes, name, &BuiltinRecipe::name);
+  return found == kBuiltinRecipes.end() ? "" : found->text;
 }
 
 const std::vector<Recipe>& recipes() {
-#define VQ_CALL(name) name(),
-  static const std::vector<Recipe> kAll{VQ_EACH_RECIPE(VQ_CALL)};
+  static const std::vector<Recipe> kAll = [] {
+    std::vector<Recipe> all;
+    all.reserve(kBuiltinRecipes.size());
+    for (const auto& [name, text] : kBuiltinRecipes) {
+      all.push_back(parse_recipe(text, name));
+    }
+    return all;
+  }();
   return kAll;
 }
 
 const Recipe& recipe_named(std::string_view name) {
   const auto found = std::ranges::find(recipes(), name, &Recipe::name);
   if (found == recipes().end()) {
-    fail<InvalidOption>("there is no `recipe` called {}", name);
+    std::vector<std::string> names(recipes().size());
+    std::ranges::transform(recipes(), names.begin(), &Recipe::name);
+    fail<InvalidOption>("there is no `recipe` called {}; those built in are {}", name,
+                        fmt::join(names, ", "));
   }
   return *found;
 }
 
+std::set<std::string> Recipe::own_settings() const {
+  std::set<std::string> own = Outline(network, *this).settings_read;
+  // Some may be named only by layers that are left out, or repeated no times.
+  for (const Json& value : network.parts.flatten()) {
+    for (const std::string& word :
+         io::split(value.is_string() ? value.get<std::string>() : "", " */")) {
+      own.insert(word);
+    }
+  }
+  if (!is_standardised(preprocessing.method)) {
+    own.insert("clip_sigma");
+  }
+  return own;
+}
+
 void Recipe::set(std::string_view setting, double value) {
-  const auto found = std::ranges::find(settings(), setting, &Setting::name);
-  if (found == settings().end()) {
-    fail<InvalidOption>("a recipe has no setting called {}", setting);
-  }
-  if (!found->of_every_recipe && !own_settings.contains(found->name)) {
-    refuse(fmt::format("`{}`", setting), *this,
-           [&](const Recipe& other) { return other.own_settings.contains(found->name); });
-  }
-  require_within(*found, value);
-  std::visit(
-      [&]<class T>(T* field) {
-        if (*field = static_cast<T>(value); static_cast<double>(*field) != value) {
-          fail<InvalidOption>("`{}` is {}, and must be a whole number", setting, value);
-        }
-      },
-      found->field(*this));
-  schedule.shrink_batch = schedule.shrink_batch && setting != "batch";
+  set_in(*this, setting_of(*this, setting), value);
 }
 
 void Recipe::leave_out(const std::string& ingredient) {
@@ -123,15 +201,19 @@ void Recipe::leave_out(const std::string& ingredient) {
     refuse("`without` " + ingredient, *this,
            [&](const Recipe& other) { return other.ingredients.contains(ingredient); });
   }
-  ingredients.at(ingredient)(*this);
+  apply(Json(ingredients.at(ingredient)));
 }
 
 Recipe RecipeChanges::applied_to(Recipe recipe) const {
-  if (!name.empty() && name != recipe.name) {
-    recipe = recipe_named(name);
+  if (!text.empty()) {
+    recipe = parse_recipe(text, "recipe");
+  } else if (!name.empty() && (name != recipe.name || recipe_text(name).empty())) {
+    recipe = recipe_called(name);
   }
+  // Between two changes the layers may not fit.
+  const Recipe before = recipe;
   for (const auto& [setting, value] : settings) {
-    recipe.set(setting, value);
+    set_in(recipe, setting_of(before, setting), value);
   }
   for (const std::string& ingredient : without) {
     recipe.leave_out(ingredient);
@@ -168,14 +250,13 @@ void Recipe::validate() const {
     fail<InvalidOption>("a backbone's width is {}, and must be from 1 to {}",
                         network.backbone_width, kMaxBackboneWidth);
   }
-  if (network.local_contrast.with_brightness != network.taught()) {
-    fail<InvalidOption>("only a taught network, and every one, sees brightness beside contrast");
+  validate_views(network);
+  traits_named(network.outputs);
+  require_known_numbers(network.numbers, preprocessing);
+  if (losses.list.empty()) {
+    fail<InvalidOption>("it has no 'losses'");
   }
-  if (const Index most = network.model->sees_views ? kMaxViews : 1;
-      network.views < 1 || network.views > most) {
-    fail<InvalidOption>("a code is of {} views, and this recipe takes from 1 to {}", network.views,
-                        most);
-  }
+  require_solvable(network, Outline(network, *this));
 }
 
 }  // namespace vqmorph

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "io/files.hpp"
 #include "prep/prepare.hpp"
 #include "vq/config.hpp"
 
@@ -18,7 +19,8 @@ namespace vqmorph {
 inline constexpr Index kMaxDraws = Index{1} << 28;
 
 /// All that decides what a model learns: its `preprocessing` and `network`, and from TrainConfig
-/// its `losses`, `schedule`, `selection` and `seed`. Take one by name, and change what you like.
+/// its `losses`, `schedule`, `selection` and `seed`. Take one by name or from a file, and change
+/// what you like.
 struct Recipe : TrainConfig {
   std::string name;
   Preprocessing preprocessing;
@@ -28,30 +30,45 @@ struct Recipe : TrainConfig {
   /// Set by training: the checksum of the model whose taught parts this one has.
   std::string taught_by;
 
-  /// Beyond the settings of every recipe, those that mean something to this one.
-  std::set<std::string> own_settings;
-  /// Its ingredients, and how to leave each out.
-  std::map<std::string, void (*)(Recipe&)> ingredients;
+  /// Under each ingredient's name, the keys that leave it out.
+  Json ingredients = Json::object();
 
-  /// These three throw an InvalidOption. `set` takes the name of one of `settings()`.
+  /// These throw an InvalidOption. `set` takes the name of one of `settings()`, and `apply` some of
+  /// the keys of a recipe's file.
   void set(std::string_view setting, double value);
+  void apply(const Json& keys);
   void leave_out(const std::string& ingredient);
   void validate() const;
+  /// Beyond the settings of every recipe, those that mean something to this one.
+  [[nodiscard]] std::set<std::string> own_settings() const;
 };
 
-/// The default comes first. recipes/list.hpp names them.
+/// The built-in ones, which are the files in recipes/. The default comes first.
 const std::vector<Recipe>& recipes();
 inline const Recipe& default_recipe() { return recipes().front(); }
 /// Throws an InvalidOption if there is none.
 const Recipe& recipe_named(std::string_view name);
 
+/// The file of a built-in recipe. Empty if there is none of that name.
+std::string_view recipe_text(std::string_view name);
+
+/// From YAML or JSON, as docs/research.md lays down. These throw an InvalidOption, with the file's
+/// name, the layer and the cause, unless it is a valid recipe.
+Recipe parse_recipe(std::string_view text, const io::Path& name);
+Recipe read_recipe(const io::Path& path);
+
+/// With the keys of a recipe's file.
+Json as_json(const Recipe& recipe);
+Json as_json(const Preprocessing& preprocessing);
+
 /// What a user has said of the recipe. Whatever is empty was not said.
 struct RecipeChanges {
-  std::string name;
-  std::map<std::string, double> settings;
-  std::vector<std::string> without;
-  std::string precision;
-  std::optional<std::uint64_t> seed;
+  std::string name{};  ///< Of a built-in recipe, or of a file.
+  std::string text{};  ///< Or else a file's contents.
+  std::map<std::string, double> settings{};
+  std::vector<std::string> without{};
+  std::string precision{};
+  std::optional<std::uint64_t> seed{};
 
   /// The recipe that is named, or else the one given, with these changes. Throws unless it is
   /// valid.
@@ -70,7 +87,7 @@ struct Setting {
   bool of_every_recipe = false;
   std::string needs{};  ///< The switch without which it does nothing.
 
-  [[nodiscard]] double value_in(Recipe recipe) const;
+  [[nodiscard]] double value_in(const Recipe& recipe) const;
 };
 
 std::span<const Setting> settings();

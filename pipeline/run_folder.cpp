@@ -9,30 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// How the run differs from one with these settings and stamps; empty if it does not.
-std::string change_from(const ModelSettings& settings, const std::string& stamps,
-                        const RunIdentity& run) {
-  const std::string changes = io::differences(as_json(settings), as_json(run.settings));
-  if (!changes.empty()) {
-    return "it has " + changes;
-  }
-  return stamps == run.stamps_checksum ? "" : "it was trained on other images";
-}
-
-void require_resumable(const io::Path& folder, const Checkpoint& earlier, const RunIdentity& run,
-                       const Observer& observer) {
-  const std::string change = change_from(earlier.run.settings, earlier.run.stamps_checksum, run);
-  if (!change.empty()) {
-    fail("the run in {} cannot be resumed: {}; `force` without `resume` starts again",
-         folder.string(), change);
-  }
-  observer.note("resuming after step {}", earlier.snapshot.state.step);
-  if (earlier.run.hardware != run.hardware || earlier.run.threads != run.threads) {
-    observer.note("it began on {} with {} threads, so its rounding may change",
-                  earlier.run.hardware, earlier.run.threads);
-  }
-}
-
 /// The `sample` that takes a finished run's galaxies again, or 0 if the usual one does.
 Index sample_of_finished(const io::Path& folder, const Recipe& recipe) {
   Index sample = 0;
@@ -106,7 +82,7 @@ RunFolder::RunFolder(io::Destination folder, bool resume)
     fail("{} holds an unfinished run; `resume` continues it, and `force` starts again",
          folder_.string());
   }
-  checkpoint_ = resume ? read_checkpoint(folder_) : std::nullopt;
+  checkpoint_ = resume ? read_checkpoint(folder_ / kCheckpointName) : std::nullopt;
   if (checkpoint_) {
     earlier_recipe_ = checkpoint_->run.settings.recipe;
   } else if (resume && !force_ && fs::exists(folder_ / "model.h5")) {
@@ -167,7 +143,8 @@ void RunFolder::run(const ImageSource& images, const Recipe& recipe, const RunOp
     profile = profile_table(times.layers);
     options.on_profile(times);
   }
-  const Model model = training.train(std::move(earlier), {folder_, options.checkpoint_seconds});
+  const Model model =
+      training.train(std::move(earlier), {folder_ / kCheckpointName, options.checkpoint_seconds});
   RunCounts counts;
   const std::string failure = failure_of([&] {
     counts = write_results(outputs, training, model, images, profile, options, observer);

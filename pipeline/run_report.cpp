@@ -1,12 +1,14 @@
 #include "pipeline/run_report.hpp"
 
 #include <cmath>
+#include <numeric>
 
-#include "nn/weights.hpp"
+#include "vq/outline.hpp"
 
 namespace vqmorph {
 
-io::Table history_table(const std::vector<HistoryRow>& history, const NetworkConfig& network) {
+io::Table history_table(const TrainResult& result, const NetworkConfig& network) {
+  const std::vector<HistoryRow>& history = result.history;
   const auto reals = [&](const char* name, float StepRecord::* field) {
     return io::column_of<io::Reals>(name, history,
                                     [=](const HistoryRow& row) { return row.record.*field; });
@@ -25,8 +27,18 @@ io::Table history_table(const std::vector<HistoryRow>& history, const NetworkCon
          io::column_of<io::Integers>("codes_used", history,
                                      [](const HistoryRow& row) { return row.record.codes_used; })});
   }
-  if (network.model->head != nullptr) {
-    table.push_back(reals("contrastive_loss", &StepRecord::pair_loss));
+  // Released files have the contrastive loss in this place.
+  std::vector<std::size_t> order(result.terms.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(
+      order, [&](std::size_t i) { return result.terms[i].name == "contrastive"; });
+  for (const std::size_t i : order) {
+    const Term& term = result.terms[i];
+    io::Reals values;
+    for (const HistoryRow& row : history) {
+      values.push_back(term.value(row.record.terms.at(i), std::ssize(values)));
+    }
+    table.push_back({term.name + "_loss", std::move(values)});
   }
   return table;
 }
@@ -88,13 +100,14 @@ io::Texts describe_model(const Recipe& recipe, const TrainResult& result, CodeUs
   if (!network.quantised()) {
     return lines;
   }
+  const Index codebook = Outline(network).codebook;
   lines.front() += fmt::format(", silhouette {:.2f}, {} of {} codes in use",
-                               result.selected.silhouette, codes.used, network.codebook);
-  if (2 * codes.used <= network.codebook) {
+                               result.selected.silhouette, codes.used, codebook);
+  if (2 * codes.used <= codebook) {
     lines.push_back(fmt::format(
         "warning: the codebook has collapsed: {} of its {} codes are never chosen; try more "
         "`steps`, a smaller `codebook`{}",
-        network.codebook - codes.used, network.codebook,
+        codebook - codes.used, codebook,
         recipe.losses.revive ? "" : " or `recipe` contrast, which revives them"));
   }
   return lines;

@@ -11,7 +11,7 @@
 namespace vqmorph {
 
 /// Without the quantiser's columns if the model has none.
-io::Table history_table(const std::vector<HistoryRow>& history, const NetworkConfig& network);
+io::Table history_table(const TrainResult& result, const NetworkConfig& network);
 
 /// With a last row of totals.
 io::Table profile_table(std::vector<LayerTime> layers);

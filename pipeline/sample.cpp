@@ -43,6 +43,7 @@ void require_room_for_stamps(Index count, StampShape shape) {
 Sample load_sample(const ImageSource& images, const Recipe& recipe, const Sampling& sampling,
                    const Observer& observer) {
   const Index pixels = recipe.network.stamp.count();
+  const Index told = std::ssize(recipe.network.numbers);
   Sample all;
   all.has_extras = sampling.max_with_extras > 0;
   std::atomic<Index> least = images.expected();
@@ -86,6 +87,8 @@ Sample load_sample(const ImageSource& images, const Recipe& recipe, const Sampli
         all.flags.resize(all.size());
         all.origins.resize(all.size());
         all.stamps.resize(all.size() * pixels);
+        all.numbers.resize(all.size() * told);
+        std::copy_n(chunk.numbers.begin() + i * told, told, all.numbers.begin() + *place * told);
         all.ids[*place] = chunk.ids[i];
         all.flags[*place] = chunk.flags[i];
         all.origins[*place] = chunk.origins[i];

@@ -1,12 +1,13 @@
 #include "pipeline/teaching.hpp"
 
+#include <omp.h>
+
+#include "io/results/checksum.hpp"
 #include "pipeline/sample.hpp"
+#include "prep/numbers.hpp"
 #include "sim/lesson.hpp"
-#include "vq/architecture.hpp"
 #include "vq/encoder.hpp"
 #include "vq/self_check.hpp"
-#include "vq/teacher.hpp"
-#include "vq/trainer.hpp"
 #include "vq/whitening.hpp"
 
 namespace vqmorph {
@@ -14,16 +15,18 @@ namespace {
 
 struct Lessons {
   std::vector<float> stamps;
-  std::vector<float> traits;
+  std::vector<float> numbers;
+  std::vector<float> targets;
+  std::vector<Traits> traits;
 };
 
 /// A lesson depends on the seed and its number alone.
-Traits make_lesson(const Preprocessing& preprocessing, Random random, StampSpan stamp) {
+std::pair<Traits, Prepared> make_lesson(const Preprocessing& preprocessing, Random random,
+                                        StampSpan stamp) {
   for (;;) {
     try {
       const Mock mock = varied_mock(random);
-      prepare_stamp({mock.image}, preprocessing, stamp);
-      return true_traits(mock);
+      return {true_traits(mock), prepare_stamp({mock.image}, preprocessing, stamp)};
     } catch (const UnusableGalaxy&) {  // NOLINT(bugprone-empty-catch)
       // A network is never shown such an image.
     }
@@ -32,34 +35,48 @@ Traits make_lesson(const Preprocessing& preprocessing, Random random, StampSpan 
 
 Lessons make_lessons(const Recipe& recipe, Index count, const Observer& observer) {
   constexpr Index kChunk = 512;
-  const StampShape shape = recipe.network.stamp;
+  const NetworkConfig& network = recipe.network;
+  const StampShape shape = network.stamp;
   require_room_for_stamps(count, shape);
-  Lessons all{std::vector<float>(count * shape.count()), std::vector<float>(count * kTraitCount)};
+  Lessons all{std::vector<float>(count * shape.count()),
+              std::vector<float>(count * network.numbers.size()),
+              {},
+              std::vector<Traits>(count)};
   for (Index first = 0; first < count; first += kChunk) {
     observer.report({"simulating", first, count});
 #pragma omp parallel for schedule(dynamic)
     for (Index i = first; i < std::min(first + kChunk, count); ++i) {
-      const Traits traits = make_lesson(
+      const auto [traits, prepared] = make_lesson(
           recipe.preprocessing, Random(hash_combine(hash_combine(recipe.seed, "lessons"), i)),
           {std::span(all.stamps).subspan(i * shape.count(), shape.count()), shape});
-      std::ranges::copy(traits.values, &all.traits[i * kTraitCount]);
+      all.traits[i] = traits;
+      std::vector<float> numbers;
+      append_numbers(network.numbers, prepared, numbers);
+      std::ranges::copy(numbers, all.numbers.begin() + i * std::ssize(numbers));
     }
+  }
+  for (const std::vector outputs = traits_named(network.outputs);
+       const Traits& traits : all.traits) {
+    std::ranges::transform(outputs, std::back_inserter(all.targets),
+                           [&](Trait output) { return traits[output]; });
   }
   return all;
 }
 
-/// The stamps of the first lessons that show a galaxy clearly.
-std::vector<float> clear_stamps(const Lessons& lessons, Index pixels) {
+/// The first lessons that show a galaxy clearly, with no targets.
+Lessons clear_lessons(const Lessons& lessons) {
   constexpr Index kEnough = 20'000;
-  std::vector<float> stamps;
-  for (Index i = 0; i < std::min(kEnough, std::ssize(lessons.stamps) / pixels); ++i) {
-    Traits traits;
-    std::copy_n(&lessons.traits[i * kTraitCount], kTraitCount, traits.values.begin());
-    if (!traits.has(Trait::kArtefact) && !traits.has(Trait::kUnclear)) {
-      std::copy_n(&lessons.stamps[i * pixels], pixels, std::back_inserter(stamps));
+  const Index count = std::ssize(lessons.traits);
+  Lessons clear;
+  for (Index i = 0; i < std::min(kEnough, count); ++i) {
+    if (!lessons.traits[i].has(Trait::kArtefact) && !lessons.traits[i].has(Trait::kUnclear)) {
+      for (const auto array : {&Lessons::stamps, &Lessons::numbers}) {
+        const Index each = std::ssize(lessons.*array) / count;
+        std::copy_n((lessons.*array).begin() + i * each, each, std::back_inserter(clear.*array));
+      }
     }
   }
-  return stamps;
+  return clear;
 }
 
 }  // namespace
@@ -70,40 +87,78 @@ Model teach(const TeachOptions& options, const Observer& observer) {
     fail<InvalidOption>("{} galaxies were asked for, and the least is {}", options.galaxies,
                         kMinGalaxies);
   }
-  const ScopedThreads threads(options.compute.threads);
-  Recipe recipe = default_recipe();
-  recipe.seed = options.seed;
-  recipe.network.backbone_width = options.backbone_width;
+  Recipe recipe = options.recipe;
   const NetworkConfig& network = recipe.network;
+  if (!network.taught() || !network.quantised() || network.stamp.bands > 1) {
+    fail<InvalidOption>(
+        "only a recipe with a backbone, a quantiser and one band can be taught, and {} is not one",
+        recipe.name);
+  }
+  recipe.seed = options.seed;
+  recipe.taught_by.clear();
+  recipe.network.backbone_width =
+      options.backbone_width > 0 ? options.backbone_width : network.backbone_width;
   Recipe teaching = recipe;
-  teaching.schedule = {.steps = options.steps, .batch = 96, .learning_rate = 2e-3, .cosine = true};
+  teaching.schedule = {.steps = options.steps,
+                       .batch = 96,
+                       .learning_rate = 2e-3,
+                       .cosine = true,
+                       .weight_decay = recipe.schedule.weight_decay};
+  teaching.selection = {.validation = 0.01, .keep_last = true};
   teaching.validate();
   recipe.schedule.steps = std::min(recipe.schedule.steps, options.steps);
-  const DeviceChoice device = select_backend(options.compute.device, [&](Backend& gpu) {
-    check_teaching(gpu, network, teaching, teaching_type(gpu));
-    check_training(gpu, network, recipe, gpu.fastest_type());
+  std::optional<Checkpoint> earlier =
+      options.resume ? read_checkpoint(options.checkpointing.path) : std::nullopt;
+  const ScopedThreads threads(options.compute.threads == 0 && earlier ? earlier->run.threads
+                                                                      : options.compute.threads);
+  const auto type_on = [&](const Backend& any) {
+    return recipe.precision == "fp32" ? Dtype::kF32 : any.fastest_type();
+  };
+  const DeviceChoice device = open_device(options.compute, [&](Backend& gpu) {
+    check_training(gpu, network, teaching, type_on(gpu), true);
+    check_training(gpu, network, recipe, type_on(gpu));
     check_encoding(gpu, network);
   });
   announce(device, observer);
   Backend& backend = *device.backend;
+  const Dtype type = type_on(backend);
+  RunIdentity run;
+  run.settings.recipe = teaching;
+  run.sample = options.galaxies;
+  run.hardware = fmt::format("{}, in {}", backend.description(), name_of(type));
+  run.threads = omp_get_max_threads();
+  if (earlier) {  // Before the simulations, which take long.
+    if (earlier->run.sample != run.sample) {
+      fail("{} cannot be resumed: it has {} galaxies, not {}", options.checkpointing.path.string(),
+           earlier->run.sample, run.sample);
+    }
+    run.stamps_checksum = earlier->run.stamps_checksum;
+    require_resumable(options.checkpointing.path, *earlier, run, observer);
+  }
 
   const Lessons lessons = make_lessons(recipe, options.galaxies, observer);
-  observer.report({"teaching", 0, options.steps});
+  run.stamps_checksum = io::Checksum().add(lessons.stamps).add(lessons.targets).text();
+  if (earlier && earlier->run.stamps_checksum != run.stamps_checksum) {
+    fail("{} cannot be resumed: this program simulates other galaxies",
+         options.checkpointing.path.string());
+  }
+  Trainer teacher(backend, {lessons.stamps, lessons.numbers, lessons.targets}, network, teaching,
+                  type);
   Weights taught =
-      Teacher(backend, lessons.stamps, lessons.traits, network, teaching, teaching_type(backend),
-              initial_weights(network, recipe.seed))
-          .run([&](Index step, double loss) {
-            observer.report({"teaching", step, options.steps, fmt::format("loss {:.4f}", loss)});
-          });
+      run_with_checkpoints(teacher, run,
+                           earlier ? std::optional(std::move(earlier->snapshot)) : std::nullopt,
+                           options.checkpointing, "teaching", observer)
+          .weights;
 
-  const std::vector<float> stamps = clear_stamps(lessons, network.stamp.count());
+  const Lessons clear = clear_lessons(lessons);
   CodeMatrix unused;
   std::vector<float> features;
-  Encoder(backend, network, taught).encode(stamps, unused, {nullptr, &features, nullptr});
+  Encoder(backend, network, taught)
+      .encode({clear.stamps, clear.numbers}, unused, {nullptr, &features, nullptr});
   fit_whitening(taught, features);
   TrainResult result =
-      Trainer(backend, stamps, network, recipe, backend.fastest_type(),
-              starting_weights(network, recipe.seed, taught, stamps))
+      Trainer(backend, {clear.stamps, clear.numbers}, network, recipe, type,
+              starting_weights(network, recipe.seed, taught, clear.stamps))
           .run([&](std::span<const HistoryRow> history) {
             observer.report({"training", std::ssize(history), recipe.schedule.steps});
           });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/checkpoint.hpp"
 #include "pipeline/model.hpp"
 
 namespace vqmorph {
@@ -8,12 +9,15 @@ namespace vqmorph {
 struct TeachOptions {
   Index galaxies = 300'000;  ///< To simulate. Each takes 16 KiB of memory.
   Index steps = 36'000;
-  Index backbone_width = NetworkConfig().backbone_width;
+  Index backbone_width = 0;  ///< If not 0, in place of the recipe's.
   std::uint64_t seed = 0;
   Compute compute{};
+  Recipe recipe = default_recipe();  ///< Any that has a backbone.
+  Checkpointing checkpointing{};     ///< The caller removes the file, once the model is safe.
+  bool resume = false;               ///< Goes on from that file, if it is there.
 };
 
-/// A model of the default recipe that has seen nothing but simulations.
+/// A model that has seen nothing but simulations.
 Model teach(const TeachOptions& options = {}, const Observer& observer = {});
 
 }  // namespace vqmorph

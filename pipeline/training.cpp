@@ -2,8 +2,6 @@
 
 #include <omp.h>
 
-#include <chrono>
-
 #include "base/memory.hpp"
 #include "base/random.hpp"
 #include "io/results/checksum.hpp"
@@ -15,8 +13,6 @@
 
 namespace vqmorph {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// The stamps stay in the memory of the host and of the device, and may take half of either.
 Index stamps_in_half_of(double bytes, StampShape shape) {
@@ -46,11 +42,37 @@ io::ReadOptions reading_of(const Galaxies& galaxies, const io::ReadOptions& give
   }
 }
 
-std::string describe(const HistoryRow& row, const NetworkConfig& network) {
-  const std::string codes =
-      network.quantised() ? fmt::format("  codes {}/{}", row.record.codes_used, network.codebook)
-                          : "";
-  return fmt::format("loss {:.4f}{}  mse {:.2e}", row.loss, codes, row.record.error);
+/// What a model's taught parts were taught as, and with what stamps and views.
+Json taught_keys(const Recipe& recipe) {
+  const Json all = as_json(recipe);
+  Json keys{{"preprocessing", all["preprocessing"]}};
+  for (const char* key : {"view_side", "optics", "numbers", "outputs", "backbone_width"}) {
+    if (all["network"].contains(key)) {
+      keys["network"][key] = all["network"][key];
+    }
+  }
+  for (const char* part : kTaughtParts) {
+    keys["network"][part] = all["network"].value(part, Json());
+  }
+  return keys;
+}
+
+/// A recipe that has the default's taught parts takes those of any model. One with its own needs a
+/// model that was taught with them.
+void take_taught_keys(Recipe& recipe, const Recipe& taught, const std::string& name) {
+  Json ours = taught_keys(recipe);
+  if (taught.network.numbers.empty()) {
+    ours["network"].erase("numbers");  // They are then for the encoder alone.
+  }
+  const std::string changes = io::differences(taught_keys(taught), ours);
+  if (!changes.empty() && !io::differences(taught_keys(default_recipe()), ours).empty()) {
+    fail(
+        "{} was not taught with this recipe's backbone: it has {}; teach the recipe, and give that "
+        "model as `start`",
+        name, changes);
+  }
+  recipe.apply(taught_keys(taught));
+  recipe.validate();
 }
 
 }  // namespace
@@ -73,6 +95,7 @@ Training::Training(const ImageSource& images, Recipe recipe, const FitOptions& o
     fail<InvalidOption>("`sample` is {}, and cannot be under 1", options.sample);
   }
   take_taught_parts(recipe, earlier);
+  require_memory(Outline(recipe.network, recipe).bytes / 2, "a step of training");
   const Extras extras = extras_for_codes(recipe.seed, options.measuring);
   choose_device(recipe);
   const StampShape shape = recipe.network.stamp;
@@ -112,23 +135,24 @@ void Training::take_taught_parts(Recipe& recipe, const RunIdentity* earlier) {
     return;
   }
   if (earlier != nullptr && options_.start.empty()) {  // The checkpoint has the weights.
-    recipe.network.backbone_width = earlier->settings.recipe.network.backbone_width;
+    take_taught_keys(recipe, earlier->settings.recipe, "the checkpoint");
     recipe.taught_by = earlier->settings.recipe.taught_by;
     return;
   }
   const Model start = Model::load(options_.start.empty() ? kBuiltin : options_.start);
   const Recipe& theirs = start.recipe();
-  if (theirs.network.model != recipe.network.model) {
+  if (!theirs.network.taught()) {
     fail("{}: a model of the {} recipe has not been taught, and so cannot be a `start`",
          options_.start.string(), theirs.name);
   }
-  recipe.network.backbone_width = theirs.network.backbone_width;
+  take_taught_keys(recipe, theirs,
+                   options_.start.empty() ? "the builtin model" : options_.start.string());
   recipe.taught_by = theirs.taught_by.empty() ? start.checksum() : theirs.taught_by;
   taught_ = start.weights();
 }
 
 void Training::choose_device(const Recipe& recipe) {
-  device_ = select_backend(options_.compute.device, [&](Backend& gpu) {
+  device_ = open_device(options_.compute, [&](Backend& gpu) {
     check_training(gpu, recipe.network, recipe, type_for(gpu, recipe));
     if (recipe.network.quantised()) {
       check_encoding(gpu, recipe.network);
@@ -141,12 +165,11 @@ Dtype Training::type() const { return type_for(*device_.backend, run_.settings.r
 
 StepProfile Training::profile() const {
   const Recipe& recipe = run_.settings.recipe;
-  return profile_step(*device_.backend, sample_.stamps, recipe.network, recipe, type());
+  return profile_step(*device_.backend, sample_.examples(), recipe.network, recipe, type());
 }
 
 Model Training::train(std::optional<Snapshot> earlier, const Checkpointing& checkpointing) {
   const Recipe& recipe = run_.settings.recipe;
-  const Index steps = recipe.schedule.steps;
   announce(device_, observer_);
   if (sample_.size() < sample_.out_of) {
     const char* usual = run_.sample < useful_sample(recipe) ? "which fills half the memory"
@@ -157,45 +180,13 @@ Model Training::train(std::optional<Snapshot> earlier, const Checkpointing& chec
   const Split split = split_galaxies(sample_.size(), recipe);
   observer_.note("training in {} on {} galaxies, with {} more for validation", name_of(type()),
                  split.training.size(), split.validation.size());
-  Trainer trainer(*device_.backend, sample_.stamps, recipe.network, recipe, type(),
+  Trainer trainer(*device_.backend, sample_.examples(), recipe.network, recipe, type(),
                   taught_.empty()
                       ? Weights()
                       : starting_weights(recipe.network, recipe.seed, taught_, sample_.stamps));
-  Index saved = earlier ? earlier->state.step : 0;
-  if (earlier) {
-    trainer.restore(std::move(*earlier));
-  }
-  const std::chrono::duration<double> interval(checkpointing.seconds);
-  auto due = Clock::now() + interval;
-  const auto save = [&](Index step) {
-    const auto start = Clock::now();
-    const std::string failure =
-        failure_of([&] { write_checkpoint(checkpointing.folder, {run_, trainer.snapshot()}); });
-    if (!failure.empty()) {
-      fail("{}{}", failure, saved > 0 ? fmt::format("; `resume` goes on from step {}", saved) : "");
-    }
-    saved = step;
-    // On a slow disk, saving must not crowd out training.
-    due = Clock::now() +
-          std::max<std::chrono::duration<double>>(interval, 10 * (Clock::now() - start));
-  };
-  const auto after_steps = [&](std::span<const HistoryRow> history) {
-    const Index step = std::ssize(history);
-    adapt_waiting();
-    observer_.on_progress({"training", step, steps, describe(history.back(), recipe.network)});
-    const bool stop = observer_.cancelled();
-    if (!checkpointing.folder.empty() && (stop || step == steps || Clock::now() >= due)) {
-      save(step);
-    }
-    if (stop) {
-      observer_.note("stopped at step {} of {}{}", step, steps,
-                     saved == step ? "; the same again with `resume` goes on" : "");
-      throw Cancelled();
-    }
-  };
-  observer_.report({"training", saved, steps});
-  observer_.uninterrupted([&] { result_ = trainer.run(after_steps); });
-  return {run_.settings, result_.weights, history_table(result_.history, recipe.network)};
+  result_ =
+      run_with_checkpoints(trainer, run_, std::move(earlier), checkpointing, "training", observer_);
+  return {run_.settings, result_.weights, history_table(result_, recipe.network)};
 }
 
 std::optional<Codes> Training::encode_from_memory(const Model& model) {

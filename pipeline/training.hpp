@@ -10,12 +10,6 @@
 
 namespace vqmorph {
 
-/// Where and how often to leave a checkpoint. With no folder, none is left.
-struct Checkpointing {
-  io::Path folder{};
-  double seconds = 10;
-};
-
 /// The most galaxies that a run takes unless it is told: enough that no step sees one twice, and
 /// never so few that rare kinds would be missing.
 Index useful_sample(const Recipe& recipe);

@@ -11,13 +11,16 @@ namespace {
 constexpr float kMaxNovelty = 2.6F;
 
 bool is_trusted(const Prediction& said) {
-  return said.traits[Trait::kArtefact] + said.traits[Trait::kUnclear] < 0.5F &&
+  // fmax makes 0 of an output that the model lacks.
+  return std::fmax(said.traits[Trait::kArtefact], 0) + std::fmax(said.traits[Trait::kUnclear], 0) <
+             0.5 &&
          said.novelty < kMaxNovelty;
 }
 
 }  // namespace
 
-io::Table trait_columns(std::span<const Prediction> predictions, std::span<Flags> flags) {
+io::Table trait_columns(std::span<const std::string> outputs,
+                        std::span<const Prediction> predictions, std::span<Flags> flags) {
   io::Texts types;
   for (std::size_t i = 0; i < predictions.size(); ++i) {
     Traits traits = predictions[i].traits;
@@ -25,9 +28,13 @@ io::Table trait_columns(std::span<const Prediction> predictions, std::span<Flags
     flags[i] |= traits.trusted ? 0 : kUntrusted;
     types.emplace_back(type_of(traits));
   }
-  io::Table table{{"type", std::move(types)}};
+  io::Table table;
+  if (std::ssize(outputs) == kTraitCount) {
+    table.push_back({"type", std::move(types)});
+  }
   for (std::size_t i = 0; i < kTraitColumns.size(); ++i) {
-    if (const TraitColumn& column = kTraitColumns.at(i); !column.name.empty()) {
+    if (const TraitColumn& column = kTraitColumns.at(i);
+        column.shown && std::ranges::count(outputs, column.name) > 0) {
       table.push_back(io::column_of<io::Reals>(
           std::string(column.name), predictions, [&](const Prediction& said) {
             return std::lerp(column.low, column.high, double{said.traits.values.at(i)});
@@ -41,8 +48,8 @@ io::Table trait_columns(std::span<const Prediction> predictions, std::span<Flags
 std::vector<Traits> traits_in(const io::Table& table) {
   std::vector<Traits> all;
   for (std::size_t i = 0; i < kTraitColumns.size(); ++i) {
-    const auto [name, low, high] = kTraitColumns.at(i);
-    if (name.empty()) {
+    const auto [name, low, high, shown] = kTraitColumns.at(i);
+    if (!shown) {
       continue;
     }
     const auto* values = io::find_cells<io::Reals>(table, name);

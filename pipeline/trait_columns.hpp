@@ -10,8 +10,10 @@
 
 namespace vqmorph {
 
-/// `type`, each trait, and `novelty`. It adds kUntrusted to the flags of those that earn it.
-io::Table trait_columns(std::span<const Prediction> predictions, std::span<Flags> flags);
+/// Each of a model's `outputs` and `novelty`, after `type` if it has every trait. It adds
+/// kUntrusted to the flags of those that earn it.
+io::Table trait_columns(std::span<const std::string> outputs,
+                        std::span<const Prediction> predictions, std::span<Flags> flags);
 
 /// Of each row. Empty unless the table has the column of every trait.
 std::vector<Traits> traits_in(const io::Table& table);

@@ -17,6 +17,10 @@ extern const StampMethod kContrastStamps;
 /// The same, but with the neighbours and half of the flattening kept, through a fisheye lens.
 extern const StampMethod kFisheyeStamps;
 
+inline std::array<const StampMethod*, 3> stamp_methods() {
+  return {&kFisheyeStamps, &kContrastStamps, &kPaperStamps};
+}
+
 /// How an image becomes what the network sees. A model keeps the settings that it was trained with.
 struct Preprocessing {
   const StampMethod* method = &kPaperStamps;

@@ -4,7 +4,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(vqmorph_core NB_SUPPRESS_WARNINGS binding/calls.cpp binding/classes.cpp
   binding/codes.cpp binding/columns.cpp binding/exploring.cpp binding/images.cpp binding/model.cpp binding/module.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(vqmorph_core PRIVATE vqmorph_commands)
+target_link_libraries(vqmorph_core PRIVATE vqmorph_commands cpu_variants cuda_variants)
 # Nothing of ours or of the CUDA runtime may stand in for another package's copy.
 target_link_options(vqmorph_core PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(vqmorph_core PROPERTIES

@@ -8,6 +8,8 @@ function(vqmorph_add_tests target)
     PROPERTIES ENVIRONMENT GOMP_SPINCOUNT=2000 TIMEOUT 600)
 endfunction()
 
+add_compile_definitions(VQMORPH_SOURCE="${PROJECT_SOURCE_DIR}")
+
 # One suite for every back end. The program that links it says which those are.
 add_library(conformance_suite OBJECT
   conformance/batches_test.cpp
@@ -19,6 +21,7 @@ add_library(conformance_suite OBJECT
   conformance/galaxies_test.cpp
   conformance/hamming_test.cpp
   conformance/lab_test.cpp
+  conformance/layers_test.cpp
   conformance/model_test.cpp
   conformance/quantiser_test.cpp
   conformance/reference.cpp
@@ -33,12 +36,12 @@ target_compile_options(conformance_suite PRIVATE -O1)
 set_source_files_properties(conformance/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 add_executable(conformance_tests conformance/real_targets.cpp conformance/winograd_test.cpp)
-target_link_libraries(conformance_tests PRIVATE conformance_suite lab vqmorph_devices)
+target_link_libraries(conformance_tests PRIVATE conformance_suite lab cpu_variants cuda_variants)
 vqmorph_add_tests(conformance_tests)
 # The code that older processors run, whichever this one is. With neither, bf16 is rounded by us.
 foreach(isa AVX2 SSE41)
   add_test(NAME Conformance.HeldTo${isa} COMMAND conformance_tests
-    --gtest_filter=*/cpu_bf16-*PassesMatch*:*StartUp*:*Standardise*:*Measure*)
+    --gtest_filter=*/cpu_bf16-*PassesMatch*:*TheStartUp*:*Standardise*:*Measure*)
   set_tests_properties(Conformance.HeldTo${isa} PROPERTIES
     ENVIRONMENT "GOMP_SPINCOUNT=2000;ONEDNN_MAX_CPU_ISA=${isa}")
 endforeach()
@@ -49,6 +52,7 @@ add_executable(unit_tests
   cli/hcluster_test.cpp
   cli/inputs_test.cpp
   cli/recipe_test.cpp
+  cli/research_test.cpp
   cli/resume_test.cpp
   cli/survey_test.cpp
   cli/vqtrain_test.cpp
@@ -58,6 +62,7 @@ add_executable(unit_tests
   pipeline/downloads_test.cpp
   pipeline/engine_test.cpp
   pipeline/model_test.cpp
+  pipeline/recipe_file_test.cpp
   pipeline/recipe_test.cpp
   pipeline/released_test.cpp
   pipeline/types_test.cpp
@@ -72,6 +77,7 @@ add_executable(unit_tests
   unit/explore_test.cpp
   unit/formats_test.cpp
   unit/galaxy_stages_test.cpp
+  unit/gradients_test.cpp
   unit/label_file_test.cpp
   unit/layouts_test.cpp
   unit/linkage_test.cpp
@@ -98,8 +104,6 @@ target_compile_definitions(unit_tests PRIVATE
   VQMORPH_MPIEXEC="$<$<BOOL:${MPI_C_FOUND}>:${MPIEXEC_EXECUTABLE}>")
 # As kernels/cpu/galaxies.cpp is compiled.
 set_source_files_properties(unit/galaxy_stages_test.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-set_source_files_properties(pipeline/released_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS VQMORPH_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 add_dependencies(unit_tests vqtrain hcluster)
 vqmorph_add_tests(unit_tests)
 
@@ -116,7 +120,10 @@ endif()
 if(VQMORPH_PYTHON)
   add_test(NAME Python.Package COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
     ${CMAKE_CURRENT_SOURCE_DIR}/python)
-  set_tests_properties(Python.Package PROPERTIES TIMEOUT 600 ENVIRONMENT
+  add_test(NAME Docs.ResearchExamplesRun COMMAND ${Python_EXECUTABLE}
+    ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.py ${PROJECT_SOURCE_DIR}/docs/research.md
+    $<TARGET_FILE_DIR:vqtrain>)
+  set_tests_properties(Python.Package Docs.ResearchExamplesRun PROPERTIES TIMEOUT 600 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1;GOMP_SPINCOUNT=2000")
 endif()
 add_test(NAME Package.ServesTheExamples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/example_test
@@ -132,8 +139,6 @@ add_library(examples OBJECT ${PROJECT_SOURCE_DIR}/examples/classify_array/main.c
 target_link_libraries(examples PRIVATE vqmorph::pipeline)
 
 if(VQMORPH_HAS_CUDA)
-  target_sources(conformance_tests PRIVATE ${VQMORPH_LAB_CUDA_SOURCES})
-  target_link_libraries(conformance_tests PRIVATE deps::cuda_headers)
   add_subdirectory(emulator)
   add_executable(cudnn_tests cuda/plans_test.cpp)
   target_link_libraries(cudnn_tests PRIVATE vqmorph_pipeline deps::cuda_headers)
@@ -156,4 +161,4 @@ if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
 else()
   add_library(fuzz_parsers OBJECT fuzz/main.cpp)  # So that it is compiled and linted everywhere.
 endif()
-target_link_libraries(fuzz_parsers PRIVATE vqmorph_io)
+target_link_libraries(fuzz_parsers PRIVATE vqmorph_pipeline)

@@ -16,5 +16,5 @@ target_link_libraries(vqmorph_commands PUBLIC vqmorph_tools PRIVATE CLI11::CLI11
 foreach(program vqtrain hcluster)
   add_executable(${program} main.cpp)
   target_compile_definitions(${program} PRIVATE VQMORPH_MAIN=${program}_main)
-  target_link_libraries(${program} PRIVATE vqmorph_commands)
+  target_link_libraries(${program} PRIVATE vqmorph_commands cpu_variants cuda_variants)
 endforeach()

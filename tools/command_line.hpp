@@ -68,6 +68,13 @@ class CommandLine {
         ->type_name("");
   }
 
+  /// For the commands whose work is on a back end.
+  void add_kernel_option() {
+    app.add_option("--kernel", compute.kernel,
+                   "A variant from the kernel lab, in place of the shipped kernel")
+        ->type_name("VARIANT");
+  }
+
   /// CLI11 would report a missing option before an unknown one, which is the likelier cause.
   void require(CLI::Option* option) { required_.push_back(option); }
 

@@ -41,7 +41,7 @@ std::string with_flags(const std::string& text) {
                               "sample",     "seeing",        "stack",       "threads",  "threshold",
                               "without",    "start",         "compare",     "by",       "codes",
                               "column",     "image",         "port",        "suggest",  "unlike",
-                              "rotated"};
+                              "rotated",    "kernel"};
   for (const Setting& setting : settings()) {
     names.insert(setting.name);
   }

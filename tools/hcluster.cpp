@@ -64,6 +64,7 @@ void cluster(int count, const char* const* arguments, const Layout& layout) {
       ->allow_extra_args(false)
       ->needs(labels)
       ->excludes(no_report);
+  line.add_kernel_option();
   line.add_read_options(report.image_files);
   line.parse(count, arguments);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <string>
 #include <vector>
 
@@ -14,9 +16,14 @@ class RecipeOptions {
   /// With no `training`, only the options of preprocessing.
   RecipeOptions(CommandLine& line, bool training) : line_(&line) {
     std::vector<std::string> names;
-    std::transform(recipes().begin(), recipes().end(), std::back_inserter(names),
-                   [](const Recipe& recipe) { return recipe.name; });
-    line.choice("--recipe", changes_.name, names, "Ours, or those of Cheng et al. 2021")
+    for (const Recipe& recipe : recipes()) {
+      names.push_back(recipe.name);
+      own_settings_.push_back(recipe.own_settings());
+    }
+    line.app
+        .add_option("--recipe", changes_.name,
+                    fmt::format("{}, or a YAML file", fmt::join(names, ", ")))
+        ->type_name("NAME")
         ->default_str(default_recipe().name);
     if (training) {
       line.choice("--precision", changes_.precision, {"auto", "fp32"},
@@ -47,8 +54,8 @@ class RecipeOptions {
 
   void add(const Setting& setting) {
     std::string defaults;
-    for (const Recipe& recipe : recipes()) {
-      if (setting.of_every_recipe || recipe.own_settings.contains(setting.name)) {
+    for (auto own = own_settings_.begin(); const Recipe& recipe : recipes()) {
+      if (own++->contains(setting.name) || setting.of_every_recipe) {
         defaults += fmt::format("{}{} {}", defaults.empty() ? "" : ", ", recipe.name,
                                 setting.value_in(recipe));
       }
@@ -77,6 +84,7 @@ class RecipeOptions {
 
   CommandLine* line_;
   RecipeChanges changes_;
+  std::vector<std::set<std::string>> own_settings_;  ///< Of each built-in recipe.
 };
 
 }  // namespace vqmorph

@@ -2,6 +2,7 @@
 
 #include "io/formats/text_table.hpp"
 #include "pipeline/distributed/jobs.hpp"
+#include "pipeline/recipe_check.hpp"
 #include "pipeline/run_folder.hpp"
 #include "pipeline/stamp_files.hpp"
 #include "pipeline/teaching.hpp"
@@ -39,6 +40,7 @@ void train(int count, const char* const* arguments) {
       "Other commands, each with its own --help:\n"
       "  vqtrain encode MODEL INPUT... -o CODES.fits\n"
       "  vqtrain prepare INPUT... -o STAMPS.h5\n"
+      "  vqtrain recipe NAME\n"
       "  vqtrain simulate -n N -o STAMPS.h5\n"
       "  vqtrain teach -o MODEL.h5");
   io::Sources sources;
@@ -57,6 +59,7 @@ void train(int count, const char* const* arguments) {
       ->type_name("MODEL")
       ->default_str(kBuiltin);
   add_measuring(line, options.fit.measuring);
+  line.add_kernel_option();
   RecipeOptions recipe_options(line, true);  // NOLINT(misc-const-correctness): parsing fills it.
   line.add_read_options(sources);
   line.parse(count, arguments);
@@ -85,6 +88,7 @@ void encode(int count, const char* const* arguments) {
   line.app.get_option("--seed")->default_str("the model's");
   add_measuring(line, options.measuring);
   line.app.add_flag("--rotated", options.rotated, "Also encode a rotated copy of each galaxy");
+  line.add_kernel_option();
   line.add_read_options(sources);
   line.parse(count, arguments);
 
@@ -108,6 +112,27 @@ void prepare(int count, const char* const* arguments) {
   write_prepared(ImageSource(sources), recipe, line.destination, line.console.observer());
 }
 
+void print_recipe(int count, const char* const* arguments) {
+  CommandLine line("vqtrain recipe", "Prints a recipe as YAML, which --recipe takes.", "");
+  std::string name;
+  bool check = false;
+  line.require(line.app
+                   .add_option("NAME", name,
+                               "A built-in recipe, a YAML file, a model.h5 or its run's folder")
+                   ->type_name(""));
+  line.app.add_flag("--check", check, "Instead, list its layers and check their gradients");
+  line.parse(count, arguments);
+  if (!check) {
+    std::cout << recipe_as_yaml(name);
+    return;
+  }
+  const auto [layers, wrong] = check_recipe(recipe_of(name));
+  line.console.print(io::format_table(layers, 3));
+  if (!wrong.empty()) {
+    fail("the gradients of {} differ from finite differences", fmt::join(wrong, ", "));
+  }
+}
+
 void simulate(int count, const char* const* arguments) {
   CommandLine line("vqtrain simulate", "Simulates galaxies of known type.",
                    "The HDF5 file of stamps; the types go in a .csv beside it");
@@ -124,17 +149,35 @@ void teach_model(int count, const char* const* arguments) {
   line.number("-n", options.galaxies, 100, INT32_MAX, "Galaxies to simulate");
   line.number("--steps", options.steps, 1, 1'000'000, "Batches to teach");
   line.number("--width", options.backbone_width, 1, kMaxBackboneWidth,
-              "Channels of the backbone's first layer");
+              "Channels of the backbone's first layer")
+      ->default_str("the recipe's");
+  RecipeChanges changes;
+  line.app.add_option("--recipe", changes.name, "A YAML file with a backbone of your own")
+      ->type_name("NAME")
+      ->default_str(default_recipe().name);
+  line.app.add_flag("--resume", options.resume,
+                    "Go on from the checkpoint beside the model, if there is one");
+  line.number("--checkpoint-every", options.checkpointing.seconds, 0, 1e9,
+              "Seconds between checkpoints");
+  line.add_kernel_option();
   line.parse(count, arguments);
   options.seed = line.seed.value_or(0);
   options.compute = line.compute;
+  options.recipe = changes.applied_to(options.recipe);
   const Observer observer = line.console.observer();
   const io::Path& path = line.destination.path;
+  const io::Path& checkpoint = options.checkpointing.path = path.string() + ".checkpoint";
+  const bool unfinished = std::filesystem::exists(checkpoint);
+  if (unfinished && !options.resume && !line.destination.force) {
+    fail("{} is of an unfinished teaching; `resume` continues it, and `force` starts again",
+         checkpoint.string());
+  }
   const io::Outputs output = io::Outputs::one_file(path, {}, line.destination.force);
   const Model model = teach(options, observer);
   output.write(
       [&](const io::Path& folder) { io::write_model(folder / path.filename(), model.file()); },
       observer);
+  std::filesystem::remove(checkpoint);
   observer.note("wrote the model to {}", path.string());
 }
 
@@ -147,6 +190,8 @@ int vqtrain_main(int count, const char* const* arguments) {
       encode(count - 1, arguments + 1);
     } else if (command == "prepare") {
       prepare(count - 1, arguments + 1);
+    } else if (command == "recipe") {
+      print_recipe(count - 1, arguments + 1);
     } else if (command == "simulate") {
       simulate(count - 1, arguments + 1);
     } else if (command == "teach") {

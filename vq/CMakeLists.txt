@@ -1,21 +1,19 @@
+file(GLOB parts CONFIGURE_DEPENDS losses/*.cpp quantisers/*.cpp)
 add_library(vqmorph_vq
-  architecture.cpp
-  autoencoder.cpp
+  ${parts}
   decoder.cpp
   encoder.cpp
-  encoding_networks.cpp
+  gradient_check.cpp
   lockstep.cpp
   model_selection.cpp
-  models/cae.cpp
-  models/contrastive.cpp
-  models/paper.cpp
-  models/taught.cpp
+  outline.cpp
   profile.cpp
-  quantiser.cpp
   self_check.cpp
   split.cpp
-  teacher.cpp
+  test_examples.cpp
+  trace.cpp
   trainer.cpp
+  training_step.cpp
   validation.cpp
   whitening.cpp)
 target_link_libraries(vqmorph_vq PUBLIC vqmorph_nn PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)

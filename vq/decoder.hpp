@@ -10,7 +10,8 @@
 namespace vqmorph {
 
 /// The stamps that a VQ-VAE draws from a few rows of its own codes, in one batch.
-std::vector<float> decode(Backend& backend, const NetworkConfig& config, const Weights& weights,
+std::vector<float> decode(Backend& backend, const NetworkConfig& config,
+                          const TrainConfig& training, const Weights& weights,
                           const CodeMatrix& codes);
 
 }  // namespace vqmorph

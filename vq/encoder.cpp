@@ -4,16 +4,18 @@
 #include <numeric>
 
 #include "kernels/shared_math.hpp"
-#include "vq/architecture.hpp"
-#include "vq/encoding_networks.hpp"
-#include "vq/quantiser.hpp"
+#include "vq/outline.hpp"
 
 namespace vqmorph {
 namespace {
 
-Prediction predict(std::span<const float> logits, std::span<const float> whitened) {
+Prediction predict(std::span<const Trait> traits, std::span<const float> logits,
+                   std::span<const float> whitened) {
   Prediction said;
-  std::ranges::transform(logits, said.traits.values.begin(), sigmoid);
+  said.traits.values.fill(NAN);
+  for (std::size_t i = 0; i < traits.size(); ++i) {
+    said.traits[traits[i]] = sigmoid(logits[i]);
+  }
   said.novelty =
       std::sqrt(std::inner_product(whitened.begin(), whitened.end(), whitened.begin(), 0.F) /
                 static_cast<float>(whitened.size()));
@@ -24,6 +26,8 @@ Prediction predict(std::span<const float> logits, std::span<const float> whitene
 
 Encoder::Encoder(Backend& backend, const NetworkConfig& config, const Weights& weights, Index batch)
     : config_(config),
+      codebook_(Outline(config).codebook),
+      traits_(traits_named(config.outputs)),
       batch_(batch > 0 ? batch : backend.encoding_batch()),
       arena_(backend),
       parameters_(arena_, weights, Dtype::kF32) {}
@@ -32,29 +36,27 @@ const Encoder::Pass& Encoder::pass(Index batch) {
   if (const auto planned = passes_.find(batch); planned != passes_.end()) {
     return planned->second;
   }
-  Pass made{batch, arena_.zeros<float>(batch * config_.stamp.count()), Program(backend())};
-  const EncodingNetworks networks(arena_, made.program, config_, parameters_, made.images,
-                                  {.copies = config_.views});
-  const Quantiser quantiser(arena_, parameters_, networks.encoder.output());
-  quantiser.add_forward(made.program);
-  made.codes = quantiser.codes();
-  made.latents = networks.encoder.output().value;
-  made.centred = networks.encoder.output_of(centred_layer(config_));
-  if (const auto& backbone = networks.backbone) {
-    const auto output_of = [&](ModelFamily::Part part) {
-      const Network network(arena_, part(config_), parameters_, backbone->output(), false);
-      network.add_forward(made.program);
-      return network.output().value;
-    };
-    made.features = backbone->output().value;
-    made.logits = output_of(config_.model->predictor);
-    made.whitened = output_of(config_.model->novelty);
+  Tape tape(variables_of(config_), arena_, parameters_);
+  const Trace trace = trace_encoding(tape, config_, batch);
+  Pass made{trace.batch, Program(backend())};
+  tape.plan_forward(made.program);
+  made.codes = trace.quantised ? trace.quantised->codes : View<Code>();
+  made.latents = trace.latents->tensor;
+  if (!tape.centred.empty()) {
+    made.centred = tape.centred.front();
+  }
+  if (config_.taught()) {
+    made.features = trace.features->tensor;
+    made.logits = trace.logits->tensor;
+    made.whitened = trace.whitened->tensor;
   }
   made.forward = backend().record(made.program);
   return passes_.emplace(batch, std::move(made)).first->second;
 }
 
-void Encoder::encode(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted) {
+void Encoder::encode(const Examples& examples, CodeMatrix& codes, Wanted wanted) {
+  const std::span<const float> stamps = examples.stamps;
+  const std::size_t each = config_.numbers.size();
   const Index pixels = config_.stamp.count();
   const Index size = 8 * batch_ * pixels;
   for (Index first = 0; first < std::ssize(stamps); first += size) {
@@ -68,29 +70,34 @@ void Encoder::encode(std::span<const float> stamps, CodeMatrix& codes, Wanted wa
     }
     std::vector<Index> rows(resident.size / pixels);
     std::iota(rows.begin(), rows.end(), 0);
-    encode(resident, rows, codes, wanted);
+    encode(resident, rows, examples.numbers.subspan(first / pixels * each, rows.size() * each),
+           codes, wanted);
   }
 }
 
-void Encoder::encode(View<const float> stamps, std::span<const Index> rows, CodeMatrix& codes,
-                     Wanted wanted) {
+void Encoder::encode(View<const float> stamps, std::span<const Index> rows,
+                     std::span<const float> numbers, CodeMatrix& codes, Wanted wanted) {
   // The CPU's kernels give an image the same bits in a batch of any size, so the last few need not
   // pay for a whole one. cuDNN chooses its algorithm by the batch.
   const Index left = std::ssize(rows) % batch_;
   const Index singles = backend().name() == "cpu" && 3 * left < batch_ ? left : 0;
   if (singles < std::ssize(rows)) {
-    run(pass(batch_), stamps, rows.first(rows.size() - singles), codes, wanted);
+    run(pass(batch_), stamps, rows.first(rows.size() - singles), numbers, codes, wanted);
   }
   if (singles > 0) {
-    run(pass(1), stamps, rows.last(singles), codes, wanted);
+    run(pass(1), stamps, rows.last(singles), numbers.last(singles * config_.numbers.size()), codes,
+        wanted);
   }
 }
 
 void Encoder::run(const Pass& pass, View<const float> stamps, std::span<const Index> rows,
-                  CodeMatrix& codes, Wanted wanted) {
+                  std::span<const float> numbers, CodeMatrix& codes, Wanted wanted) {
   const Index pixels = config_.stamp.count();
   const Index count = std::ssize(rows);
-  const Index batch = pass.batch;
+  const Index batch = pass.batch.rows;
+  const Index told = std::ssize(config_.numbers);
+  staged_numbers_.resize(count * told);
+  std::ranges::copy(numbers.first(count * told), staged_numbers_.host().begin());
   codes.positions = pass.codes.size / batch;
   std::vector<float> logits;
   std::vector<float> whitened;
@@ -118,9 +125,13 @@ void Encoder::run(const Pass& pass, View<const float> stamps, std::span<const In
       while (end < last && rows[end] == rows[end - 1] + 1) {
         ++end;
       }
-      backend().start_copy(pass.images.data + (start - first) * pixels,
+      backend().start_copy(pass.batch.stamps.data + (start - first) * pixels,
                            stamps.data + rows[start] * pixels,
                            (end - start) * pixels * Index{sizeof(float)});
+    }
+    if (told > 0) {
+      backend().start_copy(pass.batch.numbers.data, &staged_numbers_.host()[first * told],
+                           (last - first) * told * Index{sizeof(float)});
     }
     pass.forward();
     for_outputs([&]<class T>(const void* found, Index size, Staged<T>& staged, auto& /*all*/) {
@@ -132,28 +143,25 @@ void Encoder::run(const Pass& pass, View<const float> stamps, std::span<const In
     all.insert(all.end(), staged.host().begin(), staged.host().begin() + size / batch * count);
   });
   const Index each = pass.whitened.size / batch;
-  for (Index i = 0; predicting && i < std::ssize(logits) / kTraitCount; ++i) {
-    wanted.predictions->push_back(predict(std::span(logits).subspan(i * kTraitCount, kTraitCount),
+  const std::size_t outputs = traits_.size();
+  for (Index i = 0; !logits.empty() && i < count; ++i) {
+    wanted.predictions->push_back(predict(traits_, std::span(logits).subspan(i * outputs, outputs),
                                           std::span(whitened).subspan(i * each, each)));
   }
 }
 
 void Encoder::centre(Backend& backend, const NetworkConfig& config, Weights& weights,
-                     std::span<const float> stamps, std::span<const std::int32_t> rows) {
+                     const Examples& examples, std::span<const std::int32_t> rows) {
   Encoder encoder(backend, config, weights);
   const Pass& pass = encoder.pass(encoder.batch_);
-  std::vector<float>& bias =
-      std::ranges::find(weights, centred_layer(config) + ".bias", &NamedArray::name)->values;
-  const Index pixels = config.stamp.count();
+  const auto& [layer, output] = pass.centred;
+  std::vector<float>& bias = std::ranges::find(weights, layer + ".bias", &NamedArray::name)->values;
   std::vector<double> sums(bias.size());
-  for (Index first = 0; first < std::ssize(rows); first += pass.batch) {
-    const Index count = std::min(pass.batch, std::ssize(rows) - first);
-    for (Index i = 0; i < count; ++i) {
-      backend.upload(pass.images.slice(i * pixels, pixels),
-                     stamps.subspan(rows[first + i] * pixels, pixels));
-    }
+  for (Index first = 0; first < std::ssize(rows); first += encoder.batch_) {
+    const Index count = std::min(encoder.batch_, std::ssize(rows) - first);
+    pass.batch.load(backend, examples, rows.subspan(first, count));
     pass.forward();
-    const std::vector<float> found = read_floats(backend, pass.centred);
+    const std::vector<float> found = read_floats(backend, output);
     for (Index i = 0; i < count * std::ssize(bias); ++i) {
       sums[i % bias.size()] += found[i];
     }

@@ -6,14 +6,13 @@
 #include "base/code_matrix.hpp"
 #include "base/traits.hpp"
 #include "kernels/staged.hpp"
-#include "nn/network.hpp"
-#include "vq/config.hpp"
+#include "vq/trace.hpp"
 
 namespace vqmorph {
 
 /// What a taught model says of a galaxy, beside its code.
 struct Prediction {
-  Traits traits;
+  Traits traits;      ///< NaN where the model has no such output.
   float novelty = 0;  ///< Its distance from the simulations, over that of a typical one.
 };
 
@@ -36,20 +35,19 @@ class Encoder {
   };
 
   /// Appends a row for each stamp.
-  void encode(std::span<const float> stamps, CodeMatrix& codes, Wanted wanted = {});
-  /// The same for these rows of stamps that the back end holds.
-  void encode(View<const float> stamps, std::span<const Index> rows, CodeMatrix& codes,
-              Wanted wanted = {});
+  void encode(const Examples& examples, CodeMatrix& codes, Wanted wanted = {});
+  /// The same for these rows of stamps that the back end holds. The numbers are those rows' alone.
+  void encode(View<const float> stamps, std::span<const Index> rows, std::span<const float> numbers,
+              CodeMatrix& codes, Wanted wanted = {});
 
   /// Changes the bias of the model's centred layer so that these stamps' latents have a mean of
   /// zero, as each batch's had in training.
   static void centre(Backend& backend, const NetworkConfig& config, Weights& weights,
-                     std::span<const float> stamps, std::span<const std::int32_t> rows);
+                     const Examples& examples, std::span<const std::int32_t> rows);
 
   /// The network, planned for one size of batch.
   struct Pass {
-    Index batch;
-    View<float> images;
+    Batch batch;
     Program program;  ///< From those to the codes.
     Operation forward{};
     View<Code> codes{};
@@ -57,24 +55,29 @@ class Encoder {
     Tensor features{};
     Tensor logits{};
     Tensor whitened{};
-    Tensor centred{};
+    std::pair<std::string, Tensor> centred{};  ///< The layer, and its output.
   };
 
   [[nodiscard]] Backend& backend() const { return arena_.backend(); }
   [[nodiscard]] Index batch() const { return batch_; }
+  /// Each code is less than this.
+  [[nodiscard]] Index codebook() const { return codebook_; }
   /// Each is planned when it is first wanted.
   const Pass& pass(Index batch);
 
  private:
   void run(const Pass& pass, View<const float> stamps, std::span<const Index> rows,
-           CodeMatrix& codes, Wanted wanted);
+           std::span<const float> numbers, CodeMatrix& codes, Wanted wanted);
 
   NetworkConfig config_;
+  Index codebook_;
+  std::vector<Trait> traits_;  ///< Of each output.
   Index batch_;
   Arena arena_;
   Parameters parameters_;
   std::map<Index, Pass> passes_;
   Staged<float> staged_stamps_{backend()};
+  Staged<float> staged_numbers_{backend()};
   Staged<Code> staged_codes_{backend()};
   std::vector<Staged<float>> staged_floats_{4, Staged<float>(backend())};
 };

@@ -16,8 +16,6 @@ namespace {
 /// One operation's rounding comes to about a tenth of these or less. A wrong kernel is out by 1.
 constexpr double kFp32Tolerance = 3e-3;
 constexpr double kMixedTolerance = 3e-2;
-/// The share of codes that may differ because two vectors are all but equally near.
-constexpr double kNearTies = 0.01;
 /// fp16's smallest step. Below its normal range it rounds to multiples of this.
 constexpr double kFp16Step = 0x1p-24;
 
@@ -31,6 +29,17 @@ double relative_error(std::span<const float> found, std::span<const float> expec
     length += double{expected[i]} * expected[i];
   }
   return std::sqrt(difference / std::max(length, 1e-60));
+}
+
+/// The terms of a bias's gradient may all but cancel, as before a normalisation. The order in which
+/// they are added then decides what is left.
+double slack_of(Backend& cpu, const std::optional<OperationSpec>& spec) {
+  const auto* op = spec ? std::get_if<BiasGradient>(&*spec) : nullptr;
+  double size = 0;
+  for (const float term : op != nullptr ? read_floats(cpu, op->values) : std::vector<float>()) {
+    size += std::abs(term) / static_cast<double>(op->gradient.size);
+  }
+  return 1e-5 * size;
 }
 
 }  // namespace
@@ -73,19 +82,16 @@ void Lockstep::compare_and_copy(const Program& on_gpu, const Program& on_cpu,
   };
   const std::string& name = on_gpu.entries()[entry].name;
   const std::vector<ResultArray> references = results(on_cpu);
+  const double slack = slack_ + slack_of(cpu, on_cpu.entries()[entry].spec);
   double limit = tolerance_;
   const auto compare_array = [&]<class Array>(const Array& array, const Array& reference) {
     if constexpr (std::is_same_v<Array, Tensor>) {
       const std::vector<float> found = read_floats(gpu, array);
-      require(name, relative_error(found, read_floats(cpu, reference), slack_), limit);
+      require(name, relative_error(found, read_floats(cpu, reference), slack), limit);
       write_floats(cpu, reference, found);
     } else {
       const auto found = gpu.download(array);
-      const double share =
-          std::inner_product(found.begin(), found.end(), cpu.download(reference).begin(), 0.0,
-                             std::plus(), std::not_equal_to()) /
-          static_cast<double>(found.size());
-      require(name, share, kNearTies);
+      const double share = compare_whole(name, found, cpu.download(reference));
       limit += 2 * std::sqrt(share);  // Other codes stand for other vectors.
       cpu.upload(reference, found);
     }

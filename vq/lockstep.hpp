@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,19 @@ class Lockstep {
   /// By the length of their difference, as a share of the expected length.
   void compare(std::string_view what, std::span<const float> found,
                std::span<const float> expected) const;
+
+  /// By the share that differ, which it gives. A few codes may, where two vectors are all but
+  /// equally near.
+  template <class T>
+  double compare_whole(std::string_view what, const std::vector<T>& found,
+                       const std::vector<T>& expected) const {
+    constexpr double kNearTies = 0.01;
+    const double share = std::inner_product(found.begin(), found.end(), expected.begin(), 0.0,
+                                            std::plus(), std::not_equal_to()) /
+                         static_cast<double>(found.size());
+    require(what, share, kNearTies);
+    return share;
+  }
 
  private:
   void compare_and_copy(const Program& on_gpu, const Program& on_cpu, std::size_t entry) const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "vq/config.hpp"
 
 namespace vqmorph {
@@ -15,7 +17,11 @@ struct Candidate {
 /// that improves both the silhouette and the validation error replaces the one before.
 class ModelSelection {
  public:
-  explicit ModelSelection(const TrainConfig& config) : config_(config) {}
+  /// The silhouette has a say only after the step from which the loss penalises it, if it does.
+  ModelSelection(const TrainConfig& config, std::optional<Index> penalty_start)
+      : steps_(config.schedule.steps),
+        keep_last_(config.selection.keep_last),
+        penalty_start_(penalty_start) {}
 
   /// The first step after `step` at which to validate: twenty times over the last sixth, and five
   /// times less often before it, where only the training curve needs it. The last step is one.
@@ -28,11 +34,11 @@ class ModelSelection {
   void restore(const Candidate& best) { best_ = best; }
 
  private:
-  [[nodiscard]] bool in_last_sixth(Index step) const {
-    return 6 * step > 5 * config_.schedule.steps;
-  }
+  [[nodiscard]] bool in_last_sixth(Index step) const { return 6 * step > 5 * steps_; }
 
-  TrainConfig config_;
+  Index steps_;
+  bool keep_last_;
+  std::optional<Index> penalty_start_;
   Candidate best_;
 };
 

@@ -7,15 +7,15 @@
 
 namespace vqmorph {
 
-StepProfile profile_step(Backend& backend, std::span<const float> stamps,
-                         const NetworkConfig& network, TrainConfig config, Dtype type) {
+StepProfile profile_step(Backend& backend, const Examples& examples, const NetworkConfig& network,
+                         TrainConfig config, Dtype type) {
   constexpr Index kPasses = 15;
   // A wait for the GPU takes longer than most of its kernels, so there each is timed in a run of
   // many. On the CPU that would flatter it with warm caches.
   const Index runs = backend.name() == "cpu" ? 1 : 20;
   config.schedule.steps = kPasses * runs;
   config.losses.silhouette_start = 0;
-  const Trainer trainer(backend, stamps, network, config, type);
+  const Trainer trainer(backend, examples, network, config, type);
   const std::vector<Program::Entry>& entries = trainer.step().entries();
   std::vector<std::vector<double>> samples(entries.size());
   for (Index pass = 0; pass < kPasses; ++pass) {

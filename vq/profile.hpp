@@ -27,7 +27,7 @@ struct StepProfile {
 };
 
 /// Times each operation of a step by itself, on a model of its own.
-StepProfile profile_step(Backend& backend, std::span<const float> stamps,
-                         const NetworkConfig& network, TrainConfig config, Dtype type);
+StepProfile profile_step(Backend& backend, const Examples& examples, const NetworkConfig& network,
+                         TrainConfig config, Dtype type);
 
 }  // namespace vqmorph

@@ -8,52 +8,17 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "kernels/cpu/backend.hpp"
-#include "vq/architecture.hpp"
 #include "vq/encoder.hpp"
 #include "vq/lockstep.hpp"
-#include "vq/teacher.hpp"
+#include "vq/quantisers/codebook.hpp"
+#include "vq/test_examples.hpp"
 #include "vq/trainer.hpp"
 
 namespace vqmorph {
 namespace {
 
-/// Blobs of many sizes on noise. The check must not depend on how kind the user's data are.
-std::vector<float> test_images(Index batch, StampShape shape, Random& random) {
-  const auto side = static_cast<double>(shape.side);
-  std::vector<float> images;
-  for (Index i = 0; i < batch; ++i) {
-    const double centre_x = side * random.uniform(0.3, 0.7);
-    const double centre_y = side * random.uniform(0.3, 0.7);
-    const double radius = random.uniform(4, 20);
-    for (int y = 0; y < shape.side; ++y) {
-      for (int x = 0; x < shape.side; ++x) {
-        const double light = std::exp(-std::hypot(x - centre_x, y - centre_y) / radius);
-        for (Index band = 0; band < shape.bands; ++band) {
-          images.push_back(static_cast<float>(light + random.uniform(0, 0.2)));
-        }
-      }
-    }
-  }
-  return images;
-}
-
-/// The first weights of a run, but with biases, so that leaving one out would show. Every type
-/// holds them exactly.
-Weights test_weights(const NetworkConfig& network, Random& random) {
-  Weights weights = initial_weights(network, 1);
-  for (NamedArray& array : weights) {
-    for (float& value : array.values) {
-      const double wanted = array.shape.size() == 1 ? random.uniform(-0.05, 0.1) : value;
-      const double step = std::ldexp(1.0, std::max(std::ilogb(wanted), -14) - 7);
-      value = static_cast<float>(std::round(wanted / step) * step);
-    }
-  }
-  return weights;
-}
-
 /// So that many codes are in use. The last vector is far away, and is not.
-void use_latents_as_codebook(Weights& weights, std::span<const float> latents, Random& random) {
-  NamedArray& codebook = *std::ranges::find(weights, kCodebook, &NamedArray::name);
+void use_latents_as_codebook(NamedArray& codebook, std::span<const float> latents, Random& random) {
   const Index dim = codebook.shape[1];
   for (Index k = 0; k < codebook.shape[0]; ++k) {
     std::ranges::copy(latents.subspan(random.below(std::ssize(latents) / dim) * dim, dim),
@@ -93,7 +58,8 @@ void settle_loss_scale(Trainer& trainer, Snapshot& start) {
     tried = start.state.loss_scale;
     trainer.restore(start);
     trainer.step()();
-    start.state.loss_scale = trainer.step().backend().download(trainer.model().state)[0].loss_scale;
+    start.state.loss_scale =
+        trainer.step().backend().download(trainer.model().tape.state)[0].loss_scale;
   }
 }
 
@@ -114,16 +80,14 @@ void compare_endings(const Lockstep& lockstep, const Weights& before, const Trai
   }
   const auto record_of = [](const Trainer& trainer, const TrainState& state) {
     const StepRecord r = trainer.step().backend().download(trainer.model().history)[0];
-    return std::array{r.error,
-                      r.latent_error,
-                      r.cross_entropy,
-                      r.pair_loss,
-                      r.perplexity,
-                      std::isnan(r.silhouette) ? 0 : 2 + r.silhouette,
-                      static_cast<float>(state.step)};
+    std::vector numbers{r.error, r.latent_error, r.perplexity,
+                        std::isnan(r.silhouette) ? 0 : 2 + r.silhouette,
+                        static_cast<float>(state.step)};
+    std::ranges::transform(r.terms, std::back_inserter(numbers), std::identity());
+    return numbers;
   };
-  const std::array ours = record_of(found, a.state);
-  const std::array theirs = record_of(expected, b.state);
+  const std::vector ours = record_of(found, a.state);
+  const std::vector theirs = record_of(expected, b.state);
   for (std::size_t i = 0; i < ours.size(); ++i) {
     lockstep.compare("the step's record", {&ours[i], 1}, {&theirs[i], 1});
   }
@@ -131,30 +95,36 @@ void compare_endings(const Lockstep& lockstep, const Weights& before, const Trai
 
 }  // namespace
 
-void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, Dtype type) {
+void check_training(Backend& gpu, const NetworkConfig& network, TrainConfig training, Dtype type,
+                    bool teaching) {
   // Of the user's settings, keep those that choose which operations run, and at what size.
   // So that an update is not lost in 16-bit rounding, the rate is high.
   Losses losses = training.losses;
   losses.lambda = losses.lambda > 0 ? 1 : 0;
   losses.silhouette_start = 0;
-  training = {
-      {2, training.schedule.batch, 0.02, training.schedule.cosine}, losses, {.validation = 0}};
-  // The gradient of a centred layer's bias is nothing but rounding.
-  network.learn_projection = network.learn_projection && centred_layer(network).empty();
+  training = {{.steps = 2,
+               .batch = training.schedule.batch,
+               .learning_rate = 0.02,
+               .cosine = training.schedule.cosine,
+               .weight_decay = std::min(training.schedule.weight_decay, 1.0)},
+              losses,
+              {.validation = 0}};
   const Lockstep lockstep(gpu, type);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   check_shuffle(lockstep, gpu, *cpu);
 
   Random random(1);
-  const std::vector<float> stamps = test_images(training.schedule.batch + 1, network.stamp, random);
-  Trainer found(gpu, stamps, network, training, type);
-  Trainer expected(*cpu, stamps, network, training, Dtype::kF32);
+  const TestExamples examples(network, training.schedule.batch + 1, teaching, random);
+  Trainer found(gpu, examples, network, training, type);
+  Trainer expected(*cpu, examples, network, training, Dtype::kF32);
   Snapshot start = found.snapshot();
   start.weights = test_weights(network, random);
-  if (network.quantised()) {
+  if (const auto codebook = std::ranges::find(start.weights, kCodebook, &NamedArray::name);
+      !teaching && codebook != start.weights.end()) {
     expected.restore(start);
     expected.step()();
-    use_latents_as_codebook(start.weights, read_floats(*cpu, expected.model().latents), random);
+    use_latents_as_codebook(*codebook, read_floats(*cpu, expected.model().trace.latents->tensor),
+                            random);
   }
   if (type == Dtype::kF16) {
     settle_loss_scale(found, start);
@@ -178,71 +148,52 @@ void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, D
   }
 }
 
-void check_teaching(Backend& gpu, const NetworkConfig& network, TrainConfig teaching, Dtype type) {
-  teaching.schedule.steps = 1;
-  const std::unique_ptr<Backend> cpu = make_cpu_backend();
-  Random random(1);
-  const std::vector<float> stamps = test_images(teaching.schedule.batch, network.stamp, random);
-  std::vector<float> traits(teaching.schedule.batch * kTraitCount);
-  std::ranges::generate(traits, [&] { return static_cast<float>(random.uniform()); });
-  const Weights weights = test_weights(network, random);
-  const Teacher found(gpu, stamps, traits, network, teaching, type, weights);
-  const Teacher expected(*cpu, stamps, traits, network, teaching, Dtype::kF32, weights);
-  Lockstep(gpu, type).run(found.step(), expected.step());
-}
-
 void check_encoding(Encoder& found, const NetworkConfig& network, const Weights& weights) {
   constexpr Index kDistinct = 7;
   const Lockstep lockstep(found.backend(), Dtype::kF32);
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   Random random(1);
-  const std::vector<float> few = test_images(kDistinct, network.stamp, random);
-  const auto repeated = [&](const auto& rows) {
-    std::vector<float> all(rows.size() / kDistinct * found.batch());
+  const TestExamples few(network, kDistinct, false, random);
+  const auto repeated = [&]<class T>(const std::vector<T>& rows) {
+    std::vector<T> all(rows.size() / kDistinct * found.batch());
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i] = rows[i % rows.size()];
     }
     return all;
   };
-  // The latents, the predictions, and the vectors that the codes stand for.
-  const auto results = [&](Encoder& encoder, std::span<const float> stamps) {
-    std::array<std::vector<float>, 3> parts;
+  // The latents and the predictions, and the codes.
+  const auto results = [&](Encoder& encoder, const Examples& examples) {
+    std::array<std::vector<float>, 2> parts;
     std::vector<Prediction> predictions;
     CodeMatrix codes;
-    encoder.encode(stamps, codes, {parts.data(), nullptr, &predictions});
+    encoder.encode(examples, codes, {parts.data(), nullptr, &predictions});
     for (const Prediction& said : predictions) {
-      std::ranges::copy(said.traits.values, std::back_inserter(parts[1]));
+      for (const Trait trait : traits_named(network.outputs)) {
+        parts[1].push_back(said.traits[trait]);
+      }
       parts[1].push_back(std::log(said.novelty));
     }
-    // By their distances, since either of two vectors that are all but equally near will do.
-    const NamedArray& codebook = *std::ranges::find(weights, kCodebook, &NamedArray::name);
-    const Index dim = codebook.shape[1];
-    for (Index i = 0; const Code code : codes.values) {
-      float squares = code < codebook.shape[0] ? 0 : NAN;
-      for (Index d = 0; d < dim && code < codebook.shape[0]; ++d) {
-        const float gap = parts[0][i * dim + d] - codebook.values[code * dim + d];
-        squares += gap * gap;
-      }
-      parts[2].push_back(std::sqrt(squares));
-      ++i;
-    }
-    return parts;
+    return std::pair(parts, codes.values);
   };
   Encoder reference(*cpu, network, weights, kDistinct);
-  const std::array expected = results(reference, few);
-  const std::vector<float> stamps = repeated(few);
+  const auto [expected, expected_codes] = results(reference, few);
+  const std::vector<float> stamps = repeated(few.stamps);
+  const std::vector<float> numbers = repeated(few.numbers);
   // A recorded sequence is replayed from its second run on. The first has other stamps, so that a
   // replay which read anything too early would find other numbers there.
-  results(found, std::vector(stamps.rbegin(), stamps.rend()));
-  const std::array ours = results(found, stamps);
+  results(found, {std::vector(stamps.rbegin(), stamps.rend()), numbers});
+  const auto [ours, our_codes] = results(found, {stamps, numbers});
   try {
     for (std::size_t i = 0; i < ours.size(); ++i) {
       lockstep.compare("the recorded encoder's output", ours.at(i), repeated(expected.at(i)));
     }
+    lockstep.compare_whole("the recorded encoder's codes", our_codes, repeated(expected_codes));
   } catch (const Error&) {
     // A whole batch in lockstep is slow, but it names the operation at fault.
     const Encoder::Pass& theirs = reference.pass(found.batch());
-    cpu->upload(theirs.images, stamps);
+    std::vector<std::int32_t> rows(kDistinct);
+    std::iota(rows.begin(), rows.end(), 0);
+    theirs.batch.load(*cpu, few, rows);
     lockstep.run(found.pass(found.batch()).program, theirs.program);
     throw;
   }

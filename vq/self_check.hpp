@@ -9,14 +9,12 @@
 namespace vqmorph {
 
 /// The shuffle, then a whole training step: once an operation at a time, and once as recorded.
-void check_training(Backend& gpu, NetworkConfig network, TrainConfig training, Dtype type);
+void check_training(Backend& gpu, const NetworkConfig& network, TrainConfig training, Dtype type,
+                    bool teaching = false);
 
 /// A batch of stamps to their codes, in the same two ways.
 void check_encoding(Backend& gpu, const NetworkConfig& network);
 /// The same for an encoder that is to be used, which has these weights.
 void check_encoding(Encoder& found, const NetworkConfig& network, const Weights& weights);
-
-/// The same for a step of a Teacher.
-void check_teaching(Backend& gpu, const NetworkConfig& network, TrainConfig teaching, Dtype type);
 
 }  // namespace vqmorph

@@ -6,9 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
-#include "vq/architecture.hpp"
-#include "vq/descent.hpp"
 #include "vq/encoder.hpp"
+#include "vq/outline.hpp"
 
 namespace vqmorph {
 namespace {
@@ -38,25 +37,42 @@ double smoothed_silhouette(std::span<const HistoryRow> history) {
   return sum / count;
 }
 
+void require_finite(double loss, Index step) {
+  if (!std::isfinite(loss)) {
+    fail("the loss became {} at step {}; try a lower `learning_rate`",
+         std::isnan(loss) ? "NaN" : "infinite", step);
+  }
+}
+
 }  // namespace
 
-Trainer::Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
+Trainer::Trainer(Backend& backend, const Examples& examples, const NetworkConfig& network,
                  const TrainConfig& config, Dtype type, const Weights& start)
-    : stamps_(stamps),
+    : examples_(examples),
       network_(network),
       config_(config),
-      split_(split_galaxies(std::ssize(stamps) / network.stamp.count(), config)),
-      variance_(pixel_variance(stamps, network.stamp, split_.training)),
+      split_(split_galaxies(std::ssize(examples.stamps) / network.stamp.count(), config)),
+      variance_(examples.targets.empty()
+                    ? pixel_variance(examples.stamps, network.stamp, split_.training)
+                    : 1),
       model_(backend, network, config,
-             start.empty() ? initial_weights(network, config.seed) : start, type, variance_),
+             start.empty() ? initial_weights(network, config.seed) : start, type, variance_,
+             !examples.targets.empty()),
       step_(backend) {
   Arena& arena = model_.arena;
   const View<std::int32_t> order = arena.zeros<std::int32_t>(
       round_up(config.schedule.steps * config.schedule.batch, std::ssize(split_.training)));
   backend.run(Shuffle{arena.copy_of(split_.training), hash_combine(config.seed, "batches"), order});
-  step_.add("batch/gather", Gather{arena.share(stamps), network.stamp.count(), order, model_.state,
-                                   model_.images, model_.copies});
-  for (const Program* part : {&model_.encode, &model_.decode, &model_.backward, &model_.update}) {
+  const Batch& batch = model_.trace.batch;
+  for (const auto& [to, from] : {std::pair(batch.stamps, examples.stamps),
+                                 {batch.numbers, examples.numbers},
+                                 {batch.targets, examples.targets}}) {
+    if (to) {
+      step_.add("batch/gather", Gather{arena.share(from), to.size / batch.rows, order,
+                                       model_.tape.state, to, batch.rows / config.schedule.batch});
+    }
+  }
+  for (const Program* part : {&model_.forward, &model_.backward, &model_.update}) {
     step_.append(*part);
   }
 }
@@ -67,15 +83,16 @@ void Trainer::advance(const Operation& step, Index count, std::vector<HistoryRow
   }
   for (const StepRecord& record :
        model_.arena.backend().download(model_.history.slice(std::ssize(history), count))) {
-    history.push_back({record, loss_of(record, std::ssize(history), config_, variance_), {}});
+    history.push_back({record, model_.loss_of(record, std::ssize(history)), {}});
     require_finite(history.back().loss, std::ssize(history));
   }
 }
 
 Snapshot Trainer::snapshot() const {
   Backend& backend = model_.arena.backend();
-  Snapshot snapshot{result_, model_.parameters.weights(), {}, backend.download(model_.state)[0]};
-  for (const View<float> array : model_.running) {
+  Snapshot snapshot{
+      result_, model_.parameters.weights(), {}, backend.download(model_.tape.state)[0]};
+  for (const View<float> array : model_.tape.running) {
     snapshot.running.push_back(backend.download(array));
   }
   return snapshot;
@@ -91,19 +108,19 @@ void Trainer::restore(Snapshot snapshot) {
   if (snapshot.state.step != std::ssize(so_far.history) ||
       snapshot.state.step > config_.schedule.steps || !same_shapes(snapshot.weights) ||
       (so_far.selected.step > 0 && !same_shapes(so_far.weights)) ||
-      !std::ranges::equal(model_.running, snapshot.running, [](View<float> own, const auto& other) {
-        return own.size == std::ssize(other);
-      })) {
+      !std::ranges::equal(
+          model_.tape.running, snapshot.running,
+          [](View<float> own, const auto& other) { return own.size == std::ssize(other); })) {
     fail("the checkpoint does not fit this network");
   }
   Backend& backend = model_.arena.backend();
   model_.parameters.set_weights(snapshot.weights);
   for (std::size_t i = 0; i < snapshot.running.size(); ++i) {
-    backend.upload(model_.running[i], snapshot.running[i]);
+    backend.upload(model_.tape.running[i], snapshot.running[i]);
   }
-  backend.upload(model_.state, std::span(&snapshot.state, 1));
+  backend.upload(model_.tape.state, std::span(&snapshot.state, 1));
   for (Index step = 0; HistoryRow& row : so_far.history) {
-    row.loss = loss_of(row.record, step++, config_, variance_);
+    row.loss = model_.loss_of(row.record, step++);
   }
   result_ = std::move(so_far);
 }
@@ -112,7 +129,7 @@ TrainResult Trainer::run(const Callback& observe) {
   const Operation step = model_.arena.backend().record(step_);
   const auto check_rows =
       std::span(split_.validation).first(std::min(kCheckGalaxies, std::ssize(split_.validation)));
-  ModelSelection selection(config_);
+  ModelSelection selection(config_, model_.trace.objective.penalty_start);
   TrainResult& result = result_;
   selection.restore(result.selected);
   std::vector<HistoryRow>& history = result.history;
@@ -139,7 +156,7 @@ TrainResult Trainer::run(const Callback& observe) {
         model_.score();
         history.back().record.silhouette = step_.backend().download(model_.silhouette)[0];
       }
-      const double mse = validate(model_, stamps_, check_rows).mse;
+      const double mse = validate(model_, examples_, check_rows).mse;
       require_finite(mse, done);
       history.back().validation_mse = static_cast<float>(mse);
       if (selection.offer({done, mse, smoothed_silhouette(history)})) {
@@ -151,10 +168,11 @@ TrainResult Trainer::run(const Callback& observe) {
   }
 
   model_.parameters.set_weights(result.weights);
-  result.validation = validate(model_, stamps_, split_.validation);
-  if (!centred_layer(network_).empty()) {
+  result.validation = validate(model_, examples_, split_.validation);
+  result.terms = model_.trace.objective.terms;
+  if (!model_.tape.centred.empty()) {
     Encoder::centre(
-        model_.arena.backend(), network_, result.weights, stamps_,
+        model_.arena.backend(), network_, result.weights, examples_,
         std::span(split_.training).first(std::min(kCentringGalaxies, std::ssize(split_.training))));
   }
   return std::move(result);

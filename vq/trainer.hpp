@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "vq/autoencoder.hpp"
 #include "vq/model_selection.hpp"
 #include "vq/split.hpp"
 #include "vq/validation.hpp"
@@ -23,6 +22,7 @@ struct TrainResult {
   Candidate selected;
   Validation validation;  ///< Of the selected model, on the whole validation set.
   std::vector<HistoryRow> history;
+  std::vector<Term> terms;  ///< Those of the records.
   double ms_per_step = 0;
 };
 
@@ -34,7 +34,7 @@ struct Snapshot {
   TrainState state;
 };
 
-/// Trains on prepared stamps, which must outlive it.
+/// Trains on examples, which must outlive it. If they have targets, that is teaching.
 class Trainer {
  public:
   /// Called a few times a second with the steps so far, and after the last. It may take a
@@ -42,10 +42,10 @@ class Trainer {
   using Callback = std::function<void(std::span<const HistoryRow>)>;
 
   /// With no weights to `start` from, they are random.
-  Trainer(Backend& backend, std::span<const float> stamps, const NetworkConfig& network,
+  Trainer(Backend& backend, const Examples& examples, const NetworkConfig& network,
           const TrainConfig& config, Dtype type, const Weights& start = {});
 
-  [[nodiscard]] const Autoencoder& model() const { return model_; }
+  [[nodiscard]] const TrainingStep& model() const { return model_; }
   /// Of the training pixels.
   [[nodiscard]] double variance() const { return variance_; }
   /// One whole step, from drawing the batch to Adam.
@@ -62,12 +62,12 @@ class Trainer {
   /// Runs `count` steps with no wait between them, then reads their records.
   void advance(const Operation& step, Index count, std::vector<HistoryRow>& history);
 
-  std::span<const float> stamps_;
+  Examples examples_;
   NetworkConfig network_;
   TrainConfig config_;
   Split split_;
   double variance_;
-  Autoencoder model_;
+  TrainingStep model_;
   Program step_;
   TrainResult result_;
 };

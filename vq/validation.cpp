@@ -24,31 +24,31 @@ CodeUse code_use(std::span<const Code> codes) {
   return result;
 }
 
-Validation validate(Autoencoder& model, std::span<const float> stamps,
+Validation validate(const TrainingStep& model, const Examples& examples,
                     std::span<const std::int32_t> rows) {
   Backend& backend = model.arena.backend();
-  const Index batch = model.image_errors.size;
-  const Index pixels = model.images.size / batch;
-  std::vector<float> images(model.images.size);
+  const Trace& trace = model.trace;
+  const Index batch = trace.batch.rows;
   std::vector<Code> codes;
   double total = 0;
   for (Index first = 0; first < std::ssize(rows); first += batch) {
     const Index count = std::min(batch, std::ssize(rows) - first);
     // The last batch is filled from the start: a model may take the batch's mean.
-    for (Index i = 0; i < batch; ++i) {
-      std::ranges::copy(stamps.subspan(rows[(first + i) % std::ssize(rows)] * pixels, pixels),
-                        images.begin() + i * pixels);
-    }
-    backend.upload(model.images, images);
-    model.encode();
-    model.decode();
-    for (const float error : backend.download(model.image_errors.slice(0, count))) {
+    std::vector<std::int32_t> chosen(batch);
+    std::ranges::generate(chosen, [&, i = first]() mutable { return rows[i++ % rows.size()]; });
+    trace.batch.load(backend, examples, chosen);
+    model.forward();
+    for (const float error : backend.download(trace.objective.errors.slice(0, count))) {
       total += error;
     }
-    const auto found = backend.download(model.codes.slice(0, model.codes.size / batch * count));
-    codes.insert(codes.end(), found.begin(), found.end());
+    if (trace.quantised) {
+      const View<Code> all = trace.quantised->codes;
+      std::ranges::copy(backend.download(all.slice(0, all.size / batch * count)),
+                        std::back_inserter(codes));
+    }
   }
-  return {total / static_cast<double>(std::ssize(rows) * pixels), code_use(codes)};
+  return {total / static_cast<double>(std::ssize(rows) * trace.objective.output->shape.count()),
+          code_use(codes)};
 }
 
 }  // namespace vqmorph

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "vq/autoencoder.hpp"
+#include "vq/training_step.hpp"
 
 namespace vqmorph {
 
@@ -21,7 +21,7 @@ struct Validation {
 };
 
 /// Runs the given stamps forward through the model as it stands.
-Validation validate(Autoencoder& model, std::span<const float> stamps,
+Validation validate(const TrainingStep& model, const Examples& examples,
                     std::span<const std::int32_t> rows);
 
 }  // namespace vqmorph

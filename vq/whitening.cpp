@@ -4,11 +4,16 @@
 #include <Eigen/QR>
 #include <algorithm>
 
-#include "nn/network.hpp"
-#include "vq/architecture.hpp"
+#include "base/random.hpp"
+#include "nn/layer.hpp"
 
 namespace vqmorph {
 namespace {
+
+constexpr const char* kWhitening = "novelty.whitening";
+constexpr const char* kProjection = "encoder.projection";
+constexpr const char* kColourProjection = "colour.projection";
+constexpr Index kColourRings = 5;
 
 using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
@@ -67,7 +72,7 @@ void start_colour(Weights& weights, StampShape shape, std::span<const float> sta
     differences(i, i / others * shape.bands) = -1;
     differences(i, i / others * shape.bands + 1 + i % others) = 1;
   }
-  const std::vector<float> rings = ring_weights(shape.side, kColourRings, 1, false);
+  const std::vector<float> rings = ring_weights(shape.side, kColourRings, 1);
   Matrix means(differences.cols(), std::ssize(stamps) / shape.count());
   for (Index i = 0; i < means.cols(); ++i) {
     const Floats each = Eigen::Map<const Floats>(rings.data(), kColourRings, pixels) *
@@ -86,6 +91,38 @@ void start_colour(Weights& weights, StampShape shape, std::span<const float> sta
 }
 
 }  // namespace
+
+void require_solvable(const NetworkConfig& network, const Outline& outline) {
+  const auto layers_of = [&](std::string_view part) {
+    std::vector<Outline::LayerShape> layers;
+    std::ranges::copy_if(outline.layers, std::back_inserter(layers),
+                         [&](const auto& layer) { return part_with(layer.name) == part; });
+    return layers;
+  };
+  if (!network.taught()) {
+    for (const char* part : {"predictor", "novelty", "colour"}) {
+      if (network.parts.contains(part)) {
+        fail<InvalidOption>("it has a {} network, and no backbone for that to go with", part);
+      }
+    }
+    return;
+  }
+  if (const auto layers = layers_of("novelty");
+      layers.size() != 1 || layers[0].name != kWhitening || layers[0].type != "dense" ||
+      layers[0].output.count() != layers_of("backbone").back().output.count()) {
+    fail<InvalidOption>(
+        "the novelty network must be one dense layer called whitening, with as many outputs as the "
+        "backbone");
+  }
+  if (const auto layers = layers_of("colour");
+      !layers.empty() && (layers.size() != 2 || layers[0].type != "rings" ||
+                          layers[0].output.count() != kColourRings * network.stamp.bands ||
+                          layers[1].name != kColourProjection || layers[1].type != "dense")) {
+    fail<InvalidOption>(
+        "the colour network must be {} rings, and then a dense layer called projection",
+        kColourRings);
+  }
+}
 
 void fit_whitening(Weights& weights, std::span<const float> features) {
   constexpr double kRidge = 0.01;  // Of the mean variance. Some features hardly vary.
@@ -106,16 +143,23 @@ void fit_whitening(Weights& weights, std::span<const float> features) {
 Weights starting_weights(const NetworkConfig& network, std::uint64_t seed, const Weights& taught,
                          std::span<const float> stamps) {
   Weights weights = initial_weights(network, seed);
-  const ModelFamily& model = *network.model;
-  for (const ModelFamily::Part part : {model.backbone, model.predictor, model.novelty}) {
-    for (const auto& [layer, shape] : part(network).convolutions(1)) {
-      for (const std::string& name : {layer.name + ".weight", layer.name + ".bias"}) {
-        *std::ranges::find(weights, name, &NamedArray::name) =
-            *std::ranges::find(taught, name, &NamedArray::name);
-      }
+  for (NamedArray& array : weights) {
+    if (std::ranges::count(kTaughtParts, part_with(array.name)) == 0) {
+      continue;
     }
+    const auto known = std::ranges::find(taught, array.name, &NamedArray::name);
+    if (known == taught.end() || known->shape != array.shape) {
+      fail("{} was taught with another shape than it has for these images", array.name);
+    }
+    array.values = known->values;
   }
-  start_projection(weights);
+  const Index features = array_of(weights, kWhitening + std::string(".bias")).size();
+  if (const auto found =
+          std::ranges::find(weights, kProjection + std::string(".weight"), &NamedArray::name);
+      found != weights.end() &&
+      found->shape == std::vector<Index>{found->shape[0], 1, 1, features}) {
+    start_projection(weights);
+  }
   if (network.has_colour()) {
     start_colour(weights, network.stamp, stamps);
   }

@@ -154,8 +154,9 @@ std::vector<std::string> Hdf5File::datasets() const {
     Texts names;
     std::string unreadable;
   } found;
+  // Asked to sort the links itself, HDF5 1.10 frees stray pointers if one of them is damaged.
   const herr_t status = H5Lvisit(
-      file_, H5_INDEX_NAME, H5_ITER_INC,
+      file_, H5_INDEX_NAME, H5_ITER_NATIVE,
       [](hid_t group, const char* link, const H5L_info_t* info, void* so_far) -> herr_t {
         auto& [names, unreadable] = *static_cast<Found*>(so_far);
         const Hdf5Id object(H5Oopen(group, link, H5P_DEFAULT));
@@ -177,6 +178,7 @@ std::vector<std::string> Hdf5File::datasets() const {
              found.unreadable, H5_VERS_MAJOR, H5_VERS_MINOR);
   }
   check(status);
+  std::ranges::sort(found.names, {}, [](const std::string& name) { return Path(name); });
   return std::move(found.names);
 }
 

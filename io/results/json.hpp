@@ -1,13 +1,13 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include "base/json.hpp"
 
 #include "io/files.hpp"
 #include "io/results/provenance.hpp"
 
 namespace vqmorph::io {
 
-using Json = nlohmann::ordered_json;
+using vqmorph::Json;
 
 inline void write_json(const Path& path, const Json& json) {
   write_file(path, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');

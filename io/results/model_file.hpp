@@ -7,7 +7,7 @@
 
 namespace vqmorph::io {
 
-inline constexpr int kModelFormat = 1;
+inline constexpr int kModelFormat = 2;
 
 /// A model, or a checkpoint of its training.
 struct ModelFile {

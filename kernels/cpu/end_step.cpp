@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -7,30 +8,30 @@
 namespace vqmorph::cpu {
 namespace {
 
-float mean(View<const float> sums, Index count) {
-  return static_cast<float>(std::accumulate(sums.data, sums.data + sums.size, 0.0) /
-                            static_cast<double>(count));
+float value_of(const Mean& mean) {
+  return static_cast<float>(std::accumulate(mean.sums.data, mean.sums.data + mean.sums.size, 0.0) /
+                            static_cast<double>(mean.count));
 }
 
 }  // namespace
 
 Operation plan(const EndStep& op) {
-  return [op] {
-    StepRecord record;
-    record.error = mean(op.image_errors, op.pixels);
-    record.cross_entropy = mean(op.entropies, op.pixels);
-    record.pair_loss = op.pair_losses ? mean(op.pair_losses, op.pair_losses.size) : 0;
-    if (op.counts) {
-      const Index rows = op.latent_errors.size;
+  return [op, counts = std::vector<int>(op.codebook)]() mutable {
+    StepRecord record{.error = value_of(op.error), .latent_error = value_of(op.latent_error)};
+    std::ranges::transform(op.terms, record.terms.begin(), value_of);
+    if (op.codes) {
+      std::ranges::fill(counts, 0);
+      for (Index i = 0; i < op.codes.size; ++i) {
+        ++counts[op.codes.data[i]];
+      }
       float entropy = 0;
-      for (Index k = 0; k < op.counts.size; ++k) {
-        if (op.counts.data[k] > 0) {
-          const float share = static_cast<float>(op.counts.data[k]) / static_cast<float>(rows);
+      for (const int count : counts) {
+        if (count > 0) {
+          const float share = static_cast<float>(count) / static_cast<float>(op.codes.size);
           entropy -= share * std::log(share);
           ++record.codes_used;
         }
       }
-      record.latent_error = mean(op.latent_errors, rows * op.dim);
       record.perplexity = std::exp(entropy);
       record.silhouette = op.silhouette ? *op.silhouette.data : NAN;
     }

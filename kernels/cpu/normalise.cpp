@@ -20,7 +20,7 @@ VQ_VECTORISED void normalise_row(const Normalise& op, Index first) {
     }
     return sum / static_cast<float>(length);
   };
-  const float scale = 1 / std::sqrt(mean_product(row) + Normalise::kEpsilon);
+  const float scale = 1 / std::sqrt(mean_product(row) + op.epsilon);
   for (Index i = 0; i < length; ++i) {
     row[i] *= scale;
   }
@@ -30,6 +30,9 @@ VQ_VECTORISED void normalise_row(const Normalise& op, Index first) {
     for (Index i = 0; i < length; ++i) {
       row[i] = scale * (gradient[i] - along * row[i]);
     }
+  }
+  for (Index i = 0; op.gain != 1 && i < length; ++i) {
+    row[i] *= op.gain;
   }
   store(row, length, op.output, first);
 }

@@ -41,7 +41,8 @@ Operation plan(const NtXent& op) {
   return [op, rows, dim, points = Floats(rows * dim), chances = Floats(rows * rows),
           slopes = Floats(rows * rows), gradient = Floats(rows * dim)]() mutable {
     load(op.points, 0, op.points.size, points.data());
-    onednn::multiply(rows, dim, rows, points.data(), points.data(), true, chances.data());
+    onednn::multiply(rows, dim, rows, {points.data(), dim}, {points.data(), dim, true},
+                     chances.data(), rows);
 #pragma omp parallel if (worth_threads(16 * rows * rows))
     {
 #pragma omp for
@@ -55,7 +56,8 @@ Operation plan(const NtXent& op) {
         }
       }
     }
-    onednn::multiply(rows, rows, dim, slopes.data(), points.data(), false, gradient.data());
+    onednn::multiply(rows, rows, dim, {slopes.data(), rows}, {points.data(), dim}, gradient.data(),
+                     dim);
     store(gradient.data(), op.gradient.size, op.gradient, 0);
   };
 }

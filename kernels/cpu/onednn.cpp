@@ -212,12 +212,12 @@ Operation plan(const WeightGradient& op) {
 }
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
-void multiply(Index rows, Index inner, Index columns, const float* left, const float* right,
-              bool transposed, float* product) {
+void multiply(Index rows, Index inner, Index columns, Factor left, Factor right, float* product,
+              Index step) {
   const ThreadsFor threads(rows * inner * columns);
   dnnl::error::wrap_c_api(
-      dnnl_sgemm('N', transposed ? 'T' : 'N', rows, columns, inner, 1, left, inner, right,
-                 transposed ? inner : columns, 0, product, columns),
+      dnnl_sgemm(left.transposed ? 'T' : 'N', right.transposed ? 'T' : 'N', rows, columns, inner, 1,
+                 left.values, left.step, right.values, right.step, 0, product, step),
       "a matrix product failed");
 }
 

@@ -9,10 +9,16 @@ namespace vqmorph::cpu::onednn {
 Operation plan(const Convolve& op);
 Operation plan(const WeightGradient& op);
 
-/// product (rows x columns) = left (rows x inner) x right, which is stored as inner x columns or,
-/// if `transposed`, as columns x inner.
-void multiply(Index rows, Index inner, Index columns, const float* left, const float* right,
-              bool transposed, float* product);
+/// A matrix whose stored rows are `step` floats apart, or its transpose.
+struct Factor {
+  const float* values = nullptr;
+  Index step = 0;
+  bool transposed = false;
+};
+
+/// product (rows x columns, with its rows `step` apart) = left (rows x inner) x right.
+void multiply(Index rows, Index inner, Index columns, Factor left, Factor right, float* product,
+              Index step);
 
 /// What the processor has, less what the variable ONEDNN_MAX_CPU_ISA rules out.
 bool has_avx2();

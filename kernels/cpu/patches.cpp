@@ -12,7 +12,7 @@ namespace {
 struct Canvas {
   explicit Canvas(const ConvShape& conv)
       : shape(conv),
-        side(conv.size + conv.kernel - conv.stride),
+        side(conv.size + conv.padding()),
         row_length(conv.coarse_size() * conv.kernel * conv.kernel),
         pixels(thread_scratch(side * side + row_length)),
         patch_row(pixels + side * side) {

@@ -20,7 +20,7 @@ VQ_VECTORISED void pool_row(const Pool& op, Index row) {
       const float upper = op.sum ? left[c] + right[c] : std::max(left[c], right[c]);
       const float lower = op.sum ? left[length + c] + right[length + c]
                                  : std::max(left[length + c], right[length + c]);
-      coarse[x + c] = op.sum ? upper + lower : std::max(upper, lower);
+      coarse[x + c] = op.scale * (op.sum ? upper + lower : std::max(upper, lower));
     }
   }
   store(coarse, length / 2, op.coarse, row * length / 2);
@@ -31,6 +31,9 @@ VQ_VECTORISED void spread_row(const Upsample& op, Index row) {
   float* fine = thread_scratch(3 * length);
   float* coarse = fine + 2 * length;
   load(op.coarse, row * length / 2, length / 2, coarse);
+  for (Index i = 0; op.scale != 1 && i < length / 2; ++i) {
+    coarse[i] *= op.scale;
+  }
   if (op.winners) {
     load(op.winners, 2 * row * length, 2 * length, fine);
   }

@@ -2,9 +2,27 @@
 
 #include "kernels/cpu/floats.hpp"
 #include "kernels/cpu/plans.hpp"
+#include "kernels/quantiser_math.hpp"
 #include "kernels/shared_math.hpp"
 
 namespace vqmorph::cpu {
+namespace {
+
+VQ_VECTORISED void rotate(const float* latent, const float* vector, Index dim, float* gradient) {
+  const RotationTrick trick([&](auto term) {
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (Index d = 0; d < dim; ++d) {
+      sum += term(latent[d], vector[d], gradient[d]);
+    }
+    return sum;
+  });
+  for (Index d = 0; d < dim; ++d) {
+    gradient[d] = trick(latent[d], vector[d], gradient[d]);
+  }
+}
+
+}  // namespace
 
 Operation plan(const StraightThrough& op) {
   return [op] {
@@ -13,13 +31,20 @@ Operation plan(const StraightThrough& op) {
         2 * op.commitment * op.state.data->loss_scale / static_cast<float>(op.latents.size);
 #pragma omp parallel for if (worth_threads(op.latents.size))
     for (Index row = 0; row < op.codes.size; ++row) {
-      float* latent = thread_scratch(2 * dim);
+      float* latent = thread_scratch(3 * dim);
       float* gradient = latent + dim;
       const float* vector = op.codebook.data + op.codes.data[row] * dim;
       load(op.latents, row * dim, dim, latent);
       load(op.quantised_gradient, row * dim, dim, gradient);
+      if (op.rotation) {
+        rotate(latent, vector, dim, gradient);
+      }
       for (Index d = 0; d < dim; ++d) {
         gradient[d] += factor * (latent[d] - vector[d]);
+      }
+      if (op.add) {
+        const float* add = floats_of(op.add, row * dim, dim, gradient + dim);
+        std::transform(add, add + dim, gradient, gradient, std::plus());
       }
       store(gradient, dim, op.latent_gradient, row * dim);
     }

@@ -94,6 +94,10 @@ __device__ T warp_reduce(T value, Combine combine) {
   return value;
 }
 
+__device__ inline float warp_sum(float value) {
+  return warp_reduce(value, [](float a, float b) { return a + b; });
+}
+
 /// Gives every thread of a block of kThreads the combination of all their values, in a fixed order.
 template <class T, class Combine>
 __device__ T block_reduce(T value, Combine combine) {

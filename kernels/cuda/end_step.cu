@@ -4,34 +4,44 @@
 namespace vqmorph::cuda {
 namespace {
 
-__device__ float block_mean(View<const float> sums, Index count) {
-  float sum = 0;
-  for (Index i = thread_in_block(); i < sums.size; i += kThreads) {
-    sum += sums.data[i];
+__device__ float block_mean(const Mean& mean) {
+  if (mean.sums.size == 0) {
+    return 0;
   }
-  return block_sum(sum) / static_cast<float>(count);
+  float sum = 0;
+  for (Index i = thread_in_block(); i < mean.sums.size; i += kThreads) {
+    sum += mean.sums.data[i];
+  }
+  return block_sum(sum) / static_cast<float>(mean.count);
 }
 
 /// A single block.
 __global__ void end_step_kernel(EndStep op) {
+  __shared__ int counts[kMaxCodebook];
   StepRecord record;
-  record.error = block_mean(op.image_errors, op.pixels);
-  record.cross_entropy = block_mean(op.entropies, op.pixels);
-  if (op.pair_losses.data != nullptr) {
-    record.pair_loss = block_mean(op.pair_losses, op.pair_losses.size);
+  record.error = block_mean(op.error);
+  record.latent_error = block_mean(op.latent_error);
+  for (int i = 0; i < kMaxTerms; ++i) {
+    record.terms[i] = block_mean(op.terms[i]);
   }
-  if (op.counts.data != nullptr) {
-    const Index rows = op.latent_errors.size;
+  if (op.codes.data != nullptr) {
+    for (Index k = thread_in_block(); k < op.codebook; k += kThreads) {
+      counts[k] = 0;
+    }
+    __syncthreads();
+    for (Index i = thread_in_block(); i < op.codes.size; i += kThreads) {
+      atomicAdd(&counts[op.codes.data[i]], 1);
+    }
+    __syncthreads();
     float entropy = 0;
     int used = 0;
-    for (Index k = thread_in_block(); k < op.counts.size; k += kThreads) {
-      if (op.counts.data[k] > 0) {
-        const float share = static_cast<float>(op.counts.data[k]) / static_cast<float>(rows);
+    for (Index k = thread_in_block(); k < op.codebook; k += kThreads) {
+      if (counts[k] > 0) {
+        const float share = static_cast<float>(counts[k]) / static_cast<float>(op.codes.size);
         entropy -= share * logf(share);
         ++used;
       }
     }
-    record.latent_error = block_mean(op.latent_errors, rows * op.dim);
     record.perplexity = expf(block_sum(entropy));
     record.codes_used = block_sum(used);
     record.silhouette = op.silhouette.data != nullptr ? *op.silhouette.data : NAN;

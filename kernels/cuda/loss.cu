@@ -8,27 +8,20 @@ namespace {
 __global__ void pixel_loss_kernel(PixelLoss op) {
   const Index pixels = op.target.size / op.errors.size;
   const Index first = block_in_grid() * pixels;
-  const bool logits = op.entropies.data != nullptr;
-  const float factor = (logits ? 1.F : 2.F) * op.weight * op.state.data->loss_scale;
-  float sum = 0;
-  float entropy = 0;
+  const float factor = op.weight * op.state.data->loss_scale;
+  float errors = 0;
+  float losses = 0;
   for (Index i = first + thread_in_block(); i < first + pixels; i += kThreads) {
-    float value = load(op.output, i);
-    if (logits) {
-      entropy += cross_entropy(value, op.target.data[i]);
-      value = sigmoid(value);
-    }
-    const float difference = value - op.target.data[i];
-    sum += difference * difference;
-    store(op.gradient, i, factor * difference);
+    const PixelTerm term = pixel_term(op.kind, load(op.output, i), op.target.data[i]);
+    errors += term.difference * term.difference;
+    losses += term.loss;
+    store(op.gradient, i, factor * term.slope);
   }
-  sum = block_sum(sum);
-  entropy = block_sum(entropy);
+  errors = block_sum(errors);
+  losses = block_sum(losses);
   if (thread_in_block() == 0) {
-    op.errors.data[block_in_grid()] = sum;
-    if (logits) {
-      op.entropies.data[block_in_grid()] = entropy;
-    }
+    op.errors.data[block_in_grid()] = errors;
+    op.losses.data[block_in_grid()] = losses;
   }
 }
 

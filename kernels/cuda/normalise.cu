@@ -29,11 +29,12 @@ __global__ void normalise_kernel(Normalise op) {
     products += backward ? value * load(op.gradient, i) : 0;
   }
   const auto length = static_cast<float>(op.length);
-  const float scale = 1 / sqrtf(block_sum(squares) / length + Normalise::kEpsilon);
+  const float scale = 1 / sqrtf(block_sum(squares) / length + op.epsilon);
   const float along = scale * block_sum(products) / length;
   for (Index i = first + thread_in_block(); i < first + op.length; i += kThreads) {
     const float value = scale * load(op.input, i);
-    store(op.output, i, backward ? scale * (load(op.gradient, i) - along * value) : value);
+    store(op.output, i,
+          op.gain * (backward ? scale * (load(op.gradient, i) - along * value) : value));
   }
 }
 

@@ -25,7 +25,7 @@ __global__ void pool_kernel(Pool op) {
     const float value = load(op.fine, window.at[j]);
     result = op.sum ? result + value : fmaxf(result, value);
   }
-  store(op.coarse, i, result);
+  store(op.coarse, i, op.scale * result);
 }
 
 __global__ void upsample_kernel(Upsample op) {
@@ -42,7 +42,7 @@ __global__ void upsample_kernel(Upsample op) {
       winner = j;
     }
   }
-  const float value = load(op.coarse, i);
+  const float value = op.scale * load(op.coarse, i);
   for (int j = 0; j < 4; ++j) {
     store(op.fine, window.at[j], winner < 0 || winner == j ? value : 0);
   }

@@ -1,22 +1,51 @@
 #include <algorithm>
 
 #include "kernels/cuda/device.cuh"
+#include "kernels/quantiser_math.hpp"
 #include "kernels/shared_math.hpp"
 
 namespace vqmorph::cuda {
 namespace {
 
-__global__ void straight_through_kernel(StraightThrough op) {
-  const int i = thread_in_grid();
-  if (i >= op.latents.size) {
-    return;
-  }
-  const int dim = static_cast<int>(op.dim);
+/// Of number i, whose vector has `e` there, from the gradient that has come through the quantiser.
+__device__ void write_latent_gradient(const StraightThrough& op, Index i, float e, float through) {
   const float factor =
       2 * op.commitment * op.state.data->loss_scale / static_cast<float>(op.latents.size);
-  const float difference =
-      load(op.latents, i) - op.codebook.data[op.codes.data[i / dim] * dim + i % dim];
-  store(op.latent_gradient, i, load(op.quantised_gradient, i) + factor * difference);
+  store(op.latent_gradient, i,
+        through + factor * (load(op.latents, i) - e) +
+            (op.add.data != nullptr ? load(op.add, i) : 0));
+}
+
+__global__ void straight_through_kernel(StraightThrough op) {
+  const int i = thread_in_grid();
+  const int dim = static_cast<int>(op.dim);
+  if (i < op.latents.size) {
+    write_latent_gradient(op, i, op.codebook.data[op.codes.data[i / dim] * dim + i % dim],
+                          load(op.quantised_gradient, i));
+  }
+}
+
+/// One warp a latent.
+__global__ void rotation_kernel(StraightThrough op) {
+  const Index row = thread_in_grid() / kWarp;
+  if (row >= op.codes.size) {
+    return;
+  }
+  const int lane = thread_in_block() % kWarp;
+  const Index first = row * op.dim;
+  const float* vector = op.codebook.data + op.codes.data[row] * op.dim;
+  const RotationTrick trick([&](auto term) {
+    float sum = 0;
+    for (int d = lane; d < op.dim; d += kWarp) {
+      sum += term(load(op.latents, first + d), vector[d], load(op.quantised_gradient, first + d));
+    }
+    return warp_sum(sum);
+  });
+  for (int d = lane; d < op.dim; d += kWarp) {
+    write_latent_gradient(
+        op, first + d, vector[d],
+        trick(load(op.latents, first + d), vector[d], load(op.quantised_gradient, first + d)));
+  }
 }
 
 /// The codebook's sums without atomics: each block adds up one code's latents among one share of
@@ -88,7 +117,8 @@ __global__ void learn_codebook_kernel(LearnCodebook op, Shares shares) {
 }  // namespace
 
 Operation plan(Context& context, const StraightThrough& op) {
-  return launcher(context, straight_through_kernel, blocks_for(op.latents.size), op);
+  return op.rotation ? launcher(context, rotation_kernel, blocks_for(op.codes.size * kWarp), op)
+                     : launcher(context, straight_through_kernel, blocks_for(op.latents.size), op);
 }
 
 Operation plan(Context& context, const LearnCodebook& op) {

@@ -115,7 +115,7 @@ void encode_to_file(const Model& model, io::Sources sources, const EncodeOptions
   std::shared_ptr<Engine> engine;
   Encoding encoding{&model, nullptr, nullptr, options, [&] { announce(engine->device, observer); }};
   const auto result = ShardedJob(to, ranks, options.compute.threads, observer).run([&] {
-    engine = model.open_engine(options.compute.device, ranks.local_rank);
+    engine = model.open_engine(options.compute, ranks.local_rank);
     sources.options = model.reading_for(sources.options, observer);
     sources.model = model.path();
     encoding.images = &images.emplace(std::move(sources));

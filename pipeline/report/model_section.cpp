@@ -51,8 +51,8 @@ void add_reconstructions(Report& report, const Model& model, const Codes& codes,
   if (found.empty()) {
     fail("they need the images");
   }
-  const std::vector<float> drawn =
-      decode(*make_cpu_backend(), recipe.network, model.weights(), codes.codes.select(found));
+  const std::vector<float> drawn = decode(*make_cpu_backend(), recipe.network, recipe,
+                                          model.weights(), codes.codes.select(found));
   io::Ids ids;
   io::Reals errors;
   for (std::span rest(drawn); const Index row : found) {
@@ -108,7 +108,7 @@ void add_model(Report& report, const Model& model, const Codes& codes, std::span
   };
   attempt("training curves", [&] { report.tables["training"] = curves_of(model.history()); });
   attempt("reconstructions", [&] { add_reconstructions(report, model, codes, rows, gallery); });
-  if (model.recipe().network.model->sees_views && report.tables.contains("reconstructions")) {
+  if (model.recipe().network.view_side > 0 && report.tables.contains("reconstructions")) {
     report.notes.emplace_back("model",
                               "In this recipe a code has no orientation, so the decoder can "
                               "draw only a galaxy's profile and flattening. Arms and knots stay in "

@@ -1,7 +1,10 @@
 #include <nanobind/stl/map.h>
 
+#include "io/formats/yaml.hpp"
+#include "pipeline/recipe_check.hpp"
 #include "pipeline/run_folder.hpp"
 #include "python/binding/binding.hpp"
+#include "vq/outline.hpp"
 
 namespace vqmorph::python {
 namespace {
@@ -52,13 +55,15 @@ void bind_model(nb::module_& module) {
       .value("auto", Device::kAuto)
       .value("cpu", Device::kCpu)
       .value("cuda", Device::kCuda);
-  nb::class_<Compute>(module, "Compute").def(nb::init<Device, int>());
+  nb::class_<Compute>(module, "Compute").def(nb::init<Device, int, std::string>());
   nb::class_<Measuring>(module, "Measuring").def(nb::init<bool, double>());
   nb::class_<FitOptions>(module, "FitOptions").def(nb::init<Compute, Index, Measuring, io::Path>());
   nb::class_<RecipeChanges>(module, "RecipeChanges")
-      .def(nb::init<std::string, std::map<std::string, double>, io::Texts, std::string,
+      .def(nb::init<std::string, std::string, std::map<std::string, double>, io::Texts, std::string,
                     std::optional<std::uint64_t>>(),
-           "name"_a, "settings"_a, "without"_a, "precision"_a, "seed"_a.none());
+           "name"_a, "text"_a, "settings"_a, "without"_a, "precision"_a, "seed"_a.none());
+  module.def("recipe",
+             [](const std::string& name) { return io::parse_yaml(recipe_as_yaml(name)).dump(); });
   nb::class_<Model>(module, "Model")
       .def_static("load", Model::load)
       .def_static("parse", parse_pickled)
@@ -69,16 +74,14 @@ void bind_model(nb::module_& module) {
       .def("checksum", &Model::checksum)
       .def("settings", [](const Model& model) { return as_json(model.settings()).dump(); })
       .def("latents",
-           [](const Model& model) {
-             const NetworkConfig& network = model.recipe().network;
-             return network.model->encoder(network).output().count();
-           })
+           [](const Model& model) { return Outline(model.recipe().network).latents.count(); })
       .def("history", [](const Model& model) { return as_columns(model.history()); })
       .def("embed", embed)
       .def(
           "encode",
-          [](const Model& model, const ImageSource& images, Compute compute, Measuring measuring,
-             std::optional<std::uint64_t> seed, bool rotated, nb::handle listener) {
+          [](const Model& model, const ImageSource& images, const Compute& compute,
+             Measuring measuring, std::optional<std::uint64_t> seed, bool rotated,
+             nb::handle listener) {
             return observed(listener, [&](const Observer& observer) {
               return model.encode(images, {compute, measuring, seed, rotated}, observer);
             });

@@ -15,7 +15,7 @@ from ._core import Error, InvalidOption
 from ._exploring import Explorer, HammingIndex, Labelling, explore, label, similar
 from ._functions import linkage, measure, simulate
 from ._galaxies import GalaxyTable
-from ._model import Model, load, train
+from ._model import Model, load, recipe, train
 from ._progress import InputWarning
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ __version__ = _core.creator().split()[-1]
 __all__ = [
     "Classes", "Error", "Explorer", "GalaxyTable", "HammingIndex", "InputWarning", "InvalidOption",
     "Labelling", "Model", "SavedClasses", "cluster", "explore", "label", "linkage", "load",
-    "load_classes", "measure", "similar", "simulate", "train",
+    "load_classes", "measure", "recipe", "similar", "simulate", "train",
 ]  # fmt: skip
 
 

@@ -21,7 +21,7 @@ class Device(enum.Enum):
     cuda = 2
 
 class Compute:
-    def __init__(self, device: Device, threads: int, /) -> None: ...
+    def __init__(self, device: Device, threads: int, kernel: str, /) -> None: ...
 
 class Measuring:
     def __init__(self, off: bool, seeing: float, /) -> None: ...
@@ -47,6 +47,7 @@ class RecipeChanges:
     def __init__(
         self,
         name: str,
+        text: str,
         settings: Mapping[str, float],
         without: Sequence[str],
         precision: str,
@@ -205,6 +206,7 @@ def label(
 def linkage(
     codes: NDArray[Any], method: str, compute: Compute, listener: Listener, /
 ) -> NDArray[Any]: ...
+def recipe(name: str, /) -> str: ...
 def setting_names() -> list[str]: ...
 def simulate(
     count: int, seed: int, output: _Path, force: bool, threads: int, listener: Listener, /

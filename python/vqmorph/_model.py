@@ -3,7 +3,7 @@
 import contextlib
 import json
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,7 @@ class Model:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The recipe, with all of its numbers."""
+        """The recipe, with all of its layers and numbers. `train` takes it as a recipe."""
         return dict(json.loads(self._native.settings()))
 
     @property
@@ -60,6 +60,7 @@ class Model:
         seed: int | None = None,
         device: str = "auto",
         threads: int | None = None,
+        kernel: str | None = None,
         quiet: bool = False,
         **reading: Any,
     ) -> Table:
@@ -75,8 +76,9 @@ class Model:
         rotated : Also encode a rotated copy of each galaxy, for the report's check of rotation and
             for the uneven method. It takes half as long again.
         seed : Of the rotated copies' angles. By default it is the model's.
+        kernel : A variant from the kernel lab, to use in place of the shipped kernel.
         """
-        compute = _options.compute(device, threads)
+        compute = _options.compute(device, threads, kernel)
         measuring = _core.Measuring(bool(no_measure), _options.real("seeing", seeing))
         source = Images(images, ids, reading)
         with listening(quiet) as listener:
@@ -138,11 +140,34 @@ def load(path: FilePath = "builtin") -> Model:
     return Model(_core.Model.load(_options.path(path)))
 
 
+def recipe(name: FilePath = "types") -> dict[str, Any]:
+    """Gives a recipe as a dict, to change and then give to `train`.
+
+    `name` is that of a built-in recipe, a YAML file, or a model.
+    """
+    return dict(json.loads(_core.recipe(_options.path(name))))
+
+
+def _plain(value: object) -> object:
+    """For what JSON does not know."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"`recipe` may hold only dicts, lists, text and numbers, and has {value!r}")
+
+
+def _name_and_text(given: FilePath | Mapping[str, Any] | None) -> tuple[str, str]:
+    if isinstance(given, Mapping):
+        return "", json.dumps(given, default=_plain, ensure_ascii=False)
+    return "" if given is None else _options.path(given), ""
+
+
 def train(
     images: Any,
     ids: Any = None,
     *,
-    recipe: str | None = None,
+    recipe: FilePath | Mapping[str, Any] | None = None,
     without: str | Iterable[str] = (),
     start: FilePath | None = None,
     sample: int | None = None,
@@ -150,6 +175,7 @@ def train(
     seed: int | None = None,
     device: str = "auto",
     threads: int | None = None,
+    kernel: str | None = None,
     output: FilePath | None = None,
     resume: bool = False,
     force: bool = False,
@@ -168,10 +194,12 @@ def train(
         arrays, HDUs, open FITS files, CCDData, Cutout2D or Pillow images, of any sizes. Or a file,
         a folder, or a list of those.
     ids : For images in memory, an integer or a text for each. By default they are numbered from 0.
-    recipe : "types", which is the default, "contrast", "paper" or "cae".
+    recipe : "types", which is the default, "contrast", "paper" or "cae". Or a YAML file, or a
+        dict with the keys of one, such as `vqmorph.recipe` gives.
     without : Ingredients of the recipe to leave out.
     start : The file of a taught model to start from, in place of the builtin.
     sample : Train on at most this many galaxies, chosen at random.
+    kernel : A variant from the kernel lab, to use in place of the shipped kernel.
     output : A folder for checkpoints and results, as `vqtrain -o` has. With `resume`, a run that
         was stopped goes on there, with its own recipe. `force` replaces what it holds.
     checkpoint_every : The seconds between that folder's checkpoints. By default they are 10.
@@ -197,14 +225,14 @@ def train(
     given = {name: options.pop(name) for name in _core.setting_names() if name in options}
     settings = {name: _options.real(name, x) for name, x in given.items() if x is not None}
     fit = _core.FitOptions(
-        _options.compute(device, threads),
+        _options.compute(device, threads, kernel),
         0 if sample is None else _options.whole("sample", sample, 1),
         _core.Measuring(bool(no_measure), _options.real("seeing", seeing)),
         "" if start is None else _options.path(start),
     )
     source = Images(images, ids, options)
     changes = _core.RecipeChanges(
-        "" if recipe is None else _options.text("recipe", recipe),
+        *_name_and_text(recipe),
         settings,
         _options.words("without", without),
         "" if precision is None else _options.text("precision", precision),

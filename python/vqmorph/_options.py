@@ -51,7 +51,8 @@ def threads_of(value: object) -> int:
     return 0 if value is None else whole("threads", value, 1, 1024)
 
 
-def compute(device: str, threads: int | None) -> _core.Compute:
+def compute(device: str, threads: int | None, kernel: str | None = None) -> _core.Compute:
     if device not in _core.Device.__members__:
         raise InvalidOption(f"`device` is {device!r}, and must be auto, cpu or cuda")
-    return _core.Compute(_core.Device[device], threads_of(threads))
+    variant = "" if kernel is None else text("kernel", kernel)
+    return _core.Compute(_core.Device[device], threads_of(threads), variant)

@@ -31,7 +31,8 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
   for (const char* key : {"mse", "perplexity", "silhouette", "ms_per_step"}) {
     EXPECT_GT(found[key], 0) << key;
   }
-  EXPECT_TRUE(first_line("run/history.csv").ends_with("contrastive_loss"));
+  EXPECT_TRUE(first_line("run/history.csv")
+                  .ends_with("contrastive_loss,quantiser_loss,squared_error_loss"));
   EXPECT_EQ(io::read_codes("run/codes.fits").codes.positions, 64);
   EXPECT_EQ(
       first_line("out/clusters.csv"),

@@ -48,7 +48,7 @@ class Resume : public Programs {
   static bool has_checkpoint() { return fs::exists("run/checkpoint.h5"); }
 
   static Index saved_step() {
-    const std::optional<Checkpoint> checkpoint = read_checkpoint("run");
+    const std::optional<Checkpoint> checkpoint = read_checkpoint("run/checkpoint.h5");
     return checkpoint ? checkpoint->snapshot.state.step : 0;
   }
 

@@ -6,19 +6,14 @@
 #include "tests/conformance/fixture.hpp"
 #include "tests/conformance/reference.hpp"
 #include "tests/support/shapes.hpp"
-#include "vq/architecture.hpp"
-
 namespace vqmorph::test {
 namespace {
 
+/// Those of the paper's network.
 std::set<ConvShape> network_shapes(Index batch) {
-  std::set<ConvShape> shapes;
-  for (const Architecture& half : {kVqVae.encoder({}), kVqVae.decoder({})}) {
-    for (const auto& [layer, shape] : half.convolutions(batch)) {
-      shapes.insert(shape);
-    }
-  }
-  return shapes;
+  return {{batch, 64, 1, 64, 4, 2},   {batch, 32, 64, 128, 4, 2}, {batch, 16, 128, 128, 4, 2},
+          {batch, 8, 128, 128, 3, 1}, {batch, 8, 128, 32, 3, 1},  {batch, 8, 32, 128, 1, 1},
+          {batch, 8, 128, 64, 1, 1},  {batch, 8, 64, 128, 3, 1}};
 }
 
 std::string describe(const ConvShape& s) {

@@ -48,9 +48,14 @@ TEST_P(Conformance, SquaredErrorAndItsGradientMatchFiniteDifferences) {
   constexpr Index kPixels = 301;
   Numbers guess = draw(kImages * kPixels);
   const Numbers target = draw(kImages * kPixels);
-  const PixelLoss op{
-      tensor(guess),          floats(target),           0.25F, state({.loss_scale = 8}),
-      output<float>(kImages), tensor(kImages * kPixels)};
+  PixelLoss op{PixelLoss::Kind::kSquared,
+               tensor(guess),
+               floats(target),
+               0.25F,
+               state({.loss_scale = 8}),
+               output<float>(kImages),
+               output<float>(kImages),
+               tensor(kImages * kPixels)};
   backend().run(op);
   Numbers errors;
   for (Index i = 0; i < kImages; ++i) {
@@ -61,6 +66,21 @@ TEST_P(Conformance, SquaredErrorAndItsGradientMatchFiniteDifferences) {
     return 8 * 0.25 * reference::squared_distance(guess, 0, target, 0, kImages * kPixels);
   };
   EXPECT_TRUE(close(read(op.gradient), finite_gradient(guess, loss), rounding()));
+  EXPECT_TRUE(close(read(op.losses), errors, kSummed));
+
+  op.kind = PixelLoss::Kind::kAbsolute;
+  backend().run(op);
+  Numbers sums(kImages);
+  const auto absolute = [&] {
+    std::ranges::fill(sums, 0);
+    for (Index i = 0; i < kImages * kPixels; ++i) {
+      sums[i / kPixels] += std::abs(guess[i] - target[i]);
+    }
+    return 8 * 0.25 * (sums[0] + sums[1] + sums[2]);
+  };
+  EXPECT_TRUE(close(read(op.gradient), finite_gradient(guess, absolute), rounding()));
+  EXPECT_TRUE(close(read(op.losses), sums, kSummed));
+  EXPECT_TRUE(close(read(op.errors), errors, kSummed));
 }
 
 TEST_P(Conformance, CrossEntropyAndItsGradientMatchFiniteDifferences) {
@@ -70,8 +90,9 @@ TEST_P(Conformance, CrossEntropyAndItsGradientMatchFiniteDifferences) {
   std::ranges::for_each(target, [](double& value) { value = std::abs(value); });
   logits[0] = 256;  // Its exponential overflows a float.
   logits[1] = -256;
-  const PixelLoss op{tensor(logits),   floats(target),  0.25F,           state({.loss_scale = 8}),
-                     output<float>(1), tensor(kPixels), output<float>(1)};
+  const PixelLoss op{
+      PixelLoss::Kind::kCrossEntropy, tensor(logits),   floats(target),   0.25F,
+      state({.loss_scale = 8}),       output<float>(1), output<float>(1), tensor(kPixels)};
   backend().run(op);
   const auto entropy = [&] { return reference::cross_entropy(logits, target); };
   Numbers guess;
@@ -80,7 +101,7 @@ TEST_P(Conformance, CrossEntropyAndItsGradientMatchFiniteDifferences) {
   }
   EXPECT_TRUE(close(read(op.errors), {kPixels * reference::mean_squared_difference(guess, target)},
                     kSummed));
-  EXPECT_TRUE(close(read(op.entropies), {entropy()}, kSummed));
+  EXPECT_TRUE(close(read(op.losses), {entropy()}, kSummed));
   EXPECT_TRUE(close(read(op.gradient),
                     finite_gradient(logits, [&] { return 8 * 0.25 * entropy(); }), rounding()));
 }
@@ -105,6 +126,13 @@ TEST_P(Conformance, PoolingAndUpsamplingMatchFiniteDifferences) {
   EXPECT_TRUE(close(read(sum.coarse),
                     finite_gradient(coarse, [&] { return reference::dot(upsampled(), fine); }),
                     rounding()));
+  const Pool mean{kSize, kChannels, true, copy.fine, tensor(kFine / 4), 0.25F};
+  const Upsample doubled{kSize, kChannels, copy.coarse, tensor(kFine), {}, 2};
+  backend().run(mean);
+  backend().run(doubled);
+  EXPECT_TRUE(close(read(mean.coarse), coarse, 0));
+  EXPECT_TRUE(
+      close(read(doubled.fine), reference::epilogue(upsampled(), {}, {}, upsampled(), false), 0));
   for (Index i = 0; i < kFine; ++i) {
     fine[i] -= 1e-6 * static_cast<double>(i);  // So that the first of equal pixels wins.
   }

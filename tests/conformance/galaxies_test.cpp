@@ -7,7 +7,7 @@
 #include "tests/conformance/fixture.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/stamps.hpp"
-#include "vq/architecture.hpp"
+#include "vq/outline.hpp"
 
 namespace vqmorph::test {
 namespace {

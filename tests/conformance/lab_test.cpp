@@ -1,33 +1,34 @@
-#include "bench/lab/lab.hpp"
-
-#include "bench/lab/problems.hpp"
+#include "bench/lab/results.hpp"
+#include "bench/lab/workloads.hpp"
+#include "kernels/variants.hpp"
 #include "tests/conformance/fixture.hpp"
+#include "tests/support/recipes.hpp"
 
 namespace vqmorph::test {
 namespace {
 
-template <class Problem>
-void expect_variants_right(Arena& arena, Index rows, Index codebook) {
-  int tried = 0;
-  for (const auto& variant : lab::variants<typename Problem::Op>()) {
-    if (variant.device == arena.backend().name()) {
-      SCOPED_TRACE(variant.name);
-      const Problem problem(arena, rows, codebook);
-      EXPECT_NE(problem.fault(), "") << "the check passes before the kernel has run";
-      const Operation operation = variant.plan(arena, problem.op());
-      operation();
-      EXPECT_EQ(problem.fault(), "");
-      ++tried;
+TEST_P(Conformance, EveryVariantInTheKernelLabIsRightAndAnIdleOneIsNot) {
+  const std::shared_ptr<Backend> borrowed(&backend(), [](Backend*) {});
+  std::set<const KernelVariant*> tried;
+  std::set<std::string_view> seen;
+  std::set<std::string_view> caught;
+  const lab::Workloads work{every_layer("{type: nearest}"), type(), 70, 1, 37, {16, 300}};
+  lab::for_each_case(borrowed, work, [&](const lab::Case& found) {
+    const lab::Referee referee(backend(), found.spec, found.shipped);
+    seen.insert(name_of(found.spec));
+    if (!referee.fault_of([] {}).empty()) {
+      caught.insert(name_of(found.spec));
     }
-  }
-  EXPECT_GE(tried, 1);
-}
-
-TEST_P(Conformance, EveryVariantInTheKernelLabIsRight) {
-  for (const Index codebook : {16, 300}) {
-    expect_variants_right<lab::QuantiseProblem>(arena(), 37, codebook);
-    expect_variants_right<lab::HammingProblem>(arena(), codebook == 16 ? 70 : 9, codebook);
-  }
+    for (const KernelVariant& variant : kernel_variants()) {
+      if (const Operation planned = variant.plan_on(backend(), found.spec)) {
+        EXPECT_EQ(referee.fault_of(planned), "") << variant.name << " at " << found.where;
+        tried.insert(&variant);
+      }
+    }
+  });
+  EXPECT_EQ(seen, caught);
+  EXPECT_TRUE(seen.contains("ClosePairs") && seen.contains("Convolve") && seen.contains("Measure"));
+  EXPECT_GE(tried.size(), 2U);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <limits>
+#include <numeric>
 #include <tuple>
 
 #include "tests/conformance/fixture.hpp"
@@ -82,6 +83,121 @@ TEST_P(Conformance, QuantiserGradientsMatchFiniteDifferences) {
       EXPECT_EQ(counts[code], std::ranges::count(codes, code));
     }
   }
+}
+
+TEST_P(Conformance, TheRotationTrickIsTheGradientOfAHeldRotation) {
+  for (const Index dim : {2, 70}) {
+    constexpr Index kRows = 11;
+    Numbers latents = draw(kRows * dim);
+    const Numbers held = latents;
+    const Numbers vectors = draw(kRows * dim);
+    const Numbers slope = draw(kRows * dim);
+    const Numbers earlier = draw(kRows * dim);
+    std::vector<Code> codes(kRows);
+    std::iota(codes.begin(), codes.end(), 0);
+    // The rotation in the plane of u and q that takes the one to the other, by Rodrigues's formula.
+    const auto turned = [&] {
+      Numbers all;
+      for (Index first = 0; first < kRows * dim; first += dim) {
+        const auto row = [&](const Numbers& of) {
+          return Numbers(of.begin() + first, of.begin() + first + dim);
+        };
+        const Numbers z = row(held);
+        const Numbers e = row(vectors);
+        const Numbers x = row(latents);
+        const double from = std::sqrt(reference::dot(z, z));
+        const double to = std::sqrt(reference::dot(e, e));
+        const double along_u = reference::dot(z, x) / from;
+        const double shared =
+            (along_u + reference::dot(e, x) / to) / (1 + reference::dot(z, e) / from / to);
+        for (Index d = 0; d < dim; ++d) {
+          all.push_back(to / from *
+                        (x[d] - shared * (z[d] / from + e[d] / to) + 2 * along_u * e[d] / to));
+        }
+      }
+      return all;
+    };
+    ASSERT_TRUE(close(turned(), vectors, 1e-9));
+    const StraightThrough op{
+        tensor(latents),     floats(vectors), dim, input(codes), 0, state({}), tensor(slope),
+        tensor(kRows * dim), tensor(earlier), true};
+    backend().run(op);
+    const auto loss = [&] {
+      return reference::dot(turned(), slope) + reference::dot(latents, earlier);
+    };
+    EXPECT_TRUE(
+        close(read(op.latent_gradient), finite_gradient(latents, loss), 10 * kSummed + rounding()));
+  }
+}
+
+TEST_P(Conformance, AStageLeavesItsResidualAndAddsToTheSumAndTheCodes) {
+  constexpr Index kRows = 300;
+  constexpr Index kCount = 5 * kRows;
+  const Numbers latents = draw(kCount);
+  const Numbers quantised = draw(kCount);
+  const std::vector<Code> codes = random_codes(kRows, 1, 99, random()).values;
+  const AddStage first{tensor(latents), tensor(quantised), input(codes),           0, {},
+                       tensor(kCount),  tensor(kCount),    output<Code>(2 * kRows)};
+  const AddStage second{first.residual,
+                        first.quantised,
+                        input(std::vector<Code>(kRows, 100)),
+                        1,
+                        first.sum,
+                        tensor(kCount),
+                        tensor(kCount),
+                        first.all_codes};
+  backend().run(first);
+  backend().run(second);
+  Numbers left;
+  Numbers sums;
+  std::vector<Code> both;
+  for (Index i = 0; i < kCount; ++i) {
+    left.push_back(latents[i] - 2 * quantised[i]);
+    sums.push_back(2 * quantised[i]);
+  }
+  for (const Code code : codes) {
+    both.insert(both.end(), {code, 100});
+  }
+  EXPECT_TRUE(close(read(second.residual), left, rounding()));
+  EXPECT_TRUE(close(read(second.sum), sums, 0));
+  EXPECT_EQ(read(first.all_codes), both);
+}
+
+TEST_P(Conformance, ScalarsAreRoundedToTheirLevels) {
+  constexpr Index kRows = 400;
+  constexpr std::array kLevels{8, 5, 4};
+  Numbers latents = draw(3 * kRows);
+  std::ranges::for_each(latents, [](double& value) { value *= 4; });
+  const Numbers slope = draw(3 * kRows);
+  QuantiseScalars op{tensor(latents),     3, {8, 5, 4}, output<Code>(kRows), tensor(3 * kRows),
+                     output<float>(kRows)};
+  backend().run(op);
+  // As in the appendix of Mentzer et al., in units of the spacing.
+  const auto bounded = [&](Index i) {
+    const double half = (kLevels.at(i % 3) - 1) * 1.001 / 2;
+    const double offset = kLevels.at(i % 3) % 2 == 0 ? 0.5 : 0;
+    return std::tanh(latents[i] + std::atanh(offset / half)) * half - offset;
+  };
+  const auto zero = [&](Index i) { return std::floor(kLevels.at(i % 3) / 2.0); };
+  Numbers rounded;
+  Numbers errors(kRows);
+  std::vector<Code> codes(kRows);
+  for (Index i = 0; i < 3 * kRows; ++i) {
+    rounded.push_back(std::round(bounded(i)) / zero(i));
+    errors[i / 3] += std::pow(rounded.back() - bounded(i) / zero(i), 2);
+    codes[i / 3] +=
+        static_cast<Code>((std::round(bounded(i)) + zero(i)) * std::array{1, 8, 40}.at(i % 3));
+  }
+  EXPECT_EQ(read(op.codes), codes);
+  EXPECT_TRUE(close(read(op.output), rounded, 0));
+  EXPECT_TRUE(close(read(op.errors), errors, kSummed));
+  op.gradient = tensor(slope);
+  backend().run(op);
+  Numbers expected;
+  for (Index i = 0; i < 3 * kRows; ++i) {
+    expected.push_back(slope[i] * derivative(latents, i, [&] { return bounded(i) / zero(i); }));
+  }
+  EXPECT_TRUE(close(read(op.output), expected, rounding()));
 }
 
 TEST_P(Conformance, AnUnusedCodeIsRevivedOnOneOfTheLatents) {

@@ -10,7 +10,7 @@ namespace {
 /// Calls visit(fine, weight, coarse) with the offsets of each run of channels that meets a filter.
 void for_each_product(const ConvShape& s, auto visit) {
   const Index side = s.size / s.stride;
-  const Index pad = (s.kernel - s.stride) / 2;
+  const Index pad = std::max<Index>(s.kernel - s.stride, 0) / 2;
   for (Index pixel = 0; pixel < s.batch * side * side; ++pixel) {
     for (Index tap = 0; tap < s.kernel * s.kernel; ++tap) {
       const Index y = pixel / side % side * s.stride + tap / s.kernel - pad;

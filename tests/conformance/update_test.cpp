@@ -41,6 +41,21 @@ TEST_P(Conformance, AnnealingWarmsUpAndFallsAsACosine) {
   }
 }
 
+TEST_P(Conformance, WeightDecayShrinksOnlyWeightsThatHaveHadAGradient) {
+  const Adam op{floats({2, 2, 2}),
+                floats({1, 0, 0}),
+                floats({0, 0, 0}),
+                floats({0, 1, 0}),
+                {},
+                0.1F,
+                false,
+                state({}),
+                0,
+                3};
+  backend().run(op);
+  EXPECT_TRUE(close(read(op.weights), {1.3, 1.4, 2}, 1e-6));
+}
+
 TEST_P(Conformance, AdamSkipsAStepWhoseGradientsOverflowed) {
   constexpr Index kCount = 1500;
   const Numbers weights = draw(kCount);
@@ -63,11 +78,19 @@ TEST_P(Conformance, AdamSkipsAStepWhoseGradientsOverflowed) {
 TEST_P(Conformance, EndStepRecordsTheBatchAndAdvancesTheState) {
   const Numbers image_errors = draw(300);
   const Numbers latent_errors = draw(800);
-  std::vector<std::int32_t> counts(400);
-  counts[0] = 400;
-  counts[7] = counts[399] = 200;
-  EndStep op{floats(image_errors), 1200, floats(latent_errors), 5, input(counts),
-             floats({0.5}),        true, output<StepRecord>(3), {}};
+  std::vector<Code> codes(800);
+  std::fill_n(codes.begin(), 200, 7);
+  std::fill_n(codes.rbegin(), 200, kMaxCodebook - 1);
+  EndStep op{{floats(image_errors), 1200},
+             {floats(latent_errors), 4000},
+             input(codes),
+             kMaxCodebook,
+             floats({0.5}),
+             {},
+             true,
+             output<StepRecord>(3)};
+  op.terms.front() = {floats({1, 2}), 4};
+  op.terms.back() = {floats({3}), 2};
   const auto after = [&](const TrainState& before) {
     op.state = state(before);
     backend().run(op);
@@ -87,6 +110,7 @@ TEST_P(Conformance, EndStepRecordsTheBatchAndAdvancesTheState) {
   EXPECT_NEAR(record.perplexity, std::pow(2, 1.5), 1e-5);
   EXPECT_EQ(record.codes_used, 3);
   EXPECT_EQ(record.silhouette, 0.5);
+  EXPECT_EQ(record.terms, (std::array<float, kMaxTerms>{0.75, 0, 0, 0, 0, 0, 0, 1.5}));
 }
 
 }  // namespace

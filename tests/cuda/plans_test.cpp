@@ -13,10 +13,9 @@
 #include "tests/support/shapes.hpp"
 #include "tests/support/stamps.hpp"
 #include "tests/support/wrapped_backend.hpp"
-#include "vq/architecture.hpp"
-#include "vq/autoencoder.hpp"
 #include "vq/encoder.hpp"
-#include "vq/teacher.hpp"
+#include "vq/outline.hpp"
+#include "vq/training_step.hpp"
 
 namespace vqmorph::cuda {
 namespace {
@@ -90,14 +89,13 @@ std::set<ConvProblem> problems_of(const NetworkConfig& network, Index batch, Dty
     }
     return [] {};
   });
-  const TrainConfig config{.schedule = {.batch = batch}};
+  const TrainConfig config = test::with_losses({.schedule = {.batch = batch}}, "cae");
   const Weights weights = initial_weights(network, 0);
-  const Autoencoder model(backend, network, config, weights, type, 1);
+  const TrainingStep model(backend, network, config, weights, type, 1);
   if (network.taught()) {
-    const std::vector<float> stamps(batch * network.stamp.count());
-    const Teacher teacher(backend, stamps, std::span(stamps).first(batch * kTraitCount), network,
-                          config, type, weights);
-    const Encoder encoder(backend, network, weights);
+    const TrainingStep teacher(backend, network, config, weights, type, 1, true);
+    Encoder encoder(backend, network, weights);
+    encoder.pass(encoder.batch());
   }
   std::erase_if(problems, [](const ConvProblem& problem) { return !is_for_cudnn(problem.shape); });
   return problems;
@@ -112,7 +110,7 @@ class CudnnPlans : public testing::TestWithParam<Card> {};
 
 TEST_P(CudnnPlans, FinaliseForEveryPassOfThePapersNetworkWithItsFusions) {
   const PlanTarget card = describe_card(GetParam().architecture);
-  const std::set<ConvProblem> problems = problems_of({}, 32, GetParam().type);
+  const std::set<ConvProblem> problems = problems_of(test::paper().network, 32, GetParam().type);
   for (const ConvProblem& problem : problems) {
     EXPECT_TRUE(plan_convolution(card, problem) == problem) << describe(problem);
   }
@@ -135,17 +133,24 @@ TEST_P(CudnnPlans, FinaliseForTeachingTrainingAndEncodingInTheDefaultRecipe) {
   }
 }
 
+TEST_P(CudnnPlans, FinaliseForTheExampleWithAttention) {
+  const PlanTarget card = describe_card(GetParam().architecture);
+  for (const ConvProblem& problem :
+       problems_of(test::example("attention").network, 32, GetParam().type)) {
+    EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
+  }
+}
+
 TEST_P(CudnnPlans, FinaliseForTheCae) {
   const PlanTarget card = describe_card(GetParam().architecture);
-  for (const ConvProblem& problem : problems_of({.model = &kCae}, 32, GetParam().type)) {
+  for (const ConvProblem& problem : problems_of(test::cae_of(128), 32, GetParam().type)) {
     EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
   }
 }
 
 TEST_P(CudnnPlans, FinaliseForAwkwardWidths) {
   const PlanTarget card = describe_card(GetParam().architecture);
-  for (const ConvProblem& problem :
-       problems_of({.width = 21, .residual_width = 3, .code_dim = 5}, 7, GetParam().type)) {
+  for (const ConvProblem& problem : problems_of(test::paper_of(21, 3, 2, 5), 7, GetParam().type)) {
     EXPECT_NO_THROW(plan_convolution(card, problem)) << describe(problem);
   }
 }

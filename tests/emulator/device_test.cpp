@@ -78,19 +78,19 @@ TEST(EmulatedDevice, AStepIsAtMostSeventyLaunches) {
   const std::vector<float> stamps = test::simulated_stamps(110);
   const auto count = [&](const NetworkConfig& network, const TrainConfig& training) {
     const std::unique_ptr<Backend> backend = make_cuda_backend();
-    const Trainer trainer(*backend, stamps, network, training, Dtype::kBf16);
+    const Trainer trainer(*backend, {stamps}, network, training, Dtype::kBf16);
     const Index launches = backend->count_launches(trainer.step()).value_or(0);
     return std::pair(launches, emulator::longest_chain());
   };
-  EXPECT_EQ(count({}, {}), std::pair(Index{70}, 55));
+  EXPECT_EQ(count(test::paper().network, test::paper()), std::pair(Index{70}, 55));
   EXPECT_EQ(count(test::contrast().network, test::contrast()), std::pair(Index{55}, 48));
-  EXPECT_EQ(count(default_recipe().network, default_recipe()), std::pair(Index{44}, 40));
+  EXPECT_EQ(count(default_recipe().network, default_recipe()), std::pair(Index{43}, 39));
 }
 
 TEST(EmulatedDevice, TeachesTrainsAndEncodesATaughtModelAsTheCpuDoes) {
   const std::unique_ptr<Backend> gpu = make_cuda_backend();
   const TrainConfig config{{.batch = 4}, default_recipe().losses};
-  EXPECT_NO_THROW(check_teaching(*gpu, test::kSmallTaught, config, Dtype::kBf16));
+  EXPECT_NO_THROW(check_training(*gpu, test::kSmallTaught, config, Dtype::kBf16, true));
   EXPECT_NO_THROW(check_training(*gpu, test::kSmallTaught, config, Dtype::kF16));
   NetworkConfig one_view = test::kSmallTaught;  // The emulator is slow.
   one_view.views = 1;
@@ -128,8 +128,7 @@ TEST(EmulatedDevice, AnyFaultAtStartUpIsNamedAndAutoTakesTheCpu) {
 }
 
 TEST(EmulatedDevice, TheStartUpCheckLowersALossScaleThatOverflows) {
-  constexpr NetworkConfig kDeep{
-      .width = 8, .residual_width = 4, .residual_blocks = 16, .code_dim = 4};
+  const NetworkConfig deep = test::paper_of(8, 4, 16, 4);
   float final_scale = 0;
   test::WrappedBackend watched(
       [&](Backend& inner, const OperationSpec& spec) {
@@ -140,10 +139,12 @@ TEST(EmulatedDevice, TheStartUpCheckLowersALossScaleThatOverflows) {
                                        }});
       },
       make_cuda_backend());
-  EXPECT_NO_THROW(check_training(watched, kDeep, {.schedule = {.batch = 1}}, Dtype::kF16));
+  EXPECT_NO_THROW(
+      check_training(watched, deep, test::with_losses({.schedule = {.batch = 1}}), Dtype::kF16));
   EXPECT_EQ(final_scale, 256);
   EXPECT_NO_THROW(check_training(
-      watched, kDeep, {.schedule = {.batch = 1}, .losses = {.commitment = 2e4}}, Dtype::kF16));
+      watched, deep, test::with_losses({.schedule = {.batch = 1}, .losses = {.commitment = 2e4}}),
+      Dtype::kF16));
   EXPECT_LT(final_scale, 256);
 }
 

@@ -6,6 +6,7 @@
 #include "io/formats/csv.hpp"
 #include "io/formats/fits_table.hpp"
 #include "io/formats/hdf5_file.hpp"
+#include "io/formats/yaml.hpp"
 #include "io/images/bands.hpp"
 #include "io/images/file_names.hpp"
 #include "io/images/input_files.hpp"
@@ -17,6 +18,7 @@
 #include "io/tables/labels.hpp"
 #include "io/tables/thousands.hpp"
 #include "io/text.hpp"
+#include "pipeline/recipe.hpp"
 #include "tests/support/fits.hpp"
 
 namespace vqmorph::test {
@@ -150,6 +152,9 @@ bool parse(unsigned choice, const std::string& text) {
                                io::plain_band(text), io::FileName(text.substr(0, 255)).band);
       return io::parse_sexagesimal(text, variant % 2 == 0).has_value();
     case 4:
+      if (variant % 2 == 1) {
+        return !io::format_yaml(as_json(parse_recipe(text, kFile))).empty();
+      }
       return !io::recall_sources(text, kFile).inputs.empty();
     case 5:
       return variant % 2 == 0 ? !io::read_skipped(file()).empty() : give_a_label(text);
@@ -190,6 +195,14 @@ std::vector<std::string> fuzzing_seeds() {
       seed(3, "\u221212\u00b030'15.5\""),
       seed(4, R"({"inputs":[{"absolute":"a","relative":"b","list":true}],"options":{"box":9},)"
               R"("working_folder":{"absolute":"","relative":""}})"),
+      seed(12, recipe_text("types")),
+      seed(12,
+           "base: paper\nnetwork:\n  encoder: {layers: [{type: conv, channels: 2*3, kernel: 9, "
+           "stride: 8},\n"
+           "    {repeat: 2, layers: [{type: attention, heads: 2}, {name: \"a#\", type: add, from: "
+           "[-1, -2]}]},\n"
+           "    {type: group_norm, groups: 3}, {type: concatenate, from: [-1, a1]}]}\n"
+           "  quantiser: {type: residual, stages: 2}\n"),
       seed(5, "id,file,reason\na,\"b,c\",d\n"),
       seed(13,
            "Title\r\nid;n;label\r\n1;\"\r\na b;\"x\ny\";É\r\n'=x;;SBc\f{\"keys\":[\"\",\"é\"]}\n"

@@ -82,7 +82,9 @@ TEST_F(Pipeline, AViewIsSentOnceAndNoStampComesBack) {
 TEST_F(Pipeline, AnEngineIsMadeOnceForEachDeviceAndNumberOfThreads) {
   const Model model = Model::load(kBuiltin);
   Engines engines;
-  const auto borrow = [&] { return engines.borrow(model.recipe(), model.weights(), Device::kCpu); };
+  const auto borrow = [&] {
+    return engines.borrow(model.recipe(), model.weights(), {Device::kCpu});
+  };
   borrow()->device.reason = "seen";
   const std::shared_ptr<Engine> again = borrow();
   EXPECT_EQ(again->device.reason, "seen");

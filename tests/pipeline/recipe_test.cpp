@@ -4,7 +4,7 @@
 namespace vqmorph::test {
 namespace {
 
-TEST(Recipes, RefuseWhatTheyCannotTakeAsAnInvalidOption) {
+TEST(Recipe, RefuseWhatTheyCannotTakeAsAnInvalidOption) {
   const auto refused = [](const char* cause, const auto& change) {
     Recipe recipe = default_recipe();
     const auto attempt = [&] {
@@ -27,17 +27,14 @@ TEST(Recipes, RefuseWhatTheyCannotTakeAsAnInvalidOption) {
   EXPECT_THROW(recipe_named("mine"), InvalidOption);
 }
 
-TEST(Recipes, KeepEverySettingThroughAFileAndSupplyAnyThatItLacks) {
+TEST(Recipe, KeepEverySettingThroughAFile) {
   for (const Recipe& recipe : recipes()) {
     const io::Json whole = as_json(ModelSettings{recipe});
-    const io::Json keys = whole.flatten();
-    for (const auto& [key, value] : keys.items()) {
-      if (value.is_number() || value.is_boolean()) {
-        const io::Json lacking = whole.patch({{{"op", "remove"}, {"path", key}}});
-        EXPECT_EQ(as_json(settings_from(lacking, "")), whole) << key;
-      }
-    }
+    EXPECT_EQ(as_json(settings_from(whole, "")), whole);
     for (const Setting& setting : settings()) {
+      if (!setting.of_every_recipe && !recipe.own_settings().contains(setting.name)) {
+        continue;
+      }
       Recipe changed = recipe;
       std::visit(
           []<class T>(T* field) {
@@ -58,7 +55,7 @@ TEST_F(Pipeline, EachAblationChangesTheWeights) {
   for (const Recipe& each : recipes()) {
     const Weights whole =
         each.ingredients.empty() ? Weights() : Model::fit(images, small(each.name)).weights();
-    for (const auto& [name, leave_out] : each.ingredients) {
+    for (const auto& [name, keys] : each.ingredients.items()) {
       Recipe recipe = small(each.name);
       recipe.leave_out(name);
       EXPECT_FALSE(Model::fit(images, recipe).weights() == whole) << each.name << " " << name;

@@ -13,7 +13,7 @@ class Released : public InFolder {
  protected:
   void SetUp() override {
     InFolder::SetUp();
-    fs::copy(VQMORPH_RELEASED, ".", fs::copy_options::recursive);
+    fs::copy(VQMORPH_SOURCE "/tests/released", ".", fs::copy_options::recursive);
   }
 
   static ImageSource file(const io::Path& path) { return ImageSource({.inputs = {path}}); }

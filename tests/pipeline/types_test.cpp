@@ -1,4 +1,5 @@
 // The builtin model, and the models that start from it.
+#include "base/random.hpp"
 #include "pipeline/builtin.hpp"
 #include "pipeline/teaching.hpp"
 #include "pipeline/trait_columns.hpp"

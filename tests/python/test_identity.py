@@ -86,7 +86,7 @@ def test_codes_that_lost_a_column_or_mix_models_are_refused(codes, images, comma
     for name in ("p_dust_lane", "flags"):
         with pytest.raises(vqmorph.Error, match=name):
             vqmorph.cluster(codes[[other for other in codes.colnames if other != name]])
-    with pytest.warns(vqmorph.InputWarning, match="lost p_late"):
+    with pytest.warns(vqmorph.InputWarning, match="lacks p_late"):
         vqmorph.cluster(codes["id", "code"])
     narrow = Table(codes, copy=True)
     narrow["p_bar"], narrow["flags"] = narrow["p_bar"].astype("f4"), narrow["flags"].astype("i2")

@@ -12,9 +12,39 @@ inline constexpr Index kStampPixels = StampShape().count();
 
 inline const Recipe& contrast() { return recipe_named("contrast"); }
 
+inline const Recipe& paper() { return recipe_named("paper"); }
+
+inline constexpr std::array kExamples{"attention", "fsq", "residual_vq", "rotation_trick"};
+
+inline Recipe example(const std::string& name) {
+  return read_recipe(io::Path(VQMORPH_SOURCE) / "examples/recipes" / (name + ".yaml"));
+}
+
+/// With the losses of a built-in recipe.
+inline TrainConfig with_losses(TrainConfig config, const std::string& recipe = "paper") {
+  config.losses.list = recipe_named(recipe).losses.list;
+  return config;
+}
+
+inline NetworkConfig cae_of(Index width) {
+  NetworkConfig network = recipe_named("cae").network;
+  network.width = width;
+  return network;
+}
+
+inline NetworkConfig paper_of(Index width, Index residual_width, Index residual_blocks,
+                              Index code_dim, Index codebook = 16) {
+  NetworkConfig network = paper().network;
+  network.width = width;
+  network.residual_width = residual_width;
+  network.residual_blocks = residual_blocks;
+  network.code_dim = code_dim;
+  network.codebook = codebook;
+  return network;
+}
+
 /// The paper's layers, narrow enough to train in a moment.
-inline constexpr NetworkConfig kSmallNetwork{
-    .width = 16, .residual_width = 8, .code_dim = 8, .codebook = 8};
+inline const NetworkConfig kSmallNetwork = paper_of(16, 8, 2, 8, 8);
 
 inline const NetworkConfig kSmallContrastive = [] {
   NetworkConfig network = contrast().network;

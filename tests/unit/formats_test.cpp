@@ -7,7 +7,7 @@
 #include "tests/support/folder.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/stamps.hpp"
-#include "vq/architecture.hpp"
+#include "vq/outline.hpp"
 
 namespace vqmorph::test {
 namespace {

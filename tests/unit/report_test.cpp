@@ -81,12 +81,13 @@ TEST(Planes, AreFoundByTheirUsualNamesOrAskedFor) {
 TEST(Decoder, DrawsFromTheCodesWhatTrainingDrewFromTheStamps) {
   const std::vector<float> stamps = simulated_stamps(24);
   const std::unique_ptr<Backend> backend = make_cpu_backend();
-  const TrainConfig config{.schedule = {.steps = 60, .batch = 8, .learning_rate = 3e-3}};
+  const TrainConfig config =
+      with_losses({.schedule = {.steps = 60, .batch = 8, .learning_rate = 3e-3}});
   const TrainResult result =
-      Trainer(*backend, stamps, kSmallNetwork, config, Dtype::kF32).run([](auto) {});
+      Trainer(*backend, {stamps}, kSmallNetwork, config, Dtype::kF32).run([](auto) {});
   CodeMatrix codes;
-  Encoder(*backend, kSmallNetwork, result.weights).encode(stamps, codes);
-  const std::vector<float> drawn = decode(*backend, kSmallNetwork, result.weights, codes);
+  Encoder(*backend, kSmallNetwork, result.weights).encode({stamps}, codes);
+  const std::vector<float> drawn = decode(*backend, kSmallNetwork, config, result.weights, codes);
   const std::vector<std::int32_t> rows = split_galaxies(24, config).validation;
   double error = 0;
   for (const Index row : rows) {
@@ -97,7 +98,7 @@ TEST(Decoder, DrawsFromTheCodesWhatTrainingDrewFromTheStamps) {
   EXPECT_NEAR(error / result.validation.mse, 1, 1e-3);
   codes.values[0] = 8;
   EXPECT_TRUE(fails_with("not this model's",
-                         [&] { decode(*backend, kSmallNetwork, result.weights, codes); }));
+                         [&] { decode(*backend, kSmallNetwork, config, result.weights, codes); }));
 }
 
 }  // namespace

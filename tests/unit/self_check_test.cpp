@@ -7,10 +7,11 @@
 
 #include "pipeline/preparing_check.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/recipes.hpp"
 #include "tests/support/stamps.hpp"
 #include "tests/support/wrapped_backend.hpp"
-#include "vq/architecture.hpp"
 #include "vq/encoder.hpp"
+#include "vq/outline.hpp"
 #include "vq/trainer.hpp"
 
 namespace vqmorph::test {
@@ -21,11 +22,14 @@ struct Model {
   TrainConfig training;
 };
 
-constexpr Model kPaper{kSmallNetwork,
-                       {.schedule = {.batch = 8}, .losses = {.silhouette_gradient = true}}};
+const Model kPaper{kSmallNetwork, with_losses({.schedule = {.batch = 8},
+                                               .losses = {.silhouette_gradient = true}})};
 const Model kContrast{kSmallContrastive, {{.batch = 8}, contrast().losses}};
-constexpr Model kAutoencoder{{.model = &kCae, .width = 16},
-                             {.schedule = {.batch = 4}, .losses = {.lambda = 0}}};
+const Model kAutoencoder{cae_of(16), with_losses({.schedule = {.batch = 4}}, "cae")};
+
+Model model_of(const Recipe& recipe) {
+  return {recipe.network, static_cast<const TrainConfig&>(recipe)};
+}
 
 void check(const Model& model, Dtype type, const WrappedBackend::Planner& planner) {
   WrappedBackend device(planner);
@@ -39,7 +43,10 @@ TEST(StartUpCheck, CatchesAnyOneKindOfOperationThatDoesNothing) {
         StraightThrough{}, LearnCodebook{}, PixelLoss{}, Silhouette{}, SilhouetteGradient{}, Adam{},
         EndStep{}}},
       {kContrast, {Views{}, RingPool{}, Centre{}, Normalise{}, NtXent{}, Silhouette{}}},
-      {kAutoencoder, {Pool{}, Upsample{}}}};
+      {kAutoencoder, {Pool{}, Upsample{}}},
+      {model_of(every_layer("{type: fsq, levels: [3, 4, 5]}")),
+       {Activate{}, Concatenate{}, NormaliseChannels{}, Attend{}, QuantiseScalars{}}},
+      {model_of(every_layer("{type: residual, stages: 2}")), {AddStage{}}}};
   for (const auto& [model, kinds] : cases) {
     for (const OperationSpec& kind : kinds) {
       const auto idle = [&](Backend& cpu, const OperationSpec& spec) {
@@ -67,15 +74,15 @@ TEST(StartUpCheck, CoversTeachingAndATaughtModel) {
   TrainConfig config = default_recipe();
   config.schedule.batch = 4;
   WrappedBackend healthy([](Backend& cpu, const OperationSpec& spec) { return cpu.plan(spec); });
-  EXPECT_NO_THROW(check_teaching(healthy, kSmallTaught, config, Dtype::kBf16));
+  EXPECT_NO_THROW(check_training(healthy, kSmallTaught, config, Dtype::kBf16, true));
   WrappedBackend faulty([](Backend& cpu, OperationSpec spec) {
     if (auto* op = std::get_if<Convolve>(&spec)) {
       op->epilogue.add = op->epilogue.gate = {};
     }
     return cpu.plan(spec);
   });
-  EXPECT_TRUE(fails_with("input_gradient",
-                         [&] { check_teaching(faulty, kSmallTaught, config, Dtype::kBf16); }));
+  EXPECT_TRUE(fails_with(
+      "input_gradient", [&] { check_training(faulty, kSmallTaught, config, Dtype::kBf16, true); }));
   EXPECT_TRUE(fails_with("encoder.projection", [&] { check_encoding(faulty, kSmallTaught); }));
 }
 
@@ -99,8 +106,9 @@ TEST(StartUpCheck, NamesTheOneOperationThatIsSlightlyWrong) {
 
 TEST(StartUpCheck, PassesTheDeepestNetworksInBf16) {
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
-  EXPECT_NO_THROW(check_training(*cpu, {.model = &kCae}, {.losses = {.lambda = 0}}, Dtype::kBf16));
-  EXPECT_NO_THROW(check_training(*cpu, {.residual_blocks = kMaxResidualBlocks}, {}, Dtype::kBf16));
+  EXPECT_NO_THROW(check_training(*cpu, cae_of(128), recipe_named("cae"), Dtype::kBf16));
+  EXPECT_NO_THROW(
+      check_training(*cpu, paper_of(128, 32, kMaxResidualBlocks, 64), paper(), Dtype::kBf16));
 }
 
 TEST(StartUpCheck, PlansEveryConvolutionThatTheRunWill) {
@@ -115,9 +123,10 @@ TEST(StartUpCheck, PlansEveryConvolutionThatTheRunWill) {
   check_encoding(device, contrast().network);
   const auto checked = std::exchange(planned, {});
   const std::vector<float> stamps = simulated_stamps(110);
-  const Trainer trainer(device, stamps, contrast().network, contrast(), Dtype::kBf16);
+  const Trainer trainer(device, {stamps}, contrast().network, contrast(), Dtype::kBf16);
   CodeMatrix codes;
-  Encoder(device, contrast().network, initial_weights(contrast().network, 0)).encode(stamps, codes);
+  Encoder(device, contrast().network, initial_weights(contrast().network, 0))
+      .encode({stamps}, codes);
   EXPECT_TRUE(planned == checked);
 }
 

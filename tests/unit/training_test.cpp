@@ -4,10 +4,9 @@
 #include <set>
 
 #include "kernels/cpu/backend.hpp"
-#include "nn/weights.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/stamps.hpp"
-#include "vq/architecture.hpp"
+#include "vq/outline.hpp"
 #include "vq/trainer.hpp"
 
 namespace vqmorph::test {
@@ -15,19 +14,18 @@ namespace {
 
 TrainResult train(const std::vector<float>& stamps, const TrainConfig& config) {
   const std::unique_ptr<Backend> backend = make_cpu_backend();
-  return Trainer(*backend, stamps, kSmallNetwork, config, Dtype::kF32).run([](auto) {});
+  return Trainer(*backend, {stamps}, kSmallNetwork, with_losses(config), Dtype::kF32).run([](auto) {
+  });
 }
 
 TEST(Architecture, HasThePapersParameters) {
-  EXPECT_EQ(count_parameters(initial_weights({}, 0)), 1'184'193);
-  EXPECT_EQ(kVqVae.encoder({}).output().size, 8);
-  EXPECT_EQ(kVqVae.decoder({}).output().count(), kStampPixels);
+  EXPECT_EQ(count_parameters(initial_weights(paper().network, 0)), 1'184'193);
+  EXPECT_EQ(Outline(paper().network).latents, (MapShape{8, 64}));
 }
 
 TEST(Architecture, TheCaeNarrowsTo24NumbersAndBack) {
-  const NetworkConfig cae{.model = &kCae};
-  EXPECT_EQ(cae.model->encoder(cae).output().count(), 24);
-  EXPECT_EQ(cae.model->decoder(cae).output().count(), kStampPixels);
+  const NetworkConfig cae = cae_of(128);
+  EXPECT_EQ(Outline(cae).latents.count(), 24);
   // Each half has the same weights: five convolutions and three dense layers.
   constexpr Index kWeights =
       64 * 128 + 49 * 128 * 64 + 9 * (64 * 32 + 32 * 16 + 16 * 8) + 32 * 64 + 64 * 32 + 32 * 24;
@@ -47,7 +45,7 @@ TEST(Split, HoldsOutATenthAndNamesTheLeastThatWillDo) {
 }
 
 TEST(ModelSelection, KeepsOnlyWhatImprovesBothInTheLastSixth) {
-  ModelSelection selection({});
+  ModelSelection selection({}, 1000);
   EXPECT_FALSE(selection.offer({5000, 1e-9, 0.9}));
   EXPECT_TRUE(selection.offer({5050, 5e-4, 0.3}));
   EXPECT_FALSE(selection.offer({5100, 4e-4, 0.29}));
@@ -57,9 +55,8 @@ TEST(ModelSelection, KeepsOnlyWhatImprovesBothInTheLastSixth) {
 }
 
 TEST(ModelSelection, GoesByErrorAloneWhileThePenaltyIsOff) {
-  for (const TrainConfig& config :
-       {TrainConfig{.losses = {.lambda = 0}}, TrainConfig{.losses = {.silhouette_start = 6000}}}) {
-    ModelSelection selection(config);
+  for (const std::optional<Index> start : {std::optional<Index>(), std::optional<Index>(6000)}) {
+    ModelSelection selection({}, start);
     EXPECT_TRUE(selection.offer({5050, 5e-4, 0.3}));
     EXPECT_TRUE(selection.offer({5100, 4e-4, 0.1}));
   }
@@ -67,7 +64,7 @@ TEST(ModelSelection, GoesByErrorAloneWhileThePenaltyIsOff) {
 
 TEST(ModelSelection, ChecksAlwaysAdvanceAndEndOnTheLastStep) {
   for (const Index steps : {1, 2, 7, 50, 119, 241, 6000, 99991}) {
-    const ModelSelection selection({.schedule = {.steps = steps}});
+    const ModelSelection selection({.schedule = {.steps = steps}}, 1000);
     Index step = 0;
     while (step < steps) {
       ASSERT_GT(selection.next_check(step), step);
@@ -78,10 +75,16 @@ TEST(ModelSelection, ChecksAlwaysAdvanceAndEndOnTheLastStep) {
 }
 
 TEST(Loss, AddsThePenaltyFromItsStart) {
-  const StepRecord record{.error = 0.5, .latent_error = 4, .silhouette = 0.25, .codes_used = 3};
-  EXPECT_DOUBLE_EQ(loss_of(record, 999, {}, 2), 0.25 + 1.25 * 4);
-  EXPECT_DOUBLE_EQ(loss_of(record, 1000, {}, 2), 0.25 + 1.25 * 4 + 0.1 * 0.75);
-  EXPECT_DOUBLE_EQ(loss_of(record, 0, {.losses = {.ema = true}}, 2), 0.25 + 0.25 * 4);
+  const std::unique_ptr<Backend> backend = make_cpu_backend();
+  const auto loss_of = [&](Index step, const TrainConfig& config) {
+    // The latents' error, the pixels', and the silhouette.
+    return TrainingStep(*backend, kSmallNetwork, with_losses(config),
+                        initial_weights(kSmallNetwork, 0), Dtype::kF32, 2)
+        .loss_of({.terms = {4, 0.5, 0.25}}, step);
+  };
+  EXPECT_DOUBLE_EQ(loss_of(999, {}), 0.25 + 1.25 * 4);
+  EXPECT_DOUBLE_EQ(loss_of(1000, {}), 0.25 + 1.25 * 4 + 0.1 * 0.75);
+  EXPECT_DOUBLE_EQ(loss_of(0, {.losses = {.ema = true}}), 0.25 + 0.25 * 4);
 }
 
 TEST(Training, BeatsTheMeanPixelAndReturnsTheSelectedModel) {
@@ -126,11 +129,11 @@ TEST(Training, OnlyTheDefaultRecipeRevivesACollapsedCodebook) {
   const std::unique_ptr<Backend> backend = make_cpu_backend();
   for (const NetworkConfig& network : {kSmallNetwork, kSmallContrastive}) {
     for (const bool ema : {false, true}) {
-      TrainConfig config = network.model == &kContrastive ? TrainConfig(contrast()) : TrainConfig();
+      TrainConfig config = network.view_side > 0 ? contrast() : paper();
       config.schedule.steps = 5;
       config.schedule.batch = 8;
       config.losses.ema = ema;
-      Trainer trainer(*backend, stamps, network, config, Dtype::kF32);
+      Trainer trainer(*backend, {stamps}, network, config, Dtype::kF32);
       Snapshot collapsed = trainer.snapshot();
       std::vector<float>& codebook =
           std::ranges::find(collapsed.weights, "codebook", &NamedArray::name)->values;
@@ -138,8 +141,7 @@ TEST(Training, OnlyTheDefaultRecipeRevivesACollapsedCodebook) {
       trainer.restore(collapsed);
       const TrainResult result = trainer.run([](auto) {});
       EXPECT_EQ(result.history.front().record.codes_used, 1);
-      EXPECT_EQ(result.history.back().record.codes_used, network.model == &kContrastive ? 16 : 1)
-          << ema;
+      EXPECT_EQ(result.history.back().record.codes_used, network.view_side > 0 ? 16 : 1) << ema;
     }
   }
 }
