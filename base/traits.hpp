@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/columns.hpp"
 #include "base/error.hpp"
 #include "base/index.hpp"
 
@@ -34,34 +35,8 @@ enum class Trait : std::uint8_t {
   kUnclear,
 };
 
-inline constexpr Index kTraitCount = 16;
+inline constexpr Index kTraitCount = std::ssize(kTraitColumns);
 inline constexpr Index kShapeTraitCount = 14;
-
-/// A trait runs from 0 to 1, and its column from `low` to `high`.
-struct TraitColumn {
-  std::string_view name;
-  double low = 0;
-  double high = 1;
-  bool shown = true;
-};
-
-inline constexpr std::array<TraitColumn, kTraitCount> kTraitColumns{
-    {{"p_late"},
-     {"p_edge_on"},
-     {"p_bar"},
-     {"p_ring"},
-     {"p_merger"},
-     {"p_disturbed"},
-     {"p_spiral"},
-     {"p_irregular"},
-     {.name = "disc", .shown = false},
-     {"p_dust_lane"},
-     {"stage", -5, 10},
-     {"bulge"},
-     {"flattening"},
-     {"open_arms"},
-     {"p_artefact"},
-     {"p_unclear"}}};
 
 /// Whether a column of this name is one that a taught network gives.
 inline bool is_taught_column(std::string_view name) {
@@ -75,7 +50,8 @@ inline bool is_taught_column(std::string_view name) {
 inline std::vector<Trait> traits_named(std::span<const std::string> names) {
   std::vector<Trait> traits;
   for (const std::string& name : names) {
-    const auto* found = std::ranges::find(kTraitColumns, name, &TraitColumn::name);
+    const auto* found = std::ranges::find_if(
+        kTraitColumns, [&](const TraitColumn& column) { return column.name == name; });
     if (found == kTraitColumns.end() || std::ranges::count(names, name) > 1) {
       fail<InvalidOption>(
           "'outputs' has {}{}", name,

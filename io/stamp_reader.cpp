@@ -17,12 +17,7 @@ namespace vqmorph::io {
 namespace {
 
 void require_valid(const ReadOptions& options) {
-  if (options.box != 0 && (options.box < kMinBox || options.box > kMaxBox)) {
-    fail<InvalidOption>("`box` is {}, and must be from {} to {}", options.box, kMinBox, kMaxBox);
-  }
-  if (options.box_radii < 0 || options.pixel_scale < 0) {
-    fail<InvalidOption>("`box_radii` and `pixel_scale` cannot be under 0");
-  }
+  require_in_range(options);
   if (options.box != 0 && !options.radius_column.empty()) {
     fail<InvalidOption>("`box` and `radius_column` each set the size; give one");
   }

@@ -4,29 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "base/columns.hpp"
 #include "prep/galaxy_batch.hpp"
 #include "prep/sky.hpp"
 
 namespace vqmorph {
-
-struct Quantity {
-  const char* name;
-  double Structure::* value;
-};
-
-/// With the names of their columns.
-inline constexpr std::array<Quantity, 11> kQuantities{
-    {{"concentration", &Structure::concentration},
-     {"asymmetry", &Structure::asymmetry},
-     {"smoothness", &Structure::smoothness},
-     {"gini", &Structure::gini},
-     {"m20", &Structure::m20},
-     {"half_light_radius", &Structure::half_light_radius},
-     {"axis_ratio", &Structure::axis_ratio},
-     {"position_angle", &Structure::position_angle},
-     {"sersic_index", &Structure::sersic_index},
-     {"petrosian_radius", &Structure::petrosian_radius},
-     {"flux", &Structure::flux}}};
 
 struct MeasureOptions {
   double seeing = 0;  ///< The full width at half maximum that the Sersic fit allows for.

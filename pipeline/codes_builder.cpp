@@ -1,6 +1,5 @@
 #include "pipeline/codes_builder.hpp"
 
-#include "base/random.hpp"
 #include "pipeline/measuring.hpp"
 #include "pipeline/trait_columns.hpp"
 
@@ -33,13 +32,6 @@ io::Table columns_of(std::span<const Flags> given, std::span<const Structure> st
 }
 
 }  // namespace
-
-Extras extras_for_codes(std::optional<std::uint64_t> seed, Measuring measuring) {
-  if (std::isnan(measuring.seeing) || measuring.seeing < 0) {
-    fail<InvalidOption>("`seeing` is {}, and cannot be under 0", measuring.seeing);
-  }
-  return {seed ? std::optional(hash_combine(*seed, "rotation")) : std::nullopt, measuring};
-}
 
 io::Provenance provenance_of_codes(const Backend& backend, const Model& model,
                                    const ImageSource& images, const EncodeOptions& options) {

@@ -5,10 +5,6 @@
 
 namespace vqmorph {
 
-/// What the rows of a codes file need of each galaxy, beside its stamp. With no seed there are no
-/// rotated copies.
-Extras extras_for_codes(std::optional<std::uint64_t> seed, Measuring measuring);
-
 /// How codes from this model, these images and this back end are made.
 io::Provenance provenance_of_codes(const Backend& backend, const Model& model,
                                    const ImageSource& images, const EncodeOptions& options);

@@ -199,6 +199,13 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
 
 }  // namespace
 
+Extras extras_for_codes(std::optional<std::uint64_t> seed, Measuring measuring) {
+  if (std::isnan(measuring.seeing) || measuring.seeing < 0) {
+    fail<InvalidOption>("`seeing` is {}, and cannot be under 0", measuring.seeing);
+  }
+  return {seed ? std::optional(hash_combine(*seed, "rotation")) : std::nullopt, measuring};
+}
+
 std::int64_t image_crc(const io::Stamp& stamp) {
   constexpr Index kSide = 32;
   if (stamp.original_crc) {

@@ -29,6 +29,10 @@ struct Extras {
   Measuring measuring{.off = true};
 };
 
+/// What the rows of a codes file need of each galaxy, beside its stamp. With no seed there are no
+/// rotated copies.
+Extras extras_for_codes(std::optional<std::uint64_t> seed, Measuring measuring);
+
 /// Where a stamp came from.
 struct Origin {
   io::SkyPoint position;

@@ -1,6 +1,6 @@
 #include "pipeline/measuring.hpp"
 
-#include "pipeline/codes_builder.hpp"
+#include "pipeline/compute.hpp"
 #include "pipeline/skipping.hpp"
 
 namespace vqmorph {

@@ -5,20 +5,11 @@
 #include "io/formats/csv.hpp"
 #include "io/text.hpp"
 #include "pipeline/builtin.hpp"
-#include "pipeline/codes_builder.hpp"
-#include "pipeline/skipping.hpp"
-#include "pipeline/training.hpp"
+#include "pipeline/engine.hpp"
 #include "vq/outline.hpp"
 
 namespace vqmorph {
 namespace {
-
-void require_codes(const Recipe& recipe, const io::Path& path) {
-  if (!recipe.network.quantised()) {
-    fail("{}a model of the {} recipe has no codes", path.empty() ? "" : path.string() + ": ",
-         recipe.name);
-  }
-}
 
 io::Table read_history(const io::Path& path) {
   io::Table table;
@@ -52,25 +43,6 @@ Model::Model(ModelSettings settings, Weights weights, io::Table history)
     record_["network"].erase(part);
   }
   record_.erase("ingredients");
-}
-
-Model Model::fit(const ImageSource& images, const Recipe& recipe, const FitOptions& options,
-                 const Observer& observer) {
-  return Training(images, recipe, options, observer, false).train();
-}
-
-std::pair<Model, Codes> Model::fit_and_encode(const ImageSource& images, const Recipe& recipe,
-                                              const FitOptions& options, const Observer& observer) {
-  require_codes(recipe, "");
-  Training training(images, recipe, options, observer, true);
-  Model model = training.train();
-  std::optional<Codes> codes = training.encode_from_memory(model);
-  if (!codes) {
-    codes = model.encode(
-        images, {.compute = options.compute, .measuring = options.measuring, .rotated = true},
-        observer);
-  }
-  return {std::move(model), std::move(*codes)};
 }
 
 Model Model::load(const io::Path& place) {
@@ -136,63 +108,6 @@ io::ReadOptions Model::reading_for(io::ReadOptions options, const Observer& obse
                   io::differences(io::as_json(trained), io::as_json(now)));
   }
   return options;
-}
-
-std::shared_ptr<Engine> Model::open_engine(const Compute& compute, int turn) const {
-  require_codes(recipe(), path_);
-  return Engine::open(recipe(), weights(), compute, turn);
-}
-
-std::shared_ptr<Engine> Model::borrow_engine(const Compute& compute,
-                                             const Observer& observer) const {
-  require_codes(recipe(), path_);
-  std::shared_ptr<Engine> engine = engines_->borrow(recipe(), weights(), compute);
-  announce(engine->device, observer);
-  return engine;
-}
-
-Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
-                    const Observer& observer) const {
-  const ScopedThreads threads(options.compute.threads);
-  const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
-  const std::shared_ptr<Engine> engine = borrow_engine(options.compute, observer);
-  observer.report({"encoding"});
-  Codes codes = CodesBuilder(*engine, *this, source, options).build(observer);
-  require_galaxies(source, codes.ids, codes.skipped);
-  codes.drop_unknown_positions();
-  observer.warn_of(source.notes());
-  name_skipped(observer, codes.skipped);
-  return codes;
-}
-
-Features Model::embed(const ImageSource& images, const Compute& compute,
-                      const Observer& observer) const {
-  const ScopedThreads threads(compute.threads);
-  const ImageSource source = images.with_options(reading_for(images.sources().options, observer));
-  const std::shared_ptr<Engine> engine = borrow_engine(compute, observer);
-  observer.report({"embedding"});
-  Features features;
-  stream_galaxies(source, recipe(),
-                  {.consume =
-                       [&](const Galaxies& chunk) {
-                         CodeMatrix unused;
-                         encode_stamps(engine->encoder, chunk, {0, chunk.size()}, unused,
-                                       {&features.values, nullptr, nullptr});
-                         for (const Index row : chunk.skipped_at) {
-                           features.skipped_at.push_back(std::ssize(features.ids) + row);
-                         }
-                         features.ids.insert(features.ids.end(), chunk.ids.begin(),
-                                             chunk.ids.end());
-                         features.skipped.insert(features.skipped.end(), chunk.skipped.begin(),
-                                                 chunk.skipped.end());
-                         observer.report({"embedding", std::ssize(features.ids)});
-                       },
-                   .batch = &engine->batch,
-                   .stamps = Stamps::kResident});
-  require_galaxies(source, features.ids, features.skipped);
-  observer.warn_of(source.notes());
-  name_skipped(observer, features.skipped);
-  return features;
 }
 
 }  // namespace vqmorph

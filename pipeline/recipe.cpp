@@ -224,6 +224,13 @@ Recipe RecipeChanges::applied_to(Recipe recipe) const {
   return recipe;
 }
 
+void Recipe::require_codes(const io::Path& model) const {
+  if (!network.quantised()) {
+    fail("{}a model of the {} recipe has no codes", model.empty() ? "" : model.string() + ": ",
+         name);
+  }
+}
+
 void Recipe::validate() const {
   for (const Setting& setting : settings()) {
     require_within(setting, setting.value_in(*this));

@@ -39,6 +39,8 @@ struct Recipe : TrainConfig {
   void apply(const Json& keys);
   void leave_out(const std::string& ingredient);
   void validate() const;
+  /// Throws, naming the model's file if there is one, unless it has a quantiser.
+  void require_codes(const io::Path& model = {}) const;
   /// Beyond the settings of every recipe, those that mean something to this one.
   [[nodiscard]] std::set<std::string> own_settings() const;
 };

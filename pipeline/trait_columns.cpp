@@ -48,17 +48,17 @@ io::Table trait_columns(std::span<const std::string> outputs,
 std::vector<Traits> traits_in(const io::Table& table) {
   std::vector<Traits> all;
   for (std::size_t i = 0; i < kTraitColumns.size(); ++i) {
-    const auto [name, low, high, shown] = kTraitColumns.at(i);
-    if (!shown) {
+    const TraitColumn& column = kTraitColumns.at(i);
+    if (!column.shown) {
       continue;
     }
-    const auto* values = io::find_cells<io::Reals>(table, name);
+    const auto* values = io::find_cells<io::Reals>(table, column.name);
     if (values == nullptr) {
       return {};
     }
     all.resize(values->size());
     for (std::size_t row = 0; row < all.size(); ++row) {
-      const double share = ((*values)[row] - low) / (high - low);
+      const double share = ((*values)[row] - column.low) / (column.high - column.low);
       const bool valid = share >= 0 && share <= 1;
       all[row].values.at(i) = valid ? static_cast<float>(share) : 0;
       all[row].trusted = all[row].trusted && valid;

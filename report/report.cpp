@@ -1,4 +1,5 @@
 #include "report/report.hpp"
+#include "base/columns.hpp"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -56,6 +57,11 @@ void write_report(const io::Path& folder, const Report& report) {
             {"pictures", json::array()},
             {"notes", report.notes},
             {"planes", report.planes}};
+  for_each_column([&](const ColumnDescription& column) {
+    if (!column.title.empty()) {
+      data["titles"][column.name] = column.title;
+    }
+  });
   std::filesystem::create_directory(folder / "tables");
   for (const auto& [name, table] : report.tables) {
     io::write_csv(folder / path_of(name), table);

@@ -20,6 +20,10 @@
 
 namespace vqmorph {
 
+inline std::string flag_of(const std::string& name) {
+  return with_flags(fmt::format("`{}`", name));
+}
+
 /// A decimal number in [low, high]. CLI::Range lets NaN through and reads 010 as eight.
 template <class T>
 CLI::Validator within(T low, T high) {
@@ -82,39 +86,20 @@ class CommandLine {
   void heading(const std::string& text) { app.option_defaults()->group(text); }
 
   void add_read_options(io::Sources& sources) {
-    io::ReadOptions& options = sources.options;
-    heading("Files that can be read in more than one way");
-    app.add_option("--hdu", options.hdu, "The FITS HDU of the image: a name, or a number from 0");
-    app.add_option("--band", options.band, "A name or a number from 0; or several, as g,r,z");
-    app.add_flag("--stack", options.stack, "Each plane, HDU or dataset is a galaxy");
-    app.add_option("--dataset", options.dataset, "The HDF5 dataset of the images");
-    app.add_flag("--stretched", options.stretched, "The pixels are not linear in flux");
-
-    heading("Cutouts and sizes");
-    CLI::Option* box = number("--box", options.box, io::kMinBox, io::kMaxBox,
-                              "Pixels a side to take, and resample to the stamp")
-                           ->default_str("");
-    CLI::Option* catalogue =
-        app.add_option("--catalogue,--catalog", sources.catalogue,
-                       "Positions to cut out of the INPUT frames, or stamps' radii")
-            ->type_name("TABLE");
-    const auto column = [&](const char* name, std::string& value, const char* help) {
-      return app.add_option(name, value, help)->type_name("NAME")->needs(catalogue);
-    };
-    column("--id-column", options.id_column, "Its ids, if not id, objid, ...");
-    column("--ra-column", options.ra_column, "Its right ascensions, if not ra, ...");
-    column("--dec-column", options.dec_column, "Its declinations, if not dec, ...");
-    CLI::Option* radius =
-        column("--radius-column", options.radius_column, "Radii that size each box")->excludes(box);
-    choice("--radius-unit", options.radius_unit, {"pixel", "arcsec", "arcmin", "deg"},
-           "If the table does not say")
-        ->needs(radius);
-    number("--box-radii", options.box_radii, 0.1, 1000, "A box's side, in those radii")
-        ->default_str("8")
-        ->needs(radius);
-    number("--pixel-scale", options.pixel_scale, 1e-6, 1e6, "Arcseconds, of stamps with no WCS")
-        ->default_str("")
-        ->needs(radius);
+    heading("Reading the images");
+    app.add_option("--catalogue,--catalog", sources.catalogue,
+                   "Positions to cut out of the INPUT frames, or stamps' radii")
+        ->type_name("TABLE");
+    for (const io::ReadOption& option : io::read_option_table()) {
+      if (!option.help.empty()) {
+        CLI::Option* added = std::visit(
+            [&](auto field) { return add(option, sources.options.*field); }, option.field);
+        if (!option.needs.empty()) {
+          added->needs(flag_of(option.needs));
+        }
+      }
+    }
+    app.get_option("--radius-column")->excludes("--box");
   }
 
   /// Parses the arguments after the first, and throws CLI11's errors for `guarded_main`.
@@ -155,6 +140,21 @@ class CommandLine {
   Console console;
 
  private:
+  template <class T>
+  CLI::Option* add(const io::ReadOption& option, T& value) {
+    const std::string flag = flag_of(option.name);
+    if constexpr (std::is_same_v<T, bool>) {
+      return app.add_flag(flag, value, option.help);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      return number(flag, value, static_cast<T>(option.low), static_cast<T>(option.high),
+                    option.help)
+          ->default_str("");
+    } else {
+      return option.choices.empty() ? app.add_option(flag, value, option.help)->type_name("NAME")
+                                    : choice(flag, value, option.choices, option.help);
+    }
+  }
+
   std::string device_ = "auto";
   std::uint64_t seed_ = 0;
   CLI::Option* seed_option_ = nullptr;

@@ -10,6 +10,7 @@
 #include <set>
 #include <utility>
 
+#include "io/images/sources.hpp"
 #include "io/text.hpp"
 #include "pipeline/recipe.hpp"
 #include "tools/signals.hpp"
@@ -33,15 +34,15 @@ std::size_t terminal_width() {
 
 std::string with_flags(const std::string& text) {
   // Only these, since a user's file may have backticks in its name.
-  std::set<std::string> names{"band",       "box",           "catalogue",   "clusters", "dataset",
-                              "dec_column", "device",        "force",       "hdu",      "id_column",
-                              "images",     "labels",        "labels_id",   "method",   "model",
-                              "no_measure", "output",        "pixel_scale", "plane",    "precision",
-                              "ra_column",  "radius_column", "radius_unit", "recipe",   "resume",
-                              "sample",     "seeing",        "stack",       "threads",  "threshold",
-                              "without",    "start",         "compare",     "by",       "codes",
-                              "column",     "image",         "port",        "suggest",  "unlike",
-                              "rotated",    "kernel"};
+  std::set<std::string> names{
+      "by",        "catalogue",  "clusters", "codes",  "column", "compare",   "device",
+      "force",     "image",      "images",   "kernel", "labels", "labels_id", "method",
+      "model",     "no_measure", "output",   "plane",  "port",   "precision", "recipe",
+      "resume",    "rotated",    "sample",   "seeing", "start",  "suggest",   "threads",
+      "threshold", "unlike",     "without"};
+  for (const io::ReadOption& option : io::read_option_table()) {
+    names.insert(option.name);
+  }
   for (const Setting& setting : settings()) {
     names.insert(setting.name);
   }

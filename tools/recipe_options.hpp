@@ -50,8 +50,6 @@ class RecipeOptions {
   }
 
  private:
-  static std::string flag_of(const std::string& name) { return with_flags('`' + name + '`'); }
-
   void add(const Setting& setting) {
     std::string defaults;
     for (auto own = own_settings_.begin(); const Recipe& recipe : recipes()) {

@@ -1,5 +1,8 @@
 #include "io/images/sources.hpp"
 
+#include <fmt/ranges.h>
+
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -7,28 +10,83 @@
 
 namespace vqmorph::io {
 
-// NOLINTNEXTLINE(misc-const-correctness): in the library's macro.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadOptions, hdu, band, dataset, stack, usual_band,
-                                                box, stretched, id_column, ra_column, dec_column,
-                                                radius_column, radius_unit, box_radii, pixel_scale)
-
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-json as_json(const ReadOptions& options) {
-  const json unset = ReadOptions();
-  const json all = options;
-  json set = json::object();
-  for (const auto& [key, value] : all.items()) {
-    if (value != unset.at(key)) {
-      set[key] = value;
+const std::vector<ReadOption>& read_option_table() {
+  using O = ReadOptions;
+  static const std::vector<ReadOption> kAll{
+      {"hdu", &O::hdu, "The FITS HDU of the image: a name, or a number from 0"},
+      {"band", &O::band, "A name or a number from 0; or several, as g,r,z"},
+      {"usual_band", &O::usual_band},
+      {"stack", &O::stack, "Each plane, HDU or dataset is a galaxy"},
+      {"dataset", &O::dataset, "The HDF5 dataset of the images"},
+      {"stretched", &O::stretched, "The pixels are not linear in flux"},
+      {"box", &O::box, "Pixels a side to take, and resample to the stamp", "", kMinBox, kMaxBox},
+      {"id_column", &O::id_column, "The catalogue's ids, if not id, objid, ...", "catalogue"},
+      {"ra_column", &O::ra_column, "Its right ascensions, if not ra, ...", "catalogue"},
+      {"dec_column", &O::dec_column, "Its declinations, if not dec, ...", "catalogue"},
+      {"radius_column", &O::radius_column, "Its radii, which size each box", "catalogue"},
+      {"radius_unit",
+       &O::radius_unit,
+       "Of those, if the table does not say",
+       "radius_column",
+       0,
+       0,
+       {"pixel", "arcsec", "arcmin", "deg"}},
+      {"box_radii", &O::box_radii, "A box's side, in those radii (8)", "radius_column", 0.1, 1000},
+      {"pixel_scale", &O::pixel_scale, "Arcseconds, of stamps with no WCS", "radius_column", 1e-6,
+       1e6}};
+  return kAll;
+}
+
+void require_in_range(const ReadOptions& options) {
+  const json set = as_json(options);
+  for (const ReadOption& option : read_option_table()) {
+    const json value = set.value(option.name, json());
+    if (value.is_number() &&
+        (std::isnan(value.get<double>()) || value < option.low || value > option.high)) {
+      fail<InvalidOption>("`{}` is {}, and must be from {} to {}", option.name, value.get<double>(),
+                          option.low, option.high);
     }
+    if (value.is_string() && !option.choices.empty() &&
+        std::ranges::count(option.choices, value.get<std::string>()) == 0) {
+      fail<InvalidOption>("`{}` is {}, and must be one of {}", option.name,
+                          value.get<std::string>(), fmt::join(option.choices, ", "));
+    }
+  }
+}
+
+void require_needs(const ReadOptions& options, bool has_catalogue) {
+  const json set = as_json(options);
+  for (const ReadOption& option : read_option_table()) {
+    const bool met = option.needs == "catalogue" ? has_catalogue : set.contains(option.needs);
+    if (set.contains(option.name) && !option.needs.empty() && !met) {
+      fail<InvalidOption>("`{}` needs `{}`", option.name, option.needs);
+    }
+  }
+}
+
+json as_json(const ReadOptions& options) {
+  json set = json::object();
+  for (const ReadOption& option : read_option_table()) {
+    std::visit(
+        [&](auto field) {
+          if (static const ReadOptions kUnset; options.*field != kUnset.*field) {
+            set[option.name] = options.*field;
+          }
+        },
+        option.field);
   }
   return set;
 }
 
 ReadOptions read_options_from(const json& record) {
-  auto options = record.get<ReadOptions>();
+  ReadOptions options;
+  for (const ReadOption& option : read_option_table()) {
+    std::visit([&](auto field) { options.*field = record.value(option.name, options.*field); },
+               option.field);
+  }
   if (options.box < 0 || options.box > kMaxBox) {
     throw json::other_error::create(0, "the box is out of range", &record);
   }

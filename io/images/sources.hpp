@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/index.hpp"
@@ -33,6 +34,26 @@ struct ReadOptions {
 
   bool operator==(const ReadOptions&) const = default;
 };
+
+/// One of those, as the commands, Python and our files know it.
+struct ReadOption {
+  std::string name;
+  std::variant<std::string ReadOptions::*, bool ReadOptions::*, Index ReadOptions::*,
+               double ReadOptions::*>
+      field;
+  std::string help{};   ///< Empty if it is not the user's to give.
+  std::string needs{};  ///< The option without which it does nothing. That may be "catalogue".
+  double low = 0;       ///< These two of a number that is set.
+  double high = 0;
+  std::vector<std::string> choices{};
+};
+
+const std::vector<ReadOption>& read_option_table();
+
+/// Throws an InvalidOption unless each that is set is in its range.
+void require_in_range(const ReadOptions& options);
+/// The same unless each that is set has what it needs.
+void require_needs(const ReadOptions& options, bool has_catalogue);
 
 /// Where the images are, and how to read them.
 struct Sources {

@@ -11,8 +11,10 @@ using namespace nb::literals;
 using Pixels = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu, nb::ndim<4>>;
 using Mask = Given<bool, nb::ndim<4>>;
 
-io::ReadOptions options_from(const std::string& text) {
-  return io::read_options_from(io::Json::parse(text));
+io::ReadOptions options_from(const std::string& text, bool has_catalogue = false) {
+  io::ReadOptions options = io::read_options_from(io::Json::parse(text));
+  io::require_needs(options, has_catalogue);
+  return options;
 }
 
 io::ImageArray array_from(const Pixels& pixels, const std::optional<Mask>& mask) {
@@ -69,7 +71,8 @@ void bind_images(nb::module_& module) {
           "from_files",
           [](std::vector<io::Path> inputs, const std::optional<io::Path>& catalogue,
              const std::string& options) {
-            return ImageSource({std::move(inputs), options_from(options), catalogue.value_or("")});
+            return ImageSource({std::move(inputs), options_from(options, catalogue.has_value()),
+                                catalogue.value_or("")});
           },
           "inputs"_a, "catalogue"_a.none(), "options"_a, nb::call_guard<WithoutGil>())
       .def_static("from_arrays", from_arrays, nb::keep_alive<0, 1>())

@@ -1,4 +1,5 @@
-#include "io/results/columns.hpp"
+#include "base/columns.hpp"
+#include "io/images/sources.hpp"
 #include "io/results/json.hpp"
 #include "io/tables/foreign_formats.hpp"
 #include "pipeline/recipe.hpp"
@@ -68,8 +69,19 @@ void bind(nb::module_& module) {
   module.def("vqtrain", run_command<vqtrain_main>);
   module.def("hcluster", run_command<hcluster_main, lay_out_by_tsne>);
   module.def("describe_column", [](const std::string& name) {
-    const io::ColumnDescription found = io::describe_column(name);
+    const ColumnDescription found = describe_column(name);
     return std::pair(std::string(found.unit), std::string(found.text));
+  });
+  module.def("read_options", [] {
+    nb::dict all;
+    for (const io::ReadOption& option : io::read_option_table()) {
+      if (!option.help.empty()) {
+        const nb::object unset =
+            std::visit([](auto field) { return nb::cast(io::ReadOptions().*field); }, option.field);
+        all[option.name.c_str()] = nb::make_tuple(unset, option.low, option.high);
+      }
+    }
+    return all;
   });
   module.def("setting_names", [] {
     io::Texts names;

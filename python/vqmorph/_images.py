@@ -17,10 +17,7 @@ from ._files import file_bytes, is_file, is_holder, is_picture
 from ._tables import Spool, as_ids, ecsv_bytes
 
 ARRAY_OPTIONS = ("band", "box", "stretched")
-READ_OPTIONS = (
-    *ARRAY_OPTIONS, "hdu", "dataset", "stack", "catalogue", "id_column", "ra_column", "dec_column",
-    "radius_column", "radius_unit", "box_radii", "pixel_scale",
-)  # fmt: skip
+READ_OPTIONS = _core.read_options()  # Each one's value when it is unset, and its range.
 MAX_CHANNELS = 4
 
 
@@ -89,11 +86,12 @@ def as_list(images: Any) -> list[Any] | None:
 
 
 def read_option(name: str, value: Any) -> Any:
-    if name in ("stack", "stretched"):
+    unset, low, high = READ_OPTIONS[name]
+    if isinstance(unset, bool):
         return bool(value)
-    if name == "box":
-        return _options.whole(name, value, 8, 4096)
-    if name in ("box_radii", "pixel_scale"):
+    if isinstance(unset, int):
+        return _options.whole(name, value, int(low), int(high))
+    if isinstance(unset, float):
         return _options.real(name, value)
     if name == "band" and isinstance(value, list | tuple):
         return ",".join(map(str, value))
@@ -115,7 +113,7 @@ class Images:
     """The library's images, with all that must live as long as they do. It can be pickled."""
 
     def __init__(self, images: Any, ids: Any, options: Mapping[str, Any]) -> None:
-        if unknown := [name for name in options if name not in READ_OPTIONS]:
+        if unknown := [name for name in options if name not in (*READ_OPTIONS, "catalogue")]:
             raise TypeError(f"there is no option `{unknown[0]}`")
         given = {name: value for name, value in options.items() if value is not None}
         catalogue = given.pop("catalogue", None)

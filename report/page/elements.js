@@ -11,37 +11,22 @@ function rowsOf(name) {
       .map((_, i) => Object.fromEntries(columns.map((column) => [column.name, column.cells[i]])));
 }
 
+/** Of the galaxies' columns, and of those that only the report's tables have. */
 const TITLES = new Map(Object.entries({
-  cluster: 'Class',
+  ...report.titles,
   size: 'Galaxies',
   fraction: 'Share',
   fraction_error: 'Error of share',
   path: 'Path',
   name: 'Name',
   flagged: 'With flag 32',
-  p_late: 'Late (p_late)',
-  p_edge_on: 'Edge on (p_edge_on)',
-  p_bar: 'Bar (p_bar)',
-  p_ring: 'Ring (p_ring)',
-  p_merger: 'Merger (p_merger)',
-  p_disturbed: 'Disturbed (p_disturbed)',
   labelled: 'Labelled',
   late: 'Late share',
   ttype: 'Mean T-Type',
   barred: 'Barred share',
   bar: 'Bar dominance',
   types: 'Dominant types',
-  concentration: 'Concentration',
-  asymmetry: 'Asymmetry',
-  smoothness: 'Smoothness',
-  gini: 'Gini',
-  m20: 'M20',
-  half_light_radius: 'Half-light radius (pixels)',
-  petrosian_radius: 'Petrosian radius (pixels)',
-  axis_ratio: 'Axis ratio',
-  position_angle: 'Position angle',
-  sersic_index: 'Sérsic index',
-  flux: 'Flux (image units)',
+  background: 'white',
 }));
 
 function titleOf(column) {
