@@ -5,7 +5,7 @@
 #include <iostream>
 #include <map>
 
-#include "pipeline/codes_builder.hpp"
+#include "pipeline/encoding/codes_builder.hpp"
 #include "tests/support/wrapped_backend.hpp"
 
 namespace vqmorph {

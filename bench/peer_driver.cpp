@@ -17,7 +17,7 @@
 #include "io/results/json.hpp"
 #include "kernels/select.hpp"
 #include "kernels/timing.hpp"
-#include "pipeline/sample.hpp"
+#include "pipeline/training/sample.hpp"
 #include "vq/encoder.hpp"
 #include "vq/outline.hpp"
 #include "vq/test_examples.hpp"

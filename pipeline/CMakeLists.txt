@@ -1,48 +1,5 @@
-add_library(vqmorph_pipeline
-  builtin.cpp
-  checkpoint.cpp
-  class_folder.cpp
-  classes.cpp
-  classifier.cpp
-  codes.cpp
-  codes_builder.cpp
-  compare.cpp
-  compute.cpp
-  drift.cpp
-  engine.cpp
-  galaxies.cpp
-  linkage.cpp
-  measuring.cpp
-  model.cpp
-  model_settings.cpp
-  preparing_check.cpp
-  recipe.cpp
-  recipe_check.cpp
-  recipe_file.cpp
-  run_folder.cpp
-  run_report.cpp
-  same_galaxies.cpp
-  sample.cpp
-  simulate.cpp
-  skipping.cpp
-  stamp_files.cpp
-  teaching.cpp
-  training.cpp
-  trait_columns.cpp
-  tree_file.cpp
-  distributed/assign_job.cpp
-  distributed/encode_job.cpp
-  distributed/ranks.cpp
-  distributed/sharded_job.cpp
-  exploring/codes_source.cpp
-  exploring/explorer.cpp
-  exploring/label_desk.cpp
-  exploring/labelling.cpp
-  exploring/similar.cpp
-  exploring/similar_gallery.cpp
-  report/gallery.cpp
-  report/illustrations.cpp
-  report/model_section.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(vqmorph_pipeline ${sources})
 target_link_libraries(vqmorph_pipeline PUBLIC vqmorph_cluster vqmorph_devices vqmorph_explore vqmorph_io
   vqmorph_measure vqmorph_report vqmorph_sim vqmorph_vq)
 
@@ -60,5 +17,5 @@ target_include_directories(vqmorph_pipeline PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set(builtin ${PROJECT_SOURCE_DIR}/models/builtin.h5)
 file(MD5 ${builtin} builtin_checksum)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${builtin})
-set_source_files_properties(builtin.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(recipes/builtin.cpp PROPERTIES COMPILE_DEFINITIONS
   "VQMORPH_BUILTIN_PATH=\"${builtin}\";VQMORPH_BUILTIN_CHECKSUM=\"${builtin_checksum}\"")

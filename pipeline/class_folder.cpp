@@ -5,9 +5,9 @@
 #include "io/results/folder_lock.hpp"
 #include "io/results/label_file.hpp"
 #include "io/results/table_file.hpp"
-#include "pipeline/checkpoint.hpp"
-#include "pipeline/compare.hpp"
-#include "pipeline/same_galaxies.hpp"
+#include "pipeline/classes/compare.hpp"
+#include "pipeline/classes/same_galaxies.hpp"
+#include "pipeline/training/checkpoint.hpp"
 #include "report/class_table.hpp"
 #include "report/types.hpp"
 

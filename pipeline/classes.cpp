@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "io/results/json.hpp"
-#include "pipeline/drift.hpp"
-#include "pipeline/trait_columns.hpp"
-#include "pipeline/tree_file.hpp"
+#include "pipeline/classes/drift.hpp"
+#include "pipeline/classes/tree_file.hpp"
+#include "pipeline/encoding/trait_columns.hpp"
 
 namespace vqmorph {
 

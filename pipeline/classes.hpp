@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cluster/partition.hpp"
-#include "pipeline/classifier.hpp"
+#include "pipeline/classes/classifier.hpp"
 #include "pipeline/codes.hpp"
 #include "pipeline/compute.hpp"
 

@@ -1,7 +1,7 @@
 #include "pipeline/measuring.hpp"
 
 #include "pipeline/compute.hpp"
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/skipping.hpp"
 
 namespace vqmorph {
 

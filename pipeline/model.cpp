@@ -4,8 +4,8 @@
 
 #include "io/formats/csv.hpp"
 #include "io/text.hpp"
-#include "pipeline/builtin.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/encoding/engine.hpp"
+#include "pipeline/recipes/builtin.hpp"
 #include "vq/outline.hpp"
 
 namespace vqmorph {

@@ -7,8 +7,8 @@
 #include "io/results/model_file.hpp"
 #include "pipeline/codes.hpp"
 #include "pipeline/compute.hpp"
-#include "pipeline/galaxies.hpp"
-#include "pipeline/model_settings.hpp"
+#include "pipeline/encoding/galaxies.hpp"
+#include "pipeline/recipes/model_settings.hpp"
 
 namespace vqmorph {
 

@@ -2,7 +2,7 @@
 
 #include "io/formats/csv.hpp"
 #include "pipeline/distributed/jobs.hpp"
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/skipping.hpp"
 
 namespace vqmorph {
 namespace {

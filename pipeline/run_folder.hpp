@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "io/results/folder_lock.hpp"
-#include "pipeline/training.hpp"
+#include "pipeline/training/training.hpp"
 
 namespace vqmorph {
 

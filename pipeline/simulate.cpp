@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipeline/sample.hpp"
+#include "pipeline/training/sample.hpp"
 #include "sim/lesson.hpp"
 
 namespace vqmorph {

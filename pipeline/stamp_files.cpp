@@ -4,9 +4,9 @@
 #include "io/formats/hdf5_file.hpp"
 #include "io/images/bands.hpp"
 #include "io/results/table_file.hpp"
-#include "pipeline/model_settings.hpp"
-#include "pipeline/sample.hpp"
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/skipping.hpp"
+#include "pipeline/recipes/model_settings.hpp"
+#include "pipeline/training/sample.hpp"
 #include "sim/mock.hpp"
 
 namespace vqmorph {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/results/outputs.hpp"
-#include "pipeline/galaxies.hpp"
+#include "pipeline/encoding/galaxies.hpp"
 #include "pipeline/simulate.hpp"
 
 namespace vqmorph {

@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include "io/results/checksum.hpp"
-#include "pipeline/sample.hpp"
+#include "pipeline/training/sample.hpp"
 #include "prep/numbers.hpp"
 #include "sim/lesson.hpp"
 #include "vq/encoder.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/checkpoint.hpp"
 #include "pipeline/model.hpp"
+#include "pipeline/training/checkpoint.hpp"
 
 namespace vqmorph {
 

@@ -2,7 +2,7 @@
 
 #include "io/formats/text_table.hpp"
 #include "pipeline/distributed/jobs.hpp"
-#include "pipeline/recipe_check.hpp"
+#include "pipeline/recipes/recipe_check.hpp"
 #include "pipeline/run_folder.hpp"
 #include "pipeline/stamp_files.hpp"
 #include "pipeline/teaching.hpp"

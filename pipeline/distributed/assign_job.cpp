@@ -1,9 +1,9 @@
 #include "base/random.hpp"
 #include "io/formats/csv.hpp"
 #include "io/results/table_file.hpp"
+#include "pipeline/classes/drift.hpp"
+#include "pipeline/classes/tree_file.hpp"
 #include "pipeline/distributed/jobs.hpp"
-#include "pipeline/drift.hpp"
-#include "pipeline/tree_file.hpp"
 
 namespace vqmorph {
 namespace {

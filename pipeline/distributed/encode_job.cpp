@@ -1,9 +1,9 @@
 #include <random>
 
 #include "base/random.hpp"
-#include "pipeline/codes_builder.hpp"
 #include "pipeline/distributed/jobs.hpp"
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/codes_builder.hpp"
+#include "pipeline/encoding/skipping.hpp"
 
 namespace vqmorph {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/random.hpp"
 #include "io/formats/fits_table.hpp"
 #include "io/tables/id_spool.hpp"
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/skipping.hpp"
 
 namespace vqmorph {
 

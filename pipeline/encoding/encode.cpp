@@ -1,6 +1,6 @@
 // The calls of Model that encode.
-#include "pipeline/codes_builder.hpp"
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/codes_builder.hpp"
+#include "pipeline/encoding/skipping.hpp"
 
 namespace vqmorph {
 

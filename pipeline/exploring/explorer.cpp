@@ -7,10 +7,10 @@
 #include "io/tables/id_matcher.hpp"
 #include "io/text.hpp"
 #include "pipeline/class_folder.hpp"
+#include "pipeline/classes/same_galaxies.hpp"
+#include "pipeline/classes/tree_file.hpp"
+#include "pipeline/encoding/trait_columns.hpp"
 #include "pipeline/report/gallery.hpp"
-#include "pipeline/same_galaxies.hpp"
-#include "pipeline/trait_columns.hpp"
-#include "pipeline/tree_file.hpp"
 #include "report/gallery_page.hpp"
 #include "report/types.hpp"
 

@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "explore/atlas.hpp"
+#include "pipeline/encoding/galaxies.hpp"
 #include "pipeline/exploring/label_desk.hpp"
 #include "pipeline/exploring/labelling.hpp"
-#include "pipeline/galaxies.hpp"
 
 namespace vqmorph {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pipeline/encoding/galaxies.hpp"
 #include "pipeline/exploring/similar.hpp"
-#include "pipeline/galaxies.hpp"
 
 namespace vqmorph {
 

@@ -5,7 +5,7 @@
 
 #include "base/picture.hpp"
 #include "io/results/codes_file.hpp"
-#include "pipeline/galaxies.hpp"
+#include "pipeline/encoding/galaxies.hpp"
 
 namespace vqmorph {
 

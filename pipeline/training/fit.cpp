@@ -1,5 +1,5 @@
 // The calls of Model that train.
-#include "pipeline/training.hpp"
+#include "pipeline/training/training.hpp"
 
 namespace vqmorph {
 

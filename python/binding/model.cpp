@@ -1,7 +1,7 @@
 #include <nanobind/stl/map.h>
 
 #include "io/formats/yaml.hpp"
-#include "pipeline/recipe_check.hpp"
+#include "pipeline/recipes/recipe_check.hpp"
 #include "pipeline/run_folder.hpp"
 #include "python/binding/binding.hpp"
 #include "vq/outline.hpp"

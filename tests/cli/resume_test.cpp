@@ -7,7 +7,7 @@
 
 #include "base/random.hpp"
 #include "io/results/codes_file.hpp"
-#include "pipeline/checkpoint.hpp"
+#include "pipeline/training/checkpoint.hpp"
 #include "tests/cli/fixture.hpp"
 
 namespace vqmorph::test {

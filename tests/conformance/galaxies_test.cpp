@@ -1,7 +1,7 @@
 // Standardise and Measure, against what is known of simple shapes and against the CPU.
 #include "measure/structure.hpp"
-#include "pipeline/codes_builder.hpp"
-#include "pipeline/preparing_check.hpp"
+#include "pipeline/encoding/codes_builder.hpp"
+#include "pipeline/encoding/preparing_check.hpp"
 #include "sim/observe.hpp"
 #include "sim/render.hpp"
 #include "tests/conformance/fixture.hpp"
@@ -97,9 +97,10 @@ TEST_P(Conformance, UnevenImagesWithHolesAndBandsGiveWhatTheyDoAloneOnTheCpu) {
   const std::span found = batch.measure(entries);
   for (std::size_t i = 0; i < images.size(); ++i) {
     const Structure expected = alone.measure({&entries[i], 1}).front();
-    for (const auto& [name, value] : kQuantities) {
+    for (const Quantity& quantity : kQuantities) {
+      const auto value = quantity.value;
       EXPECT_NEAR(found[i].*value, expected.*value, 0.01 * std::abs(expected.*value) + 0.002)
-          << i << ", " << name;
+          << i << ", " << quantity.name;
     }
   }
 }

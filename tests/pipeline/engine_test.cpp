@@ -1,7 +1,7 @@
 // How galaxies flow through a device: across shards, from many files, and from call to call.
-#include "pipeline/engine.hpp"
+#include "pipeline/encoding/engine.hpp"
 
-#include "pipeline/codes_builder.hpp"
+#include "pipeline/encoding/codes_builder.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/pipeline.hpp"

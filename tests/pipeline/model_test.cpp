@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "pipeline/codes_builder.hpp"
+#include "pipeline/encoding/codes_builder.hpp"
 #include "pipeline/run_folder.hpp"
 #include "pipeline/stamp_files.hpp"
 #include "tests/support/pipeline.hpp"

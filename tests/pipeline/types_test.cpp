@@ -1,8 +1,8 @@
 // The builtin model, and the models that start from it.
 #include "base/random.hpp"
-#include "pipeline/builtin.hpp"
+#include "pipeline/encoding/trait_columns.hpp"
+#include "pipeline/recipes/builtin.hpp"
 #include "pipeline/teaching.hpp"
-#include "pipeline/trait_columns.hpp"
 #include "tests/support/pipeline.hpp"
 
 namespace vqmorph::test {

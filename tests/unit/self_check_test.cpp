@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "pipeline/preparing_check.hpp"
+#include "pipeline/encoding/preparing_check.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/recipes.hpp"
 #include "tests/support/stamps.hpp"

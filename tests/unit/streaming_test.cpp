@@ -7,7 +7,7 @@
 #include "io/formats/hdf5_file.hpp"
 #include "io/images/input_files.hpp"
 #include "io/tables/id_spool.hpp"
-#include "pipeline/sample.hpp"
+#include "pipeline/training/sample.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fits.hpp"
 #include "tests/support/folder.hpp"

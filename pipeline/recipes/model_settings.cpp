@@ -1,4 +1,4 @@
-#include "pipeline/model_settings.hpp"
+#include "pipeline/recipes/model_settings.hpp"
 
 #include "base/error.hpp"
 #include "io/tables/catalogue.hpp"

@@ -1,10 +1,10 @@
-#include "pipeline/engine.hpp"
+#include "pipeline/encoding/engine.hpp"
 
 #include <omp.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
-#include "pipeline/preparing_check.hpp"
+#include "pipeline/encoding/preparing_check.hpp"
 #include "vq/self_check.hpp"
 
 namespace vqmorph {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/observer.hpp"
-#include "pipeline/model_settings.hpp"
+#include "pipeline/recipes/model_settings.hpp"
 #include "vq/trainer.hpp"
 
 namespace vqmorph {

@@ -1,4 +1,4 @@
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/skipping.hpp"
 
 #include "base/error.hpp"
 

@@ -1,4 +1,4 @@
-#include "pipeline/recipe_check.hpp"
+#include "pipeline/recipes/recipe_check.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "pipeline/trait_columns.hpp"
+#include "pipeline/encoding/trait_columns.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "pipeline/same_galaxies.hpp"
+#include "pipeline/classes/same_galaxies.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "pipeline/tree_file.hpp"
+#include "pipeline/classes/tree_file.hpp"
 
 #include "base/error.hpp"
 #include "io/formats/hdf5_file.hpp"

@@ -1,4 +1,4 @@
-#include "pipeline/preparing_check.hpp"
+#include "pipeline/encoding/preparing_check.hpp"
 
 #include "base/error.hpp"
 #include "measure/structure.hpp"
@@ -38,12 +38,13 @@ void check_preparing(Backend& gpu, const Recipe& recipe) {
   const std::span ours = found.measure(entries);
   const std::span theirs = expected.measure(entries);
   for (std::size_t i = 0; i < ours.size(); ++i) {
-    for (const auto& [name, value] : kQuantities) {
+    for (const Quantity& quantity : kQuantities) {
+      const auto value = quantity.value;
       // Searches end a step sooner or later with the rounding.
       if (!(std::abs(ours[i].*value - theirs[i].*value) <
             0.02 * std::abs(theirs[i].*value) + 0.005)) {
-        fail("on the GPU a galaxy's {} is {:.4g}, and on the CPU {:.4g}", name, ours[i].*value,
-             theirs[i].*value);
+        fail("on the GPU a galaxy's {} is {:.4g}, and on the CPU {:.4g}", quantity.name,
+             ours[i].*value, theirs[i].*value);
       }
     }
   }

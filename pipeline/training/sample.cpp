@@ -1,4 +1,4 @@
-#include "pipeline/sample.hpp"
+#include "pipeline/training/sample.hpp"
 
 #include <atomic>
 #include <queue>

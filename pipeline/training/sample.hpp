@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/galaxies.hpp"
+#include "pipeline/encoding/galaxies.hpp"
 
 namespace vqmorph {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "cluster/partition.hpp"
-#include "pipeline/classifier.hpp"
+#include "pipeline/classes/classifier.hpp"
 
 namespace vqmorph {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/classifier.hpp"
+#include "pipeline/classes/classifier.hpp"
 
 namespace vqmorph {
 

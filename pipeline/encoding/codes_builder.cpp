@@ -1,7 +1,7 @@
-#include "pipeline/codes_builder.hpp"
+#include "pipeline/encoding/codes_builder.hpp"
 
+#include "pipeline/encoding/trait_columns.hpp"
 #include "pipeline/measuring.hpp"
-#include "pipeline/trait_columns.hpp"
 
 namespace vqmorph {
 namespace {

@@ -1,4 +1,4 @@
-#include "pipeline/run_report.hpp"
+#include "pipeline/training/run_report.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -1,5 +1,5 @@
 // The model is inside the library, so no program can be parted from it.
-#include "pipeline/builtin.hpp"
+#include "pipeline/recipes/builtin.hpp"
 
 asm("/* " VQMORPH_BUILTIN_CHECKSUM
     " */\n"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/engine.hpp"
+#include "pipeline/encoding/engine.hpp"
 #include "pipeline/model.hpp"
 
 namespace vqmorph {

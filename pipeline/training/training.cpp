@@ -1,13 +1,13 @@
-#include "pipeline/training.hpp"
+#include "pipeline/training/training.hpp"
 
 #include <omp.h>
 
 #include "base/memory.hpp"
 #include "base/random.hpp"
 #include "io/results/checksum.hpp"
-#include "pipeline/codes_builder.hpp"
-#include "pipeline/preparing_check.hpp"
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/codes_builder.hpp"
+#include "pipeline/encoding/preparing_check.hpp"
+#include "pipeline/encoding/skipping.hpp"
 #include "vq/self_check.hpp"
 #include "vq/whitening.hpp"
 

@@ -1,4 +1,4 @@
-#include "pipeline/checkpoint.hpp"
+#include "pipeline/training/checkpoint.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/tables/table.hpp"
-#include "pipeline/checkpoint.hpp"
+#include "pipeline/training/checkpoint.hpp"
 #include "vq/profile.hpp"
 #include "vq/trainer.hpp"
 

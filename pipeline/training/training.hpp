@@ -3,10 +3,10 @@
 #include <memory>
 #include <optional>
 
-#include "pipeline/checkpoint.hpp"
 #include "pipeline/model.hpp"
-#include "pipeline/run_report.hpp"
-#include "pipeline/sample.hpp"
+#include "pipeline/training/checkpoint.hpp"
+#include "pipeline/training/run_report.hpp"
+#include "pipeline/training/sample.hpp"
 
 namespace vqmorph {
 

@@ -1,4 +1,4 @@
-#include "pipeline/compare.hpp"
+#include "pipeline/classes/compare.hpp"
 
 #include <unordered_map>
 

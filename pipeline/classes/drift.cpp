@@ -1,4 +1,4 @@
-#include "pipeline/drift.hpp"
+#include "pipeline/classes/drift.hpp"
 
 #include <cmath>
 #include <numeric>

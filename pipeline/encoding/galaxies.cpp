@@ -1,4 +1,4 @@
-#include "pipeline/galaxies.hpp"
+#include "pipeline/encoding/galaxies.hpp"
 
 #include <omp.h>
 
@@ -8,8 +8,8 @@
 #include "io/formats/hdf5_file.hpp"
 #include "io/results/checksum.hpp"
 #include "pipeline/compute.hpp"
-#include "pipeline/model_settings.hpp"
-#include "pipeline/skipping.hpp"
+#include "pipeline/encoding/skipping.hpp"
+#include "pipeline/recipes/model_settings.hpp"
 #include "prep/numbers.hpp"
 
 namespace vqmorph {

@@ -1,6 +1,6 @@
-#include "pipeline/classifier.hpp"
+#include "pipeline/classes/classifier.hpp"
 
-#include "pipeline/trait_columns.hpp"
+#include "pipeline/encoding/trait_columns.hpp"
 
 namespace vqmorph {
 
