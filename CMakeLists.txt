@@ -9,7 +9,7 @@ option(VQMORPH_MPI "Use MPI if it is installed" ON)
 option(VQMORPH_PYTHON "Build the Python package's extension" OFF)
 option(VQMORPH_DEVELOP "Build the tests and the benchmarks" OFF)
 option(VQMORPH_WERROR "Treat compiler warnings as errors" OFF)
-option(VQMORPH_FETCH_LIBCSV "Download libcsv and build it in, where no package has it" OFF)
+option(VQMORPH_FETCH_LIBCSV "Download libcsv and SEP and build them in, where no package has them" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

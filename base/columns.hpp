@@ -49,8 +49,8 @@ struct Quantity : ColumnDescription {
   double Structure::* value = nullptr;
 };
 
-/// What is measured of an image.
-inline constexpr std::array<Quantity, 11> kQuantities{
+/// What is measured of any image.
+inline constexpr std::array<Quantity, 20> kQuantities{
     {{{"concentration", "", "5 log10(r80 / r20)", "Concentration"}, &Structure::concentration},
      {{"asymmetry", "", "Share of the light that a half turn changes", "Asymmetry"},
       &Structure::asymmetry},
@@ -64,11 +64,58 @@ inline constexpr std::array<Quantity, 11> kQuantities{
      {{"axis_ratio", "", "Minor axis over major axis", "Axis ratio"}, &Structure::axis_ratio},
      {{"position_angle", "deg", "Of the major axis, anticlockwise from x", "Position angle"},
       &Structure::position_angle},
-     {{"sersic_index", "", "Of one fitted profile", "Sérsic index"}, &Structure::sersic_index},
+     {{"sersic_index", "", "Of one fitted profile, before the PSF", "Sérsic index"},
+      &Structure::sersic_index},
      {{"petrosian_radius", "pixel", "Along the major axis", "Petrosian radius (pixels)"},
       &Structure::petrosian_radius},
      {{"flux", "", "Within 2 Petrosian radii, in the image's unit", "Flux (image units)"},
-      &Structure::flux}}};
+      &Structure::flux},
+     {{"sersic_index_error", "", "One sigma"}, &Structure::sersic_index_error},
+     {{"sersic_radius", "pixel", "Semi-major half-light radius, before the PSF",
+       "Sérsic radius (pixels)"},
+      &Structure::sersic_radius},
+     {{"sersic_radius_error", "pixel", "One sigma"}, &Structure::sersic_radius_error},
+     {{"sersic_axis_ratio", "", "Minor axis over major axis, before the PSF", "Sérsic axis ratio"},
+      &Structure::sersic_axis_ratio},
+     {{"sersic_axis_ratio_error", "", "One sigma"}, &Structure::sersic_axis_ratio_error},
+     {{"sersic_flux", "", "Of the whole profile, in the image's unit", "Sérsic flux (image units)"},
+      &Structure::sersic_flux},
+     {{"sersic_flux_error", "", "One sigma"}, &Structure::sersic_flux_error},
+     {{"seeing", "pixel", "FWHM of the PSF that the fit used", "Seeing (pixels)"},
+      &Structure::seeing},
+     {{"signal_to_noise", "", "Of the fitted profile, as a matched filter", "Signal to noise"},
+      &Structure::signal_to_noise}}};
+
+/// Where the fitted profile lies.
+inline constexpr std::array<Quantity, 8> kPlacings{
+    {{{"sersic_position_angle", "deg", "Of the fitted major axis, anticlockwise from x"},
+      &Structure::sersic_position_angle},
+     {{"sky_position_angle", "deg", "Of the fitted major axis, east of north"},
+      &Structure::sky_position_angle},
+     {{"centre_x", "pixel", "Fitted centre in the file, from 0"}, &Structure::centre_x},
+     {{"centre_y", "pixel", "Fitted centre in the file, from 0"}, &Structure::centre_y},
+     {{"centre_ra", "deg", "Fitted centre in the ICRS"}, &Structure::centre_ra},
+     {{"centre_dec", "deg", "Fitted centre in the ICRS"}, &Structure::centre_dec},
+     {{"sky", "", "Fitted level of a pixel, in the image's unit"}, &Structure::sky},
+     {{"pixel_scale", "arcsec", "The side of a pixel"}, &Structure::pixel_scale}}};
+
+/// What needs a zero point or a pixel scale.
+inline constexpr std::array<Quantity, 5> kCalibrated{
+    {{{"magnitude", "mag", "AB, of sersic_flux", "Magnitude (AB)"}, &Structure::magnitude},
+     {{"magnitude_error", "mag", "One sigma"}, &Structure::magnitude_error},
+     {{"sersic_radius_arcsec", "arcsec", "sersic_radius on the sky", "Sérsic radius (arcsec)"},
+      &Structure::sersic_radius_arcsec},
+     {{"half_light_radius_arcsec", "arcsec", "half_light_radius on the sky",
+       "Half-light radius (arcsec)"},
+      &Structure::half_light_radius_arcsec},
+     {{"petrosian_radius_arcsec", "arcsec", "petrosian_radius on the sky",
+       "Petrosian radius (arcsec)"},
+      &Structure::petrosian_radius_arcsec}}};
+
+inline constexpr std::array<Quantity, 2> kBulgeQuantities{
+    {{{"bulge_fraction", "", "The fitted bulge's share of the light", "Bulge fraction"},
+      &Structure::bulge_fraction},
+     {{"bulge_fraction_error", "", "One sigma"}, &Structure::bulge_fraction_error}}};
 
 inline constexpr std::array kOtherColumns{
     ColumnDescription{"id", "", "The galaxy's name"},
@@ -105,6 +152,9 @@ inline constexpr std::array kOtherColumns{
 void for_each_column(const auto& visit) {
   std::ranges::for_each(kTraitColumns, visit);
   std::ranges::for_each(kQuantities, visit);
+  std::ranges::for_each(kCalibrated, visit);
+  std::ranges::for_each(kPlacings, visit);
+  std::ranges::for_each(kBulgeQuantities, visit);
   std::ranges::for_each(kOtherColumns, visit);
 }
 
@@ -114,6 +164,12 @@ inline ColumnDescription describe_column(std::string_view name) {
   for_each_column(
       [&](const ColumnDescription& column) { found = column.name == name ? column : found; });
   return found;
+}
+
+/// Whether it is an error or a placing of ours, which says nothing of a class of galaxies.
+inline bool is_incidental(std::string_view name) {
+  return std::ranges::count(kPlacings, name, &Quantity::name) > 0 ||
+         (name.ends_with("_error") && !describe_column(name).text.empty());
 }
 
 }  // namespace vqmorph

@@ -52,7 +52,36 @@ struct Structure {
   double sersic_index = NAN;
   double petrosian_radius = NAN;
   double flux = NAN;
-  bool reliable = false;  ///< The galaxy is resolved, well above the noise, and inside the image.
+
+  double sersic_index_error = NAN;
+  double sersic_radius = NAN;
+  double sersic_radius_error = NAN;
+  double sersic_axis_ratio = NAN;
+  double sersic_axis_ratio_error = NAN;
+  double sersic_flux = NAN;
+  double sersic_flux_error = NAN;
+  double sersic_position_angle = NAN;
+  double centre_x = NAN;
+  double centre_y = NAN;
+  double sky = NAN;
+  double seeing = NAN;
+  double signal_to_noise = NAN;
+  double log_widening = NAN;  ///< Of the PSF, by the fit.
+  double bulge_fraction = NAN;
+  double bulge_fraction_error = NAN;
+
+  double magnitude = NAN;  ///< The host sets these, from the image's calibration.
+  double magnitude_error = NAN;
+  double pixel_scale = NAN;
+  double sersic_radius_arcsec = NAN;
+  double half_light_radius_arcsec = NAN;
+  double petrosian_radius_arcsec = NAN;
+  double sky_position_angle = NAN;
+  double centre_ra = NAN;
+  double centre_dec = NAN;
+
+  bool reliable = false;  ///< It is resolved, inside the image, and has one clear profile.
+  bool faint = false;     ///< Its typical pixel is near the noise.
 };
 
 }  // namespace vqmorph

@@ -13,5 +13,6 @@ inline constexpr Flags kBrighterNeighbour = 4;
 inline constexpr Flags kNotLinear = 8;
 inline constexpr Flags kUnreliableStructure = 16;
 inline constexpr Flags kUntrusted = 32;
+inline constexpr Flags kLowSurfaceBrightness = 64;
 
 }  // namespace vqmorph

@@ -1,28 +1,24 @@
-"""Compares our structural measurements with statmorph's on FITS cutouts, and with known indices."""
+"""Compares our structural measurements with known truths, and with other programs'."""
 
 import argparse
 import sys
-import tempfile
 import time
 import warnings
 from pathlib import Path
 
-import h5py
 import numpy as np
 import statmorph
-from astropy.convolution import Gaussian2DKernel
 from astropy.io import fits
-from astropy.modeling.models import Sersic2D
 from astropy.stats import sigma_clipped_stats
-from astropy.table import Table
-from numpy.typing import NDArray
+from drawn_galaxies import PSFS, clumpy_disc, image_of
 from photutils.segmentation import SourceFinder
-from programs import BIN, print_table, run
+from programs import BIN, print_table
 from scipy.ndimage import binary_dilation, gaussian_filter
 from scipy.stats import spearmanr
 
 sys.path.insert(0, str(BIN.parent / "python"))
 
+import sersic
 import vqmorph
 
 THEIRS = {
@@ -36,13 +32,7 @@ THEIRS = {
     "axis_ratio": "elongation_asymmetry",
     "sersic_index": "sersic_n",
 }
-SEEING = 2.5
 SDSS_SEEING = 3.3
-
-
-def ours(folder: Path, images: Path, *options: object) -> Table:
-    run("vqtrain", images, "-o", folder / "run", "--steps", 1, "--force", *options)
-    return Table.read(folder / "run" / "codes.fits", mask_invalid=False)
 
 
 def theirs(path: Path, contrast: float, alike: bool = False) -> statmorph.SourceMorphology:
@@ -70,7 +60,7 @@ def theirs(path: Path, contrast: float, alike: bool = False) -> statmorph.Source
     if alike:
         opposite = np.roll(image[::-1, ::-1], tuple(2 * peak + 1 - image.shape), (0, 1))
         image = np.where(mask & (gaussian_filter(opposite - sky, 1) < smooth), opposite, image)
-        given["psf"] = Gaussian2DKernel(SDSS_SEEING / 2.355).array
+        given["psf"] = image_of(PSFS["Moffat"](SDSS_SEEING), 25)
     else:
         given["mask"] = mask
     start = time.thread_time()
@@ -79,9 +69,9 @@ def theirs(path: Path, contrast: float, alike: bool = False) -> statmorph.Source
     return found
 
 
-def against_statmorph(folder: Path, cutouts: Path) -> None:
+def against_statmorph(cutouts: Path) -> None:
     """Its answers turn on what its user calls a neighbour, so it is run three ways."""
-    table = ours(folder, cutouts)
+    table = vqmorph.measure(cutouts, seeing=SDSS_SEEING)
     paths = [next(cutouts.glob(f"{name}.*")) for name in table["id"]]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -112,37 +102,55 @@ def against_statmorph(folder: Path, cutouts: Path) -> None:
     )
 
 
-def draw(index: float, random: np.random.Generator) -> NDArray[np.int64]:
-    """By astropy, seven times oversampled, with a half-light radius of 4 to 9 pixels."""
-    y, x = (np.mgrid[: 96 * 7, : 96 * 7] - 3) / 7
-    shape = [random.uniform(*ends) for ends in ((4, 9), (47, 48), (47, 48), (0, 0.6), (0, np.pi))]
-    light = Sersic2D(1, shape[0], index, *shape[1:])(x, y)
-    light = gaussian_filter(light, 7 * SEEING / 2.355).reshape(96, 7, 96, 7).sum((1, 3))
-    counts: NDArray[np.int64] = random.poisson(120 + 2e5 * light / light.sum())
-    return counts
-
-
-def against_truth(folder: Path) -> None:
+def through_noise() -> None:
+    """Each program's asymmetry and smoothness of noisy images, against its own with no noise."""
     random = np.random.default_rng(0)
-    indices: NDArray[np.float64] = np.repeat([0.5, 1, 2, 4, 6], 40)
-    with h5py.File(folder / "sersic.h5", "w") as file:
-        file["images"] = [draw(index, random) for index in indices]
+    clean = [clumpy_disc(random) for _ in range(40)]
+    found = {}
+    for signal in (1e5, 400, 100):
+        images = [signal * x / np.linalg.norm(x) + random.normal(size=x.shape) for x in clean]
+        found["vqmorph", signal] = vqmorph.measure(images)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            others = [
+                statmorph.source_morphology(
+                    noisy, (x > 0.02 * x.max()).astype(int), weightmap=np.ones_like(x)
+                )[0]
+                for noisy, x in zip(images, clean, strict=True)
+            ]
+        found["statmorph", signal] = {
+            name: np.array([getattr(m, name) for m in others])
+            for name in ("asymmetry", "smoothness")
+        }
     rows = []
-    for options in ((), ("--seeing", SEEING)):
-        found = ours(folder, folder / "sersic.h5", *options)["sersic_index"]
-        cells = [np.percentile(found[indices == n], [50, 16, 84]) for n in np.unique(indices)]
-        ranges = [f"{mid:.2f} ({low:.2f} to {high:.2f})" for mid, low, high in cells]
-        rows.append([" ".join(map(str, options)) or "default", *ranges])
-    print_table(["true index", *map(str, np.unique(indices))], rows)
+    for name in ("asymmetry", "smoothness"):
+        for program, peer in (("vqmorph", "statmorph"), ("statmorph", "vqmorph")):
+            truth = np.asarray(found[program, 1e5][name])
+            row = [name, program, f"{np.median(truth):.3f}"]
+            row.append(f"{spearmanr(truth, found[peer, 1e5][name])[0]:.2f}")
+            for signal in (400, 100):
+                own = np.asarray(found[program, signal][name])
+                row.append(f"{spearmanr(own, truth)[0]:.2f}, {np.median(own - truth):+.3f}")
+            rows.append(row)
+    noisy_ones = [f"S/N {signal}: correlation, bias" for signal in (400, 100)]
+    print_table(["", "", "median with no noise", "with the other program", *noisy_ones], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cutouts", type=Path, help="a folder of FITS cutouts in linear flux")
-    cutouts = parser.parse_args().cutouts
-    with tempfile.TemporaryDirectory() as folder:
-        against_statmorph(Path(folder), cutouts)
-        against_truth(Path(folder))
+    parser.add_argument("--cutouts", type=Path, help="a folder of FITS cutouts in linear flux")
+    parser.add_argument("--fitted", type=Path, help="a folder with stamps/ and GALFIT's truth.csv")
+    parser.add_argument("--frame", type=Path, help="a folder with an SDSS frame and its stars.csv")
+    options = parser.parse_args()
+    sersic.against_truth()
+    if options.fitted:
+        sersic.against_galfit(options.fitted)
+    if options.frame:
+        sersic.against_stars(options.frame)
+    through_noise()
+    if options.cutouts:
+        against_statmorph(options.cutouts)
+    sersic.race()
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ foreach(line IN LISTS lines)
   unset(found)
   find_file(found NAMES ${names} NO_CACHE PATH_SUFFIXES hdf5/serial liblzf share/javascript/vega
     lib/node_modules/vega-cli/node_modules/vega/build)
-  if(NOT found AND NOT (package STREQUAL "libcsv-dev" AND VQMORPH_FETCH_LIBCSV)
+  if(NOT found AND NOT (package MATCHES "^lib(csv|sep)-dev$" AND VQMORPH_FETCH_LIBCSV)
       AND NOT (package STREQUAL "libjs-vega" AND VEGA_SCRIPT))
     string(APPEND missing " ${package}")
   endif()

@@ -38,6 +38,6 @@ if(PROJECT_IS_TOP_LEVEL)
   # Only a program that links the libraries needs these.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS libarchive-dev libcfitsio-dev libcsv-dev
     libdnnl-dev libexif-dev libfmt-dev libhdf5-dev liblzf-dev libpng-dev libturbojpeg0-dev
-    libutf8proc-dev libyaml-cpp-dev nlohmann-json3-dev wcslib-dev zlib1g-dev)
+    libsep-dev libutf8proc-dev libyaml-cpp-dev nlohmann-json3-dev wcslib-dev zlib1g-dev)
   include(CPack)
 endif()

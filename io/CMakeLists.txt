@@ -18,7 +18,11 @@ add_library(vqmorph_io
   images/bad_pixels.cpp
   images/bands.cpp
   images/band_stack.cpp
+  images/calibration.cpp
   images/cutouts.cpp
+  images/detection.cpp
+  images/extraction.cpp
+  images/field_stars.cpp
   images/file_groups.cpp
   images/file_names.cpp
   images/fits_images.cpp
@@ -32,6 +36,8 @@ add_library(vqmorph_io
   images/input_files.cpp
   images/large_galaxy.cpp
   images/pictures.cpp
+  images/psf_file.cpp
+  images/psf_image.cpp
   images/sky_system.cpp
   images/sources.cpp
   images/stamp_shards.cpp
@@ -60,6 +66,7 @@ add_library(vqmorph_io
   tables/id_matcher.cpp
   tables/id_spool.cpp
   tables/ids.cpp
+  tables/kept_columns.cpp
   tables/labels.cpp
   tables/table_edit.cpp
   tables/thousands.cpp
@@ -75,9 +82,13 @@ if(VQMORPH_FETCH_LIBCSV)
   include(FetchContent)
   FetchContent_Declare(libcsv GIT_REPOSITORY https://github.com/rgamble/libcsv.git
     GIT_TAG 44f79cf45e17175c2549689e2a9d2784de568456 SOURCE_SUBDIR no-cmake)
-  FetchContent_MakeAvailable(libcsv)
-  target_sources(vqmorph_io PRIVATE ${libcsv_SOURCE_DIR}/libcsv.c)
-  target_include_directories(vqmorph_io PRIVATE ${libcsv_SOURCE_DIR})
+  FetchContent_Declare(sep GIT_REPOSITORY https://github.com/kbarbary/sep.git
+    GIT_TAG v1.2.1 SOURCE_SUBDIR no-cmake)
+  FetchContent_MakeAvailable(libcsv sep)
+  file(GLOB sep_sources ${sep_SOURCE_DIR}/src/*.c)
+  set_source_files_properties(${sep_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(vqmorph_io PRIVATE ${libcsv_SOURCE_DIR}/libcsv.c ${sep_sources})
+  target_include_directories(vqmorph_io PRIVATE ${libcsv_SOURCE_DIR} ${sep_SOURCE_DIR}/src)
 else()
-  target_link_libraries(vqmorph_io PRIVATE deps::csv)
+  target_link_libraries(vqmorph_io PRIVATE deps::csv deps::sep)
 endif()

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "io/images/bands.hpp"
+#include "io/images/detection.hpp"
 #include "io/images/file_names.hpp"
 #include "io/images/frames.hpp"
 #include "io/images/input_files.hpp"
@@ -21,19 +22,11 @@ void require_valid(const ReadOptions& options) {
   if (options.box != 0 && !options.radius_column.empty()) {
     fail<InvalidOption>("`box` and `radius_column` each set the size; give one");
   }
+  if (options.seeing > 0 && !options.seeing_column.empty()) {
+    fail<InvalidOption>("`seeing` and `seeing_column` each give the PSF; give one");
+  }
   if (const auto twice = find_duplicate(named_bands(options))) {
     fail<InvalidOption>("`band` names {} twice", *twice);
-  }
-}
-
-void rescale_extremes(Stamp& stamp) {
-  if (const double unit = flux_unit_of(std::span<const float>(stamp.image.pixels));
-      unit != 1 && stamp.recipe.empty()) {
-    stamp.flux_unit *= unit;
-    for_each_band(stamp, [&](Image& band) {
-      std::ranges::transform(band.pixels, band.pixels.begin(),
-                             [&](float pixel) { return static_cast<float>(pixel / unit); });
-    });
   }
 }
 
@@ -50,10 +43,15 @@ StampReader::StampReader(Sources sources) : sources_(std::move(sources)) {
   require_valid(sources_.options);
   notes_ = std::move(listing.notes);
   files_ = std::move(listing.files);
+  const std::size_t listed = files_.size();  // A lone file may hold its own PSF.
   std::erase_if(files_, [&](const Path& file) {
     std::error_code absent;
-    return !sources_.catalogue.empty() && file.filename() == sources_.catalogue.filename() &&
-           std::filesystem::equivalent(file, sources_.catalogue, absent);
+    return std::ranges::any_of(std::array{&sources_.catalogue, &sources_.psf},
+                               [&](const Path* other) {
+                                 return file.filename() == other->filename() &&
+                                        std::filesystem::equivalent(file, *other, absent) &&
+                                        (other == &sources_.catalogue || listed > 1);
+                               });
   });
   groups_ = std::make_shared<const std::vector<FileGroup>>(group_files(files_));
   if (!groups_->empty()) {
@@ -69,18 +67,23 @@ StampReader::StampReader(Sources sources) : sources_(std::move(sources)) {
           previews));
     }
   }
-  if (!sources_.catalogue.empty()) {
+  if (sources_.options.detect && !sources_.catalogue.empty()) {
+    fail<InvalidOption>("`detect` and `catalogue` each say where the galaxies are; give one");
+  }
+  if (sources_.options.detect || !sources_.catalogue.empty()) {
     read_catalogue_of_files();
   }
+  *this = with_psf(sources_.psf);
 }
 
 void StampReader::read_catalogue_of_files() {
   const ReadOptions& options = sources_.options;
   const std::string name = sources_.catalogue;
-  const auto made = std::make_shared<Catalogued>(Catalogued{read_catalogue(name, options)});
+  const auto made = std::make_shared<Catalogued>(
+      Catalogued{options.detect ? Catalogue() : read_catalogue(name, options)});
   catalogued_ = made;
   const Catalogue& catalogue = made->catalogue;
-  if (catalogue.has_positions) {
+  if (catalogue.has_positions || options.detect) {
     std::vector<ImageFile> frames;
     for (std::size_t i = 0; i < files_.size(); ++i) {
       std::ranges::copy(groups_->empty() ? std::vector{ImageFile{files_[i]}} : (*groups_)[i].bands,
@@ -88,16 +91,19 @@ void StampReader::read_catalogue_of_files() {
     }
     made->frames = place_on_frames(frames, catalogue, options);
   }
+  if (options.detect) {
+    made->catalogue = detect_sources(made->frames, options);
+  }
   if (cuts_out()) {
     return;
   }
-  if (catalogue.box_radii == 0) {
+  if (catalogue.box_radii == 0 && catalogue.kept.empty() && options.seeing_column.empty()) {
     const std::vector<Stamp>& files = made->frames.unusable;
     fail("{}: no input is a frame to cut its galaxies from{}", name,
          files.empty() ? "" : fmt::format(" ({}: {})", files[0].file, files[0].fault));
   }
   if (!catalogue.has_ids) {
-    fail("{}: has no ids by which to find the stamps' radii; `id_column` names them", name);
+    fail("{}: has no ids by which to find the stamps' rows; `id_column` names them", name);
   }
   if (catalogue.arcseconds > 0 && options.pixel_scale == 0) {
     fail("{}: its radii are angles; give `pixel_scale`, in arcseconds", name);
@@ -130,6 +136,41 @@ StampReader StampReader::with_options(const ReadOptions& options) const {
     other.read_catalogue_of_files();
   }
   return other;
+}
+
+StampReader StampReader::with_psf(const Path& psf) const {
+  StampReader other = *this;
+  if (psf.empty()) {
+    return other;
+  }
+  if (sources_.options.seeing > 0 || !sources_.options.seeing_column.empty()) {
+    fail<InvalidOption>("`psf` and `{}` each give the PSF; give one",
+                        sources_.options.seeing > 0 ? "seeing" : "seeing_column");
+  }
+  other.sources_.psf = psf;
+  other.psfs_ = std::make_shared<const PsfFile>(psf, sources_.options);
+  if (cuts_out() || arrays_) {
+    other.psfs_->require_count(arrays_ ? in_memory() : std::ssize(catalogued_->catalogue.entries));
+  } else if (other.psfs_->needs_order() && files_.size() > 1) {
+    fail("{}: its PSFs have no ids by which to match them to several files", psf.string());
+  }
+  return other;
+}
+
+std::vector<std::string> StampReader::take_findings() const {
+  const Index count = whole_frames_->exchange(0);
+  if (count == 0) {
+    return {};
+  }
+  return {fmt::format(
+      "{} large {} read for one galaxy at the centre; for all of a frame's galaxies, give "
+      "`catalogue` with their positions, or `detect` to find them",
+      count, count == 1 ? "image was" : "images were each")};
+}
+
+const Table& StampReader::kept() const {
+  static const Table kNone;
+  return catalogued_ ? catalogued_->catalogue.kept : kNone;
 }
 
 bool StampReader::is_unnamed() const {
@@ -171,7 +212,7 @@ std::vector<Path> StampReader::all_files() const {
   for (const Path& input : sources_.inputs) {
     all.push_back(is_marked_as_list(input) ? Path(input.string().substr(1)) : input);
   }
-  all.push_back(sources_.catalogue);
+  all.insert(all.end(), {sources_.catalogue, sources_.psf});
   return all;
 }
 
@@ -193,10 +234,10 @@ Index StampReader::expected() const {
 
 void StampReader::put_in_box(Stamp& stamp) const {
   Index side = sources_.options.box;
-  if (!stamp.fault.empty() || !stamp.prepared_by.empty() || (side == 0 && !catalogued_)) {
+  if (!stamp.fault.empty()) {
     return;
   }
-  if (catalogued_) {
+  if (catalogued_ && (stamp.prepared_by.empty() || !catalogued_->catalogue.kept.empty())) {
     stamp.fault = fault_of([&] {
       const auto found = catalogued_->by_id.find(composed(stamp.id));
       if (found == catalogued_->by_id.end()) {
@@ -204,15 +245,60 @@ void StampReader::put_in_box(Stamp& stamp) const {
       }
       stamp.position =
           found->second->position().known() ? found->second->position() : stamp.position;
-      side = catalogued_->catalogue.box_of(*found->second, sources_.options.pixel_scale);
+      const Catalogue& catalogue = catalogued_->catalogue;
+      stamp.catalogue_row = found->second - catalogue.entries.data();
+      side = catalogue.box_radii > 0
+                 ? catalogue.box_of(*found->second, sources_.options.pixel_scale)
+                 : side;
     });
   }
+  if (side == 0 || !stamp.prepared_by.empty()) {
+    return;
+  }
+  stamp.imaging.crop((stamp.image.height - side) / 2, (stamp.image.width - side) / 2, side, side);
   for_each_band(stamp, [&](Image& band) { band = crop_centre(std::move(band), side, side); });
   stamp.boxed = true;
 }
 
+/// What the user says comes before what the file does.
+void StampReader::complete_imaging(Stamp& stamp) const {
+  const ReadOptions& options = sources_.options;
+  Calibration& calibration = stamp.calibration;
+  Width told{options.seeing};
+  if (catalogued_ && !options.seeing_column.empty()) {
+    const Catalogue& catalogue = catalogued_->catalogue;
+    const double unit = catalogue.seeing_arcseconds;
+    told = {catalogue.entries[stamp.catalogue_row].seeing * (unit > 0 ? unit : 1), unit > 0};
+  }
+  if (told.value > 0) {
+    calibration.seeing = told;
+    stamp.imaging.psf.reset();
+  }
+  calibration.pixel_scale = options.pixel_scale > 0 ? options.pixel_scale : calibration.pixel_scale;
+  if (options.zero_point != 0 || (stamp.flags & kNotLinear) != 0) {
+    calibration.zero_point = (stamp.flags & kNotLinear) != 0 ? NAN : options.zero_point;
+    calibration.per_area = false;
+  }
+  apply(calibration, stamp.imaging);
+  if (told.value > 0 && told.arcseconds && std::isnan(stamp.imaging.pixel_scale)) {
+    fail("{}: its seeing is an angle; give `pixel_scale`, in arcseconds",
+         sources_.catalogue.string());
+  }
+  if (psfs_) {
+    stamp.fault = fault_of([&] { stamp.imaging.psf = psfs_->of(stamp); });
+  }
+}
+
 void StampReader::read(StampSink sink, StampShard shard) const {
   sink.rows = shard.rows;
+  sink.with_stars = sink.with_stars && !psfs_ && sources_.options.seeing == 0 &&
+                    sources_.options.seeing_column.empty();
+  if (psfs_ && psfs_->needs_order() && !arrays_) {
+    sink.expect = [this, expect = std::move(sink.expect)](Index count) {
+      psfs_->require_count(count);
+      expect(count);
+    };
+  }
   sink.consume = [this, consume = std::move(sink.consume)](Stamp stamp) {
     if (stamp.id.empty() && stamp.fault.empty()) {
       stamp.fault = "its id is empty";
@@ -228,6 +314,10 @@ void StampReader::read(StampSink sink, StampShard shard) const {
     rescale_extremes(stamp);
     if (!cuts_out()) {
       put_in_box(stamp);
+    }
+    if (stamp.fault.empty()) {
+      complete_imaging(stamp);
+      *whole_frames_ += stamp.of_frame && !stamp.boxed && !catalogued_ ? 1 : 0;
     }
     consume(std::move(stamp));
   };

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "io/images/file_groups.hpp"
 #include "io/images/image_array.hpp"
+#include "io/images/psf_file.hpp"
 #include "io/images/stamp_shards.hpp"
 #include "io/images/stamps.hpp"
 
@@ -16,13 +18,16 @@ namespace vqmorph::io {
 class StampReader {
  public:
   explicit StampReader(Sources sources);
-  /// Of the options, only `band`, `box` and `stretched` apply.
+  /// Of the options, those of files and of catalogues do not apply.
   static StampReader from_array(ImageArray array, const ReadOptions& options = {});
   /// The same for arrays whose images differ in size. Those that hold files take more options.
   static StampReader from_arrays(std::vector<ImageArray> arrays, const ReadOptions& options = {});
 
   /// The same galaxies, read in another way.
   [[nodiscard]] StampReader with_options(const ReadOptions& options) const;
+
+  /// The same galaxies, with the PSFs of this file or folder.
+  [[nodiscard]] StampReader with_psf(const Path& psf) const;
 
   /// Whether they are in memory, and were given no ids.
   [[nodiscard]] bool is_unnamed() const;
@@ -36,6 +41,10 @@ class StampReader {
   [[nodiscard]] std::vector<Path> files_with(Index file) const;
   /// For the user, of files that were passed over.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  /// The same of what reading has found, since the last call.
+  [[nodiscard]] std::vector<std::string> take_findings() const;
+  /// The catalogue's columns that are to go into the results.
+  [[nodiscard]] const Table& kept() const;
   /// That each galaxy is read in.
   [[nodiscard]] Index bands() const;
   /// The images, lists and catalogue: what an output must not replace.
@@ -62,6 +71,7 @@ class StampReader {
 
   void read_catalogue_of_files();
   void put_in_box(Stamp& stamp) const;
+  void complete_imaging(Stamp& stamp) const;
 
   Sources sources_;
   std::vector<Path> files_;
@@ -71,6 +81,8 @@ class StampReader {
       std::make_shared<std::vector<FileGroup>>();
   std::shared_ptr<const std::vector<ImageArray>> arrays_;
   std::shared_ptr<const Catalogued> catalogued_;
+  std::shared_ptr<const PsfFile> psfs_;
+  std::shared_ptr<std::atomic<Index>> whole_frames_ = std::make_shared<std::atomic<Index>>();
 };
 
 }  // namespace vqmorph::io

@@ -1,12 +1,13 @@
 # A new kernel's file needs no line here.
 file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
 add_library(vqmorph_kernels backend.cpp code_words.cpp packed_codes.cpp results.cpp
-  variants.cpp ${cpu_sources})
-target_link_libraries(vqmorph_kernels PUBLIC vqmorph_base PRIVATE deps::dnnl)
+  variants.cpp galaxy/sersic_table.cpp ${cpu_sources})
+target_link_libraries(vqmorph_kernels PUBLIC vqmorph_base
+  PRIVATE deps::dnnl $<BUILD_INTERFACE:deps::boost> $<BUILD_INTERFACE:Eigen3::Eigen>)
 # Lets loops with square roots and selects vectorise. Neither flag changes a result.
 target_compile_options(vqmorph_kernels PRIVATE -fno-math-errno -fno-trapping-math)
 # Fused multiplications would make stamps and measurements depend on the processor.
-set_source_files_properties(cpu/galaxies.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(cpu/galaxies.cpp cpu/psf_fit.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(cpu/winograd/kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
 # The choice of back end, and the CUDA one. It is a target of its own so that the tests can build

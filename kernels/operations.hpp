@@ -9,7 +9,9 @@
 #include <variant>
 
 #include "base/findings.hpp"
+#include "base/psf.hpp"
 #include "kernels/conv_shape.hpp"
+#include "kernels/galaxy/sersic_table.hpp"
 #include "kernels/tensor.hpp"
 #include "kernels/view_style.hpp"
 
@@ -458,8 +460,10 @@ struct BatchedImage {
   std::int32_t width = 0;
   bool sky_removed = false;
   Sky border_sky{0, NAN};  ///< For Measure, if it is already known.
-  double seeing = 0;       ///< For Measure: the full width at half maximum, or 0 to fit it.
-  std::int32_t slot = 0;   ///< The place of its results, which no other image of the batch has.
+  Psf psf{};               ///< For Measure.
+  /// For Measure: each pixel's inverse variance over the sky's, or null if they are all alike.
+  const float* worth = nullptr;
+  std::int32_t slot = 0;  ///< The place of its results, which no other image of the batch has.
 };
 
 struct ImageBatch {
@@ -494,6 +498,8 @@ struct Standardise : ImageBatch {
 /// out, as galaxy/structure.hpp lays down.
 struct Measure : ImageBatch {
   View<Structure> structures{};
+  View<const galaxy::SersicTable> profiles{};
+  bool bulge_disc = false;  ///< Those are fitted too.
 };
 
 // Each back end must have a `plan` for every operation in this list.

@@ -1,2 +1,2 @@
-add_library(vqmorph_measure structure.cpp)
+add_library(vqmorph_measure psf.cpp structure.cpp units.cpp)
 target_link_libraries(vqmorph_measure PUBLIC vqmorph_prep)

@@ -1,38 +1,88 @@
 #include "measure/structure.hpp"
 
-namespace vqmorph {
+#include "base/parallel.hpp"
+#include "measure/psf.hpp"
+#include "measure/units.hpp"
+#include "prep/filters.hpp"
 
-std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const MeasureJob> jobs) {
+namespace vqmorph {
+namespace {
+
+/// Each pixel's inverse variance, over that of the quieter part of the sky. Surveys' weights differ
+/// in their units, so the noise's level is measured and only its pattern is taken from them.
+Image worth_of(const MeasureJob& job) {
+  const Image& variance = job.options.imaging.variance;
+  if (variance.pixels.empty()) {
+    return {};
+  }
+  Image worth =
+      job.options.scale == 1 ? variance : resized(variance, job.image->height, job.image->width);
+  std::vector<float> some;
+  for (std::size_t i = 0; i < worth.pixels.size(); i += 1 + worth.pixels.size() / 499) {
+    if (worth.pixels[i] > 0 && std::isfinite(worth.pixels[i])) {
+      some.push_back(worth.pixels[i]);
+    }
+  }
+  if (some.empty()) {
+    return {};
+  }
+  const auto usual = some.begin() + std::ssize(some) / 3;
+  std::ranges::nth_element(some, usual);
+  for (float& pixel : worth.pixels) {
+    pixel = pixel > 0 ? std::min(*usual / pixel, 1e4F) : 0;
+  }
+  return worth;
+}
+
+}  // namespace
+
+std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const MeasureJob> jobs,
+                                          bool bulge_disc) {
+  std::vector<Psf> psfs(jobs.size());
+  std::vector<Image> worths(jobs.size());
+  const auto shares_psf = [&](Index i) {
+    const auto& own = jobs[i].options.imaging.psf;
+    return i > 0 && own && own == jobs[i - 1].options.imaging.psf;
+  };
+  parallel_for(std::ssize(jobs), [&](Index i) {
+    psfs[i] = shares_psf(i) ? Psf() : psf_of(jobs[i].options.imaging);
+    worths[i] = worth_of(jobs[i]);
+  });
   std::vector<GalaxyBatch::Entry> entries;
-  for (const auto& [image, options, slot] : jobs) {
+  for (Index i = 0; const auto& [image, options, slot, model] : jobs) {
+    psfs[i] = shares_psf(i) ? psfs[i - 1] : psfs[i];
     entries.push_back({image,
                        options.sky_removed,
                        {},
                        options.sky.value_or(Sky{0, NAN}),
-                       options.seeing / options.scale,
-                       slot});
+                       in_larger_pixels(psfs[i], options.scale),
+                       slot,
+                       worths[i].pixels});
+    ++i;
   }
   std::vector<Structure> structures;
-  for (Structure s : batch.measure(entries)) {
-    const double scale = jobs[structures.size()].options.scale;
-    s.petrosian_radius *= scale;
-    s.half_light_radius *= scale;
-    s.flux *= scale * scale;
+  for (Structure s : batch.measure(entries, bulge_disc)) {
+    const MeasureJob& job = jobs[structures.size()];
     for (const Quantity& quantity : kQuantities) {
       if (!std::isfinite(s.*quantity.value)) {
         s.*quantity.value = NAN;
         s.reliable = false;
       }
     }
+    if (job.model != nullptr) {
+      *job.model =
+          cpu::sersic_image(s, entries[structures.size()].psf, job.image->height, job.image->width);
+    }
+    calibrate(s, job.options.imaging, job.options.scale, job.options.flux_unit);
     structures.push_back(s);
   }
   return structures;
 }
 
-Structure measure_structure(const Image& image, const MeasureOptions& options) {
+Structure measure_structure(const Image& image, const MeasureOptions& options, bool bulge_disc) {
   valid_box(image);
   thread_local GalaxyBatch batch;
-  return measure_structures(batch, std::array{MeasureJob{&image, options}}).front();
+  return measure_structures(batch, std::array{MeasureJob{&image, options}}, bulge_disc).front();
 }
 
 }  // namespace vqmorph

@@ -39,8 +39,8 @@ class Wiring {
   }
 
   /// `round` stands for # in names, inside a repeat.
-  void add_list(const Json* list,
-                const std::string& round = "") {  // NOLINT(misc-no-recursion): once.
+  // NOLINTNEXTLINE(misc-no-recursion): a repeat holds no other.
+  void add_list(const Json* list, const std::string& round = "") {
     if (list == nullptr || !list->is_array()) {
       fail<InvalidOption>("{}: it needs 'layers', which is a list", network_);
     }

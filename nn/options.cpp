@@ -47,6 +47,7 @@ double Options::term(const std::string& key, const std::string& text) {
   const auto found = variables_->values.find(text);
   if (found == variables_->values.end()) {
     std::vector<std::string> names;
+    names.reserve(variables_->values.size());
     for (const auto& entry : variables_->values) {
       names.push_back(entry.first);
     }

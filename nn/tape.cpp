@@ -178,7 +178,9 @@ void Tape::plan_forward(Program& program) const {
 
 void Tape::plan_backward(Program* program) {
   backward_ = program;
-  std::for_each(way_back_.rbegin(), way_back_.rend(), [](const auto& work) { work(); });
+  for (std::size_t left = way_back_.size(); left > 0; --left) {
+    way_back_[left - 1]();
+  }
   if (program != nullptr) {
     program->join("sums/weight_gradient");
   }

@@ -21,9 +21,15 @@ void Framing::look(Prepared& prepared) {
     return with_usable_centre(at_most(side_ >= shortest_ ? std::move(band) : Image(band), side_),
                               galaxy_.prepared_by != nullptr);
   };
+  const Index rows = galaxy_.image.height;
+  const Index columns = galaxy_.image.width;
   Image part = without_margins(centre_of(galaxy_.image), kMinImageSide);
   const Index height = part.height;
   const Index width = part.width;
+  const Index top = top_ + (rows - height) / 2;
+  const Index left = left_ + (columns - width) / 2;
+  prepared.rows = {top, top + height};
+  prepared.columns = {left, left + width};
   const double scale = prepared.scale =
       std::max(static_cast<double>(std::max(height, width)) / kUsualView, 1.0);
   const auto binned = [&](Index length) {
@@ -56,6 +62,8 @@ bool Framing::accept(const Findings& found, Prepared& prepared) {
   if (side_ < shortest_ &&
       1.5 * kExtent * radius >= static_cast<double>(std::min(view.height, view.width) - 1) / 2) {
     // A strip would otherwise be binned by its length.
+    top_ += (galaxy_.image.height - shortest_) / 2;
+    left_ += (galaxy_.image.width - shortest_) / 2;
     galaxy_.image = at_most(std::move(galaxy_.image), shortest_);
     for (Image& band : galaxy_.other_bands) {
       band = at_most(std::move(band), shortest_);

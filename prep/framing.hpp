@@ -20,6 +20,8 @@ class Framing {
   Observation galaxy_;
   Index shortest_;
   Index side_;
+  Index top_ = 0;  ///< These two are what has been cut off the image.
+  Index left_ = 0;
   /// The views before their holes were filled. One that had none missing is left empty.
   std::vector<Image> bare_;
 };

@@ -23,6 +23,7 @@ ImageBatch GalaxyBatch::send(std::span<const Entry> entries, std::span<const flo
                              Staged<float>& through, bool to_own_slots) {
   ImageBatch batch;
   std::vector<std::pair<std::size_t, Index>> offsets;
+  std::vector<Index> worths;  // Their offsets.
   Index size = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const Image& image = *entries[i].image;
@@ -34,6 +35,8 @@ ImageBatch GalaxyBatch::send(std::span<const Entry> entries, std::span<const flo
       offsets.emplace_back(i, size);
       size += std::ssize(image.pixels) * (1 + std::ssize(entries[i].other_bands));
     }
+    worths.push_back(size);
+    size += std::ssize(entries[i].worth);
   }
   if (batch.longest > kMaxSide) {
     fail("an image has a side of {} pixels, and the most is {}", batch.longest, kMaxSide);
@@ -47,6 +50,9 @@ ImageBatch GalaxyBatch::send(std::span<const Entry> entries, std::span<const flo
     }
     pixels[i] = through.device().data + offset;
   });
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    std::ranges::copy(entries[i].worth, through.host().begin() + worths[i]);
+  }
   through.send();
   images_.resize(std::ssize(entries));
   for (Index i = 0; BatchedImage& image : images_.host()) {
@@ -56,7 +62,8 @@ ImageBatch GalaxyBatch::send(std::span<const Entry> entries, std::span<const flo
              static_cast<std::int32_t>(entry.image->width),
              entry.sky_removed,
              entry.border_sky,
-             entry.seeing,
+             entry.psf,
+             entry.worth.empty() ? nullptr : through.device().data + worths[i],
              static_cast<std::int32_t>(to_own_slots ? entry.slot : i)};
     ++i;
   }
@@ -104,13 +111,19 @@ std::span<const float> GalaxyBatch::stamps() {
   return stamps_.host();
 }
 
-std::span<const Structure> GalaxyBatch::measure(std::span<const Entry> entries) {
+std::span<const Structure> GalaxyBatch::measure(std::span<const Entry> entries, bool bulge_disc) {
+  if (!profiles_.device()) {
+    profiles_.resize(1);
+    profiles_.host().front() = galaxy::sersic_table();
+    profiles_.send();
+  }
   std::vector<const float*> pixels(entries.size());
   std::ranges::transform(entries, pixels.begin(), [&](const Entry& entry) {
     return entry.slot == kNoSlot ? nullptr : sent_[entry.slot];
   });
   structures_.resize(std::ssize(entries));
-  backend_->plan(Measure{send(entries, pixels, only_measured_, false), structures_.device()})();
+  backend_->plan(Measure{send(entries, pixels, only_measured_, false), structures_.device(),
+                         profiles_.device(), bulge_disc})();
   structures_.fetch();
   backend_->synchronize();
   return structures_.host();

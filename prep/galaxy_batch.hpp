@@ -21,9 +21,10 @@ class GalaxyBatch {
     bool sky_removed = false;
     std::span<const Image> other_bands{};
     Sky border_sky{0, NAN};
-    double seeing = 0;
+    Psf psf{};
     /// If it has been standardised, its place among the entries of that call.
     Index slot = kNoSlot;
+    std::span<const float> worth{};
   };
 
   /// On the CPU.
@@ -43,7 +44,7 @@ class GalaxyBatch {
   [[nodiscard]] std::span<const float> stamps();
 
   /// An entry that has a slot must hold the image that was last standardised in it.
-  std::span<const Structure> measure(std::span<const Entry> entries);
+  std::span<const Structure> measure(std::span<const Entry> entries, bool bulge_disc = false);
 
   /// Before a pause, gives back what a large batch took. No result or slot outlasts it.
   void rest();
@@ -65,6 +66,7 @@ class GalaxyBatch {
   Staged<float> stamps_{*backend_};
   Staged<Findings> findings_{*backend_};
   Staged<Structure> structures_{*backend_};
+  Staged<galaxy::SersicTable> profiles_{*backend_};
 };
 
 }  // namespace vqmorph

@@ -26,6 +26,8 @@ struct Prepared : Findings {
   double scale = 1;                 ///< The image's pixels in the side of one of the view's.
   std::optional<Sky> border_sky{};  ///< What measure_sky gives, if the method has called it.
   std::vector<Image> other_views{};  ///< Of the other bands, if the method standardises.
+  Range rows{};                      ///< These two are the image's pixels that the view shows.
+  Range columns{};
 };
 
 }  // namespace vqmorph

@@ -17,9 +17,15 @@ Prepared clip_band(Image image, const Observation& galaxy, double clip_sigma, St
                    Index band) {
   const Index side = stamp.shape.side;
   const bool sky_removed = galaxy.prepared_by != nullptr;
-  image = with_usable_centre(
-      galaxy.boxed ? std::move(image) : at_most(std::move(image), kUsualView), sky_removed);
+  const auto middle = [&](Index length) {
+    const Index count = galaxy.boxed ? length : std::min(length, kUsualView);
+    return Range{(length - count) / 2, (length - count) / 2 + count};
+  };
   Prepared result;
+  result.rows = middle(image.height);
+  result.columns = middle(image.width);
+  image = with_usable_centre(
+      crop_centre(std::move(image), result.rows.count(), result.columns.count()), sky_removed);
   Image& view = result.view;
   result.scale = galaxy.boxed ? static_cast<double>(image.width) / static_cast<double>(side) : 1;
   view = galaxy.boxed ? resized(image, side, side) : std::move(image);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/columns.hpp"
 #include "base/error.hpp"
 #include "base/flags.hpp"
 #include "base/random.hpp"
@@ -61,6 +62,7 @@ io::Table sample_table(const Clustering& clustering, const Report& report) {
   io::Table table =
       io::select_rows({{"id", codes.ids}, {"cluster", clustering.classes->cluster}}, rows);
   table = io::side_by_side(std::move(table), io::select_rows(codes.measurements, rows));
+  std::erase_if(table, [](const io::Column& column) { return is_incidental(column.name); });
   for_reals(clustering.labels->numbers, [&](const std::string& name, const io::Reals& values) {
     if (std::ranges::any_of(report.planes, [&](const auto& plane) {
           return plane[0] == name || plane[1] == name;
@@ -81,7 +83,10 @@ void note_flags(Report& report, const io::CodesFile& codes) {
                   "with published values"),
         std::pair(kUnreliableStructure,
                   "are too faint, too small or too large for their image to be measured well; they "
-                  "are included here")}) {
+                  "are included here"),
+        std::pair(kLowSurfaceBrightness,
+                  "have pixels so near the noise that it changes their Gini, M20, asymmetry and "
+                  "smoothness")}) {
     const Index count =
         flags == nullptr
             ? 0
@@ -147,7 +152,9 @@ bool add_unless_empty(Report& report, const std::string& name, io::Table table) 
 io::Table structure_of(const io::CodesFile& codes) {
   io::Table columns;
   std::ranges::copy_if(codes.measurements, std::back_inserter(columns),
-                       [](const io::Column& column) { return !is_taught_column(column.name); });
+                       [](const io::Column& column) {
+                         return !is_taught_column(column.name) && !is_incidental(column.name);
+                       });
   return columns;
 }
 
@@ -172,7 +179,7 @@ io::Table class_medians(const Clustering& clustering) {
         name, members, [&](const Members& rows) { return percentiles_of(values, rows).median(); }));
   };
   for_reals(clustering.codes->measurements, [&](const std::string& name, const io::Reals& values) {
-    if (name != "position_angle") {  // Which has no median, being a circle.
+    if (name != "position_angle" && !is_incidental(name)) {  // An angle has no median.
       add(name, values);
     }
   });

@@ -120,10 +120,13 @@ endif()
 if(VQMORPH_PYTHON)
   add_test(NAME Python.Package COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
     ${CMAKE_CURRENT_SOURCE_DIR}/python)
-  add_test(NAME Docs.ResearchExamplesRun COMMAND ${Python_EXECUTABLE}
-    ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.py ${PROJECT_SOURCE_DIR}/docs/research.md
-    $<TARGET_FILE_DIR:vqtrain>)
-  set_tests_properties(Python.Package Docs.ResearchExamplesRun PROPERTIES TIMEOUT 600 ENVIRONMENT
+  foreach(page research frame-to-table)
+    add_test(NAME Docs.ExamplesRun/${page} COMMAND ${Python_EXECUTABLE}
+      ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.py ${PROJECT_SOURCE_DIR}/docs/${page}.md
+      $<TARGET_FILE_DIR:vqtrain>)
+  endforeach()
+  set_tests_properties(Python.Package Docs.ExamplesRun/research Docs.ExamplesRun/frame-to-table
+    PROPERTIES TIMEOUT 600 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1;GOMP_SPINCOUNT=2000")
 endif()
 add_test(NAME Package.ServesTheExamples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/example_test

@@ -35,11 +35,11 @@ std::size_t terminal_width() {
 std::string with_flags(const std::string& text) {
   // Only these, since a user's file may have backticks in its name.
   std::set<std::string> names{
-      "by",        "catalogue",  "clusters", "codes",  "column", "compare",   "device",
-      "force",     "image",      "images",   "kernel", "labels", "labels_id", "method",
-      "model",     "no_measure", "output",   "plane",  "port",   "precision", "recipe",
-      "resume",    "rotated",    "sample",   "seeing", "start",  "suggest",   "threads",
-      "threshold", "unlike",     "without"};
+      "by",      "catalogue",  "clusters", "codes",  "column",     "compare",   "device",
+      "force",   "image",      "images",   "kernel", "labels",     "labels_id", "method",
+      "model",   "no_measure", "output",   "plane",  "port",       "precision", "recipe",
+      "resume",  "rotated",    "sample",   "psf",    "bulge_disc", "start",     "suggest",
+      "threads", "threshold",  "unlike",   "without"};
   for (const io::ReadOption& option : io::read_option_table()) {
     names.insert(option.name);
   }

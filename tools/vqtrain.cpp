@@ -19,10 +19,12 @@ void add_inputs(CommandLine& line, io::Sources& sources) {
                    ->type_name(""));
 }
 
-void add_measuring(CommandLine& line, Measuring& measuring) {
+void add_measuring(CommandLine& line, Measuring& measuring, io::Sources& sources) {
+  line.app.add_option("--psf", sources.psf, "The PSF's image: one, or one for each galaxy")
+      ->type_name("FILE");
   CLI::Option* off =
       line.app.add_flag("--no-measure", measuring.off, "Leave out the structural measurements");
-  line.number("--seeing", measuring.seeing, 0, 1000, "FWHM in pixels, for the Sersic fit")
+  line.app.add_flag("--bulge-disc", measuring.bulge_disc, "Also fit a bulge and a disc")
       ->excludes(off);
 }
 
@@ -58,7 +60,7 @@ void train(int count, const char* const* arguments) {
   line.app.add_option("--start", options.fit.start, "A taught model to start from")
       ->type_name("MODEL")
       ->default_str(kBuiltin);
-  add_measuring(line, options.fit.measuring);
+  add_measuring(line, options.fit.measuring, sources);
   line.add_kernel_option();
   RecipeOptions recipe_options(line, true);  // NOLINT(misc-const-correctness): parsing fills it.
   line.add_read_options(sources);
@@ -86,7 +88,7 @@ void encode(int count, const char* const* arguments) {
                    ->type_name(""));
   add_inputs(line, sources);
   line.app.get_option("--seed")->default_str("the model's");
-  add_measuring(line, options.measuring);
+  add_measuring(line, options.measuring, sources);
   line.app.add_flag("--rotated", options.rotated, "Also encode a rotated copy of each galaxy");
   line.add_kernel_option();
   line.add_read_options(sources);

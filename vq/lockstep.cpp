@@ -35,8 +35,11 @@ double relative_error(std::span<const float> found, std::span<const float> expec
 /// they are added then decides what is left.
 double slack_of(Backend& cpu, const std::optional<OperationSpec>& spec) {
   const auto* op = spec ? std::get_if<BiasGradient>(&*spec) : nullptr;
+  if (op == nullptr) {
+    return 0;
+  }
   double size = 0;
-  for (const float term : op != nullptr ? read_floats(cpu, op->values) : std::vector<float>()) {
+  for (const float term : read_floats(cpu, op->values)) {
     size += std::abs(term) / static_cast<double>(op->gradient.size);
   }
   return 1e-5 * size;

@@ -27,6 +27,7 @@ class Lockstep {
   /// By the share that differ, which it gives. A few codes may, where two vectors are all but
   /// equally near.
   template <class T>
+  // NOLINTNEXTLINE(modernize-use-nodiscard): its main work is to throw.
   double compare_whole(std::string_view what, const std::vector<T>& found,
                        const std::vector<T>& expected) const {
     constexpr double kNearTies = 0.01;

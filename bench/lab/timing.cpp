@@ -50,6 +50,11 @@ class BestRun final : public benchmark::BenchmarkReporter {
   double ms = INFINITY;
 };
 
+benchmark::internal::Benchmark* register_run(const std::string& name, const auto& measure) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers.
+  return benchmark::RegisterBenchmark(name.c_str(), measure);
+}
+
 }  // namespace
 
 Work work_of(const OperationSpec& spec, double written) {
@@ -88,13 +93,11 @@ double Stopwatch::time(const std::string& name, const Operation& operation, Work
       state.SetIterationTime(time_ms(*backend_, timed, 1) / static_cast<double>(1000 * copies));
     }
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers.
-  benchmark::RegisterBenchmark(name.c_str(), measure)
+  register_run(name, measure)
       ->UseManualTime()
       ->Unit(benchmark::kMillisecond)
       ->Repetitions(kRepetitions)
-      ->Iterations(
-          std::clamp<Index>(std::llround(runs), 1, kMaxRuns / copies / (2 * kRepetitions)));
+      ->Iterations(std::clamp<Index>(std::llround(runs), 1, kMaxRuns / copies / kRepetitions / 2));
   BestRun best;
   benchmark::RunSpecifiedBenchmarks(&best);
   benchmark::ClearRegisteredBenchmarks();

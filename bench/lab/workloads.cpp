@@ -6,6 +6,7 @@
 #include "cluster/linkage.hpp"
 #include "kernels/packed_codes.hpp"
 #include "kernels/wrapped_backend.hpp"
+#include "measure/psf.hpp"
 #include "sim/mock.hpp"
 #include "vq/encoder.hpp"
 #include "vq/test_examples.hpp"
@@ -84,7 +85,7 @@ void prepare_images(Backend& backend, const Workloads& work) {
   std::vector<GalaxyBatch::Entry> entries;
   for (Image& image : images) {
     image = bright_mock(random).image;
-    entries.push_back({&image});
+    entries.push_back({.image = &image, .psf = psf_of({.seeing = 2})});
   }
   GalaxyBatch batch(backend);
   batch.standardise(entries, style_of(work.recipe.preprocessing), {work.recipe.network.stamp.side});

@@ -119,7 +119,7 @@ TableReader::Format TableReader::format_of(std::size_t column) const {
 }
 
 TableReader::Format TableReader::format_of(const std::string& name) const {
-  const Format format = format_of(std::ranges::find(names_, name, lower) - names_.begin());
+  const Format format = format_of(std::ranges::find(names_, lower(name), lower) - names_.begin());
   if (format.type < 0 || format.repeat < 1) {
     bad_file(file_->name(), "the column {} has no fixed length", name);
   }

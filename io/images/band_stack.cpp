@@ -111,6 +111,8 @@ void stack_bands(Stamp& stamp, const BandChoice& choice, const std::function<Sta
   stamp.flux_unit = lead.flux_unit;
   stamp.per_area = lead.per_area;
   stamp.wcs = std::move(lead.wcs);
+  stamp.imaging = std::move(lead.imaging);
+  stamp.calibration = lead.calibration;
   stamp.flags |= lead.flags;
 }
 

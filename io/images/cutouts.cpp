@@ -73,11 +73,12 @@ bool bands_matter(const Frames& frames, const ReadOptions& options) {
 class Cutter {
  public:
   Cutter(const Frames& frames, const Catalogue& catalogue, const ReadOptions& options,
-         bool with_colours)
+         const StampSink& sink)
       : frames_(&frames),
         catalogue_(&catalogue),
         options_(&options),
-        with_colours_(with_colours),
+        with_colours_(sink.with_colours),
+        with_stars_(sink.with_stars),
         by_band_(bands_matter(frames, options)) {}
 
   /// Sorts the planes that the galaxy is on into bands, and chooses among them.
@@ -104,10 +105,26 @@ class Cutter {
     if (const auto band = missing_band(names, *options_); by_band_ && band) {
       bad_file("", "its position, {:.5f} {:+.5f}, is on no frame of the band {}", ra, dec, *band);
     }
-    const bool named = by_band_ || names.size() == 1;
-    request.choice =
-        choose_bands(file, named ? names : Texts(), std::ssize(names), *options_, with_colours_);
+    request.choice = choose_among(file, names);
     request.stamp.file = lead_of(request).plane->hdu.file;
+  }
+
+  [[nodiscard]] const Plane* first_band_on(const Frame& frame) const {
+    Texts names;
+    for (const Frame& other : by_band_ ? std::span(frames_->frames) : std::span(&frame, 1)) {
+      for (Index i = 0; i < std::ssize(other.planes); ++i) {
+        if (std::string name = label(other, i); std::ranges::count(names, name) == 0) {
+          names.push_back(std::move(name));
+        }
+      }
+    }
+    const std::string& first = names[choose_among(frame.planes[0].hdu.file, names).wanted.front()];
+    for (Index i = 0; i < std::ssize(frame.planes); ++i) {
+      if (label(frame, i) == first) {
+        return &frame.planes[i];
+      }
+    }
+    return nullptr;
   }
 
   static const Source& lead_of(const Request& request) {
@@ -130,10 +147,14 @@ class Cutter {
       for (const Source& source : request.bands[band]) {
         // Another band's frame may be turned, so it must cover the diagonal.
         const Index side =
-            lead ? side_on(source, request)
-                 : std::llround(
-                       std::min(1.5 * arcseconds / source.frame->pixel_scale + 4, 2.0 * kMaxBox));
+            lead || !source.frame->on_sky
+                ? side_on(source, request)
+                : std::llround(
+                      std::min(1.5 * arcseconds / source.frame->pixel_scale + 4, 2.0 * kMaxBox));
         Stamp stamp = cut_from(source, side, aligned, reader);
+        if (lead) {
+          describe_imaging(source, reader, stamp.imaging);
+        }
         const double own = request.bands[band].size() > 1 ? coverage(stamp.image) : 1;
         if (!best || own > covered + 0.1) {
           covered = own;
@@ -150,6 +171,21 @@ class Cutter {
   }
 
  private:
+  [[nodiscard]] BandChoice choose_among(const std::string& file, const Texts& names) const {
+    const bool named = by_band_ || names.size() == 1;
+    return choose_bands(file, named ? names : Texts(), std::ssize(names), *options_, with_colours_);
+  }
+
+  void describe_imaging(const Source& source, PlaneReader& reader, Imaging& imaging) const {
+    if (const auto& wcs = reader.wcs_of(source.plane->hdu)) {
+      imaging.sky = tangent_plane(*wcs, source.at);
+    }
+    if (with_stars_ && !imaging.psf) {
+      // Damage elsewhere on the frame must not cost this galaxy.
+      fault_of([&] { imaging.psf = reader.psf_near(*source.plane, source.at); });
+    }
+  }
+
   /// Planes of one band get the same. A frame that names no band is taken for the wanted one.
   [[nodiscard]] std::string label(const Frame& frame, Index plane) const {
     const std::string& band = frame.planes[plane].band;
@@ -176,6 +212,7 @@ class Cutter {
   const Catalogue* catalogue_;
   const ReadOptions* options_;
   bool with_colours_;
+  bool with_stars_;
   bool by_band_;
 };
 
@@ -236,9 +273,18 @@ void read_block(const Cutter& cutter, std::vector<Request> block, Index next_row
 
 }  // namespace
 
+std::vector<const Plane*> first_band_of(const Frames& frames, const ReadOptions& options) {
+  const Catalogue none;
+  const Cutter cutter(frames, none, options, {});
+  std::vector<const Plane*> planes(frames.frames.size());
+  std::ranges::transform(frames.frames, planes.begin(),
+                         [&](const Frame& frame) { return cutter.first_band_on(frame); });
+  return planes;
+}
+
 void read_cutouts(const Frames& frames, const Path& path, const Catalogue& catalogue,
                   const ReadOptions& options, const StampSink& sink) {
-  const Cutter cutter(frames, catalogue, options, sink.with_colours);
+  const Cutter cutter(frames, catalogue, options, sink);
   const Range rows = sink.rows.within(std::ssize(catalogue.entries));
   for (const Stamp& file : frames.unusable) {
     if (rows.first == 0 && sink.wanted(file.id)) {
@@ -254,6 +300,7 @@ void read_cutouts(const Frames& frames, const Path& path, const Catalogue& catal
     }
     Request& request = block.emplace_back(Request{{entry.id, path}, &entry});
     request.stamp.position = entry.position();
+    request.stamp.row = request.stamp.catalogue_row = row;
     request.stamp.boxed = options.box > 0 || catalogue.box_radii > 0;
     request.stamp.fault = !entry.position_fault.empty() ? entry.position_fault : fault_of([&] {
       cutter.plan(row, request);

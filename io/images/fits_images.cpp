@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
 #include "base/error.hpp"
 #include "io/images/bands.hpp"
+#include "io/images/psf_image.hpp"
 #include "io/images/stamps.hpp"
 #include "io/images/surveys.hpp"
 #include "io/text.hpp"
@@ -99,6 +101,12 @@ void describe(DescribedHdu& hdu, const FitsHeader& primary) {
   hdu.per_area =
       std::ranges::any_of(std::array{"/sr", "sr-1", "arcsec", "beam"},
                           [&](const char* part) { return unit.find(part) != std::string::npos; });
+  if (hdu.role == Role::kScience) {
+    hdu.calibration = calibration_of(header);
+    if (hdu.per_area && !hdu.calibration.per_area) {
+      hdu.calibration.zero_point = NAN;
+    }
+  }
   if (hdu.planes() > 1) {
     hdu.plane_bands = plane_bands(header, hdu.planes());
     // A compressed cube's cards are often left in the primary header.
@@ -123,23 +131,27 @@ std::string band_label(const DescribedHdu& hdu) {
   return wavelength_of(named) ? named : plain_band(hdu.band);
 }
 
-/// Whether nothing in their headers says that the weights or the mask are of another image.
-bool could_mark(const DescribedHdu& marks, const DescribedHdu& image) {
+bool same_band_and_version(const DescribedHdu& one, const DescribedHdu& other) {
   const auto agree = [](const std::string& a, const std::string& b) {
     return a.empty() || b.empty() || a == b;
   };
+  return agree(band_label(one), band_label(other)) &&
+         agree(one.header->own_text("EXTVER"), other.header->own_text("EXTVER"));
+}
+
+/// Whether nothing in their headers says that the weights or the mask are of another image.
+bool could_mark(const DescribedHdu& marks, const DescribedHdu& image) {
   return (marks.subject.empty() || marks.subject == image.subject) &&
          marks.width() == image.width() && marks.height() == image.height() &&
          (marks.depths.empty() || marks.depths == image.depths) &&
-         agree(band_label(marks), band_label(image)) &&
-         agree(marks.header->own_text("EXTVER"), image.header->own_text("EXTVER"));
+         same_band_and_version(marks, image);
 }
 
 /// Of the images that they could mark, weights or a mask go with the one of their own name or
 /// number if they are in another file, and otherwise with the one before them.
 bool marks_image(const FitsContents& contents, const DescribedHdu& marks,
                  const DescribedHdu& image) {
-  if (!marks_bad_pixels(marks.role) || !could_mark(marks, image)) {
+  if (!could_mark(marks, image)) {
     return false;
   }
   const auto rival = [&](auto nearer) {
@@ -164,6 +176,44 @@ bool marks_image(const FitsContents& contents, const DescribedHdu& marks,
            return other.number < marks.number &&
                   (other.number > image.number || image.number > marks.number);
          });
+}
+
+/// One PSF serves all the file's images. Several go with them in order.
+std::optional<Plane::Star> psf_for(const FitsContents& contents, const DescribedHdu& image,
+                                   Index index) {
+  std::map<int, const DescribedHdu*> stars;
+  for (const DescribedHdu& hdu : contents.others) {
+    if (hdu.role == Role::kOther && hdu.file == image.file && names_psf(hdu.name) &&
+        std::max(hdu.width(), hdu.height()) <= kMaxPsfSide && same_band_and_version(hdu, image)) {
+      stars[hdu.number] = &hdu;
+    }
+  }
+  std::set<int> peers;
+  for (const auto* list : {&contents.images, &contents.others}) {
+    for (auto hdu = list->begin(); stars.size() > 1 && hdu != list->end(); ++hdu) {
+      if (hdu->role == Role::kScience && same_band_and_version(*hdu, image)) {
+        peers.insert(hdu->number);
+      }
+    }
+  }
+  const bool in_order = peers.size() == stars.size() && peers.contains(image.number);
+  if (stars.size() != 1 && !in_order) {
+    return std::nullopt;
+  }
+  const DescribedHdu& star =
+      *std::next(stars.begin(), std::distance(peers.begin(), peers.find(image.number)))->second;
+  const auto at = [&](Index plane) {
+    return Plane::Star{static_cast<const ImageHdu&>(star), plane, psf_sampling(*star.header)};
+  };
+  if (star.depths.empty() || star.depths == image.depths) {
+    return at(star.depths.empty() ? 0 : index);
+  }
+  if (star.depths.size() == 1 && image.depths.size() == 2) {  // For each galaxy, or each band.
+    if (star.planes() == image.depths.back() || star.planes() == image.planes()) {
+      return at(star.planes() == image.planes() ? index % image.planes() : index / image.planes());
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -249,11 +299,25 @@ Plane plane_of(const FitsContents& contents, const DescribedHdu& image, Index in
   Plane plane{static_cast<const ImageHdu&>(image), index,
               image.plane_bands.empty() ? image.band : image.plane_bands[index % image.planes()]};
   for (const DescribedHdu& marks : contents.others) {
-    if (marks_image(contents, marks, image)) {
+    const Texts words = split(lower(marks.name), " -_.");
+    const auto has = [&](const auto& wanted) {
+      return std::ranges::find_first_of(words, wanted) != words.end();
+    };
+    // JWST's VAR_POISSON and its like are only parts of the noise.
+    const bool squared =
+        has(std::array{"var", "variance"}) && !has(std::array{"poisson", "rnoise", "flat"});
+    if (marks.role == Role::kOther && !plane.noise &&
+        (squared || has(std::array{"err", "error", "sigma", "rms"})) &&
+        marks_image(contents, marks, image)) {
+      plane.noise = {static_cast<const ImageHdu&>(marks), marks.depths.empty() ? 0 : index,
+                     squared};
+    }
+    if (marks_bad_pixels(marks.role) && marks_image(contents, marks, image)) {
       plane.marks.push_back({static_cast<const ImageHdu&>(marks), marks.depths.empty() ? 0 : index,
                              BadPixelRule::of(marks.role, marks.file, *marks.header, plane.band)});
     }
   }
+  plane.psf = psf_for(contents, image, index);
   return plane;
 }
 

@@ -8,6 +8,7 @@
 #include "base/flags.hpp"
 #include "io/formats/fits_file.hpp"
 #include "io/images/bad_pixels.hpp"
+#include "io/images/calibration.hpp"
 #include "io/images/image_file.hpp"
 #include "io/images/sources.hpp"
 #include "io/tables/table.hpp"
@@ -28,6 +29,7 @@ struct ImageHdu {
   bool per_area = false;  ///< Its unit is a surface brightness.
   Index tile_width = 0;   ///< These two are 0 unless it is compressed in tiles, as by fpack.
   Index tile_height = 0;
+  Calibration calibration{};
 
   /// Eight bits cannot span a galaxy's range of flux, so they hold a picture of it.
   [[nodiscard]] Flags flags() const { return bitpix == BYTE_IMG ? kNotLinear : 0; }
@@ -63,7 +65,7 @@ FitsContents list_contents(const FitsFile& file);
 /// that lie beside it.
 FitsContents find_science(const FitsFile& file, const ImageFile& known, const ReadOptions& options);
 
-/// One band of an image, and where its bad pixels are marked.
+/// One band of an image, with where its bad pixels are marked, its noise and its PSF.
 struct Plane {
   struct Marks {
     ImageHdu hdu;
@@ -71,10 +73,23 @@ struct Plane {
     BadPixelRule rule{};
   };
 
+  struct Noise {
+    ImageHdu hdu;
+    Index index = 0;
+    bool squared = false;  ///< It holds variances, and not errors.
+  };
+  struct Star {
+    ImageHdu hdu;
+    Index index = 0;
+    double sampling = 1;
+  };
+
   ImageHdu hdu;
   Index index = 0;  ///< Counted through all the axes after x and y.
   std::string band{};
   std::vector<Marks> marks{};
+  std::optional<Noise> noise{};  ///< Failing this, the noise is that of any weights.
+  std::optional<Star> psf{};
 };
 
 /// `image` is one of the science images of `contents`.

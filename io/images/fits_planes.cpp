@@ -4,6 +4,9 @@
 #include <numbers>
 #include <tuple>
 
+#include "io/images/field_stars.hpp"
+#include "io/images/psf_image.hpp"
+
 namespace vqmorph::io {
 namespace {
 
@@ -34,7 +37,29 @@ std::vector<T> read_window(const FitsFile& file, const ImageHdu& hdu, Index plan
   return values;
 }
 
+/// Of a window, in a unit that suits a float, which is all that a fit needs of them.
+Image variances(const std::vector<double>& values, Index width, int power) {
+  const double unit = flux_unit_of(std::span(values));
+  Image image(std::ssize(values) / width, width);
+  std::ranges::transform(values, image.pixels.begin(), [=](double value) {
+    const auto own = static_cast<float>(value / unit);
+    return power < 0 ? 1 / own : (power == 1 ? own : own * own);
+  });
+  return image;
+}
+
 }  // namespace
+
+std::vector<Range> fields_along(Index length) {
+  constexpr Index kLongest = 2048;
+  const Index count = ceil_div(length, kLongest);
+  std::vector<Range> fields;
+  fields.reserve(count);
+  for (Index i = 0; i < count; ++i) {
+    fields.push_back({length * i / count, length * (i + 1) / count});
+  }
+  return fields;
+}
 
 PlaneReader::~PlaneReader() {
   for (const auto& [file, number] : numbers_) {
@@ -132,8 +157,55 @@ Stamp PlaneReader::read(const Plane& plane, Range rows, Range columns) {
           &values[(y + down.first - rows.first) * image.width + across.first - columns.first]);
     }
     rule.apply(values, image);
+    if (rule.by_weight && !plane.noise) {
+      stamp.imaging.variance = variances(part, across.count(), -1);
+    }
   }
+  if (plane.noise) {
+    stamp.imaging.variance =
+        variances(window<double>(plane.noise->hdu, plane.noise->index, down, across),
+                  across.count(), plane.noise->squared ? 1 : 2);
+  }
+  stamp.imaging.top = down.first;
+  stamp.imaging.left = across.first;
+  stamp.imaging.crop(rows.first - down.first, columns.first - across.first, rows.count(),
+                     columns.count());
+  stamp.imaging.psf = plane.psf ? psf_in(*plane.psf) : nullptr;
+  stamp.calibration = hdu.calibration;
   return stamp;
+}
+
+std::shared_ptr<const PsfImage> PlaneReader::psf_in(const Plane::Star& star) {
+  const ImageHdu& hdu = star.hdu;
+  if (const std::tuple key(hdu.file, hdu.number, star.index); key != last_star_) {
+    Stamp stamp;
+    set_pixels(
+        stamp,
+        read_window<double>(open(hdu.file), hdu, star.index, {0, hdu.height()}, {0, hdu.width()}),
+        hdu.width());
+    last_psf_ = as_psf(std::move(stamp.image), star.sampling);
+    last_star_ = key;
+  }
+  return last_psf_;
+}
+
+std::shared_ptr<const PsfImage> PlaneReader::psf_near(const Plane& plane, PixelPoint at) {
+  const auto field_of = [](Index length, double place) {
+    const std::vector<Range> fields = fields_along(length);
+    return *std::ranges::upper_bound(fields, std::clamp<Index>(std::llround(place), 0, length - 1),
+                                     {}, &Range::last);
+  };
+  const ImageHdu& hdu = plane.hdu;
+  const Range rows = field_of(hdu.height(), at.y);
+  const Range columns = field_of(hdu.width(), at.x);
+  const std::tuple key(hdu.file, hdu.number, plane.index, rows.first * hdu.width() + columns.first);
+  const std::scoped_lock lock(caches_->mutex);
+  if (!caches_->psfs.contains(key)) {
+    Stamp field = read(plane, rows, columns);
+    rescale_extremes(field);
+    caches_->psfs[key] = psf_of_stars(field.image);
+  }
+  return caches_->psfs[key];
 }
 
 }  // namespace vqmorph::io

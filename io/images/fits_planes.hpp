@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 
 #include "io/images/fits_images.hpp"
 #include "io/images/stamps.hpp"
@@ -14,7 +15,12 @@ namespace vqmorph::io {
 struct FrameCaches {
   UnpackedFrames unpacked;
   TileCache tiles;
+  std::mutex mutex;  ///< Of the PSFs, which are by file, HDU, plane and the field's first pixel.
+  std::map<std::tuple<std::string, int, Index, Index>, std::shared_ptr<const PsfImage>> psfs;
 };
+
+/// Equal parts of an axis of a frame, each small enough to hold in memory and to have one PSF.
+std::vector<Range> fields_along(Index length);
 
 /// Keeps open the files that it has read, since a galaxy's bands and masks may be in several.
 class PlaneReader {
@@ -37,7 +43,12 @@ class PlaneReader {
   /// A stamp of this window, with no id and no WCS. What is bad, or lies outside, is missing.
   Stamp read(const Plane& plane, Range rows, Range columns);
 
+  /// From the stars of the field that holds this point of a frame. It is null if they are too few.
+  std::shared_ptr<const PsfImage> psf_near(const Plane& plane, PixelPoint at);
+
  private:
+  std::shared_ptr<const PsfImage> psf_in(const Plane::Star& star);
+
   /// With its scalings undone. The window must be inside the image.
   template <class T>
   std::vector<T> window(const ImageHdu& hdu, Index plane, Range rows, Range columns);
@@ -48,6 +59,8 @@ class PlaneReader {
   std::map<std::string, Index> numbers_;  ///< Of the files, in the cache of tiles.
   std::map<std::string, FitsFile> files_;
   std::map<std::pair<std::string, int>, std::optional<Wcs>> systems_;
+  std::tuple<std::string, int, Index> last_star_;
+  std::shared_ptr<const PsfImage> last_psf_;
 };
 
 }  // namespace vqmorph::io

@@ -14,6 +14,7 @@ namespace {
 
 /// No survey has more bands than this, so a deeper cube is a stack of galaxies.
 constexpr Index kMaxBands = 64;
+constexpr Index kLeastFrameSide = 768;
 
 /// How a file's science images hold its galaxies.
 struct Layout {
@@ -139,6 +140,8 @@ Stamp read_middle(PlaneReader& reader, const FitsContents& contents, const Descr
   fault_of([&] {
     if (const auto wcs = with_wcs ? Wcs::of(hdu.file, *hdu.header) : std::nullopt) {
       stamp.wcs = wcs->from({static_cast<double>(columns.first), static_cast<double>(rows.first)});
+      stamp.imaging.sky = tangent_plane(*wcs, {static_cast<double>(hdu.width() - 1) / 2,
+                                               static_cast<double>(hdu.height() - 1) / 2});
     }
   });
   return stamp;
@@ -168,6 +171,8 @@ void read_galaxy(PlaneReader& reader, const FitsContents& contents, const Layout
     return read_middle(reader, contents, by_hdu ? contents.images[band] : hdu,
                        by_hdu ? 0 : first_plane + band, !layout.cube, extent);
   });
+  stamp.row = galaxy;
+  stamp.of_frame = !layout.cube && std::min(hdu.width(), hdu.height()) >= kLeastFrameSide;
   if (stamp.wcs && !stamp.position.known()) {
     stamp.position = stamp.wcs->to_sky({static_cast<double>(stamp.image.width - 1) / 2,
                                         static_cast<double>(stamp.image.height - 1) / 2});

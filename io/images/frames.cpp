@@ -17,7 +17,7 @@ struct Target {
 std::vector<Target> by_declination(const Catalogue& catalogue) {
   std::vector<Target> targets;
   for (Index row = 0; const Catalogue::Entry& entry : catalogue.entries) {
-    if (entry.position_fault.empty()) {
+    if (entry.position_fault.empty() && entry.position().known()) {
       targets.push_back({{entry.ra, entry.dec}, row});
     }
     ++row;
@@ -56,30 +56,36 @@ Footprint footprint_of(const Wcs& wcs, const ImageHdu& hdu) {
   return footprint;
 }
 
+void place_on(const Wcs& wcs, Index frame, const std::vector<Target>& targets, Frames& result) {
+  const ImageHdu& hdu = result.frames[frame].planes[0].hdu;
+  const auto [centre, radius, pixel_scale] = footprint_of(wcs, hdu);
+  const auto dec = [](const Target& target) { return target.point.dec; };
+  for (auto target = std::ranges::lower_bound(targets, centre.dec - radius, {}, dec);
+       target != targets.end() && target->point.dec <= centre.dec + radius; ++target) {
+    // Far from a frame, a distortion's polynomial can fold the sky back onto it.
+    const auto at =
+        separation(centre, target->point) <= radius ? wcs.to_pixel(target->point) : std::nullopt;
+    if (at && margin_of(hdu, *at) >= 0) {
+      result.placements.push_back({target->row, frame, *at});
+    }
+  }
+}
+
 void add_frames(const ImageFile& known, const std::vector<Target>& targets,
                 const ReadOptions& options, Frames& result) {
   if (format_of(known.path) != ImageFormat::kFits) {
-    bad_file(known.path, "not a FITS file, so it has no WCS");
+    bad_file(known.path, "not a FITS file, so it {}",
+             options.detect ? "is no frame" : "has no WCS");
   }
   const FitsContents contents = find_science(FitsFile::open(known.path), known, options);
   const std::size_t before = result.frames.size();
   for (const DescribedHdu& hdu : contents.images) {
     const std::optional<Wcs> wcs = Wcs::of(hdu.file, *hdu.header);
-    if (!wcs || hdu.depths.size() > 1) {
+    if ((!wcs && !options.detect) || hdu.depths.size() > 1) {
       continue;
     }
-    const auto [centre, radius, pixel_scale] = footprint_of(*wcs, hdu);
-    const auto dec = [](const Target& target) { return target.point.dec; };
-    for (auto target = std::ranges::lower_bound(targets, centre.dec - radius, {}, dec);
-         target != targets.end() && target->point.dec <= centre.dec + radius; ++target) {
-      // Far from a frame, a distortion's polynomial can fold the sky back onto it.
-      const auto at =
-          separation(centre, target->point) <= radius ? wcs->to_pixel(target->point) : std::nullopt;
-      if (at && margin_of(hdu, *at) >= 0) {
-        result.placements.push_back({target->row, std::ssize(result.frames), *at});
-      }
-    }
-    Frame& frame = result.frames.emplace_back(Frame{{}, pixel_scale});
+    Frame& frame = result.frames.emplace_back(
+        Frame{{}, wcs ? footprint_of(*wcs, hdu).pixel_scale : 1, 0, wcs.has_value()});
     for (Index plane = 0; plane < hdu.planes(); ++plane) {
       std::string& band = frame.planes.emplace_back(plane_of(contents, hdu, plane)).band;
       if (hdu.planes() > 1 && hdu.plane_bands.empty()) {
@@ -88,6 +94,11 @@ void add_frames(const ImageFile& known, const std::vector<Target>& targets,
                  wavelength_of(plain_band(hdu.name))) {
         band = hdu.name;
       }
+    }
+    if (options.detect) {
+      frame.wcs = wcs;
+    } else if (wcs) {
+      place_on(*wcs, std::ssize(result.frames) - 1, targets, result);
     }
   }
   if (result.frames.size() == before) {
@@ -109,6 +120,24 @@ void refuse_twins(const Plane& a, PixelPoint on_a, const Plane& b, PixelPoint on
        b.hdu.file);
 }
 
+void put_in_order(Frames& result) {
+  const auto plane = [&](const Placement& place) -> const Plane& {
+    return result.frames[place.frame].planes[0];
+  };
+  const auto order = [&](const Placement& place) {
+    return std::pair(place.row, -margin_of(plane(place).hdu, place.at));
+  };
+  std::ranges::stable_sort(result.placements, {}, order);
+  for (auto a = result.placements.begin(); a != result.placements.end(); ++a) {
+    result.frames[a->frame].last_row = a->row;
+    for (auto b = a + 1; b != result.placements.end() && b->row == a->row &&
+                         order(*b).second < order(*a).second + 1e-6;
+         ++b) {
+      refuse_twins(plane(*a), a->at, plane(*b), b->at);
+    }
+  }
+}
+
 }  // namespace
 
 std::span<const Placement> Frames::of_row(Index row) const {
@@ -125,22 +154,18 @@ Frames place_on_frames(const std::vector<ImageFile>& files, const Catalogue& cat
       result.unusable.push_back({stem_of(file.path), file.path, {}, std::move(fault)});
     }
   }
-  const auto plane = [&](const Placement& place) -> const Plane& {
-    return result.frames[place.frame].planes[0];
-  };
-  const auto order = [&](const Placement& place) {
-    return std::pair(place.row, -margin_of(plane(place).hdu, place.at));
-  };
-  std::ranges::stable_sort(result.placements, {}, order);
-  for (auto a = result.placements.begin(); a != result.placements.end(); ++a) {
-    result.frames[a->frame].last_row = a->row;
-    for (auto b = a + 1; b != result.placements.end() && b->row == a->row &&
-                         order(*b).second < order(*a).second + 1e-6;
-         ++b) {
-      refuse_twins(plane(*a), a->at, plane(*b), b->at);
+  put_in_order(result);
+  return result;
+}
+
+void place_rows(Frames& frames, const Catalogue& catalogue) {
+  const std::vector<Target> targets = by_declination(catalogue);
+  for (Index frame = 0; frame < std::ssize(frames.frames); ++frame) {
+    if (const auto wcs = std::exchange(frames.frames[frame].wcs, std::nullopt)) {
+      place_on(*wcs, frame, targets, frames);
     }
   }
-  return result;
+  put_in_order(frames);
 }
 
 }  // namespace vqmorph::io

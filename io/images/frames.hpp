@@ -14,6 +14,8 @@ struct Frame {
   std::vector<Plane> planes;  ///< One for each of its bands.
   double pixel_scale = 0;     ///< Arcseconds, at its centre.
   Index last_row = 0;         ///< Of the catalogue, that is on it.
+  bool on_sky = true;         ///< It has a WCS, as it need not with `detect`.
+  std::optional<Wcs> wcs{};   ///< Only until its sources have been detected.
 };
 
 struct Placement {
@@ -36,6 +38,11 @@ struct Frames {
 /// the same pixels.
 Frames place_on_frames(const std::vector<ImageFile>& files, const Catalogue& catalogue,
                        const ReadOptions& options);
+/// The same for frames that have kept their WCS, which they then lose.
+void place_rows(Frames& frames, const Catalogue& catalogue);
+
+/// For each frame, its plane of the band that decides a galaxy's shape, or null.
+std::vector<const Plane*> first_band_of(const Frames& frames, const ReadOptions& options);
 
 /// Reads the galaxies in `sink.rows` of the catalogue, in its order. The unusable files come before
 /// its first row. Throws if no frame has a band that is wanted.

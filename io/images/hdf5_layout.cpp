@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "io/images/psf_image.hpp"
 #include "io/images/stamps.hpp"
 #include "io/text.hpp"
 
@@ -31,8 +32,9 @@ std::string find_images(const Hdf5File& file, const Texts& datasets, const ReadO
     }
   }
   Texts stacks;
-  std::ranges::copy_if(datasets, std::back_inserter(stacks),
-                       [&](const std::string& name) { return file.shape(name).size() >= 3; });
+  std::ranges::copy_if(datasets, std::back_inserter(stacks), [&](const std::string& name) {
+    return file.shape(name).size() >= 3 && !names_psf(name);
+  });
   if (stacks.empty()) {
     bad_file(file.name(), "has no dataset of images, shaped (N, H, W)");
   }
@@ -136,8 +138,30 @@ void find_axes(const Hdf5File& file, const ReadOptions& options, Hdf5Layout& lay
     layout.first[axis] = span.first;
     layout.count[axis] = span.count();
   }
+  layout.top = layout.first[y_axis];
+  layout.left = layout.first[y_axis + 1];
   layout.height = layout.count[y_axis];
   layout.width = layout.count[y_axis + 1];
+}
+
+void find_psf(const Hdf5File& file, const Siblings& siblings, Hdf5Layout& layout) {
+  const std::string psf = siblings.find(std::array{"psf", "psfs", "image_psf"});
+  if (psf.empty() || psf == layout.images || file.holds_text(psf) || file.shape(psf).size() < 2) {
+    return;
+  }
+  Shape shape = file.shape(psf);
+  const Shape images = file.shape(layout.images);
+  if (shape.size() == 4 && images.size() == 4 &&
+      shape[layout.band_axis] == images[layout.band_axis]) {
+    shape.erase(shape.begin() + static_cast<Index>(layout.band_axis));
+  }
+  if (shape.size() > 3 || (shape.size() == 3 && shape[0] != layout.galaxies) ||
+      std::max(shape.back(), shape[shape.size() - 2]) > kMaxPsfSide) {
+    bad_file(file.name(), "its {} of shape ({}) is neither one PSF nor one for each of {} galaxies",
+             psf, fmt::join(file.shape(psf), ", "), layout.galaxies);
+  }
+  file.require_numbers(psf);
+  layout.psf = psf;
 }
 
 }  // namespace
@@ -145,7 +169,7 @@ void find_axes(const Hdf5File& file, const ReadOptions& options, Hdf5Layout& lay
 Texts single_images(const Hdf5File& file, const ReadOptions& options) {
   Texts images;
   for (const std::string& name : options.dataset.empty() ? file.datasets() : Texts()) {
-    const Shape shape = file.shape(name);
+    const Shape shape = names_psf(name) ? Shape() : file.shape(name);
     if (shape.size() > 2 || is_one_of(name, kUsualNames)) {
       return {};
     }
@@ -173,7 +197,7 @@ Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options, bool wi
           siblings.find(std::array{"image_ivar", "ivar", "invvar", "weight", "weights"});
       !weights.empty() && weights != layout.images &&
       file.shape(weights) == file.shape(layout.images)) {
-    layout.weights.push_back(weights);
+    layout.weights.push_back(layout.inverse_variances = weights);
   }
   std::erase(layout.weights, "");
   if (file.attribute(kPreparedAttribute)) {
@@ -200,6 +224,7 @@ Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options, bool wi
   }
   require_within_limits(file.name(), 1, layout.band_axis == 0 ? 1 : shape[layout.band_axis]);
   layout.bands = find_bands(file, layout, siblings, options, with_colours);
+  find_psf(file, siblings, layout);
   Shape one_band = shape;
   if (layout.band_axis != 0) {
     layout.count[layout.band_axis] = 1;

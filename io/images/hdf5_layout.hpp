@@ -13,6 +13,9 @@ struct Hdf5Layout {
   std::string ids;
   /// Weights or masks that are 0 where a pixel is bad; with or without the axis of bands.
   Texts weights;
+  std::string inverse_variances;  ///< One of those, if it is not just a mask.
+  /// Shaped (H, W) for all, or (N, H, W), or with the images' axis of bands too.
+  std::string psf;
   std::string ra;
   std::string dec;
   std::string flags;  ///< These two of `vqtrain prepare`.
@@ -26,6 +29,8 @@ struct Hdf5Layout {
   Shape count;
   Index height = 0;
   Index width = 0;
+  Index top = 0;
+  Index left = 0;
 };
 
 Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options, bool with_colours);

@@ -5,6 +5,7 @@
 #include "io/images/band_stack.hpp"
 #include "io/images/hdf5_layout.hpp"
 #include "io/images/input_files.hpp"
+#include "io/images/psf_image.hpp"
 #include "io/images/stamps.hpp"
 #include "io/text.hpp"
 
@@ -20,7 +21,13 @@ Index block_length(const Hdf5Layout& layout, Index chunk_length) {
 
 /// Some galaxies' pixels, in the file's order of axes, with the masked ones missing.
 template <class T>
-std::vector<T> read_block(const Hdf5File& file, const Hdf5Layout& layout, Range rows, Index band) {
+struct Block {
+  std::vector<T> values{};
+  std::vector<T> inverse_variances{};
+};
+
+template <class T>
+Block<T> read_block(const Hdf5File& file, const Hdf5Layout& layout, Range rows, Index band) {
   const auto read = [&](const std::string& dataset) {
     Shape first = layout.first;
     Shape count = layout.count;
@@ -33,27 +40,56 @@ std::vector<T> read_block(const Hdf5File& file, const Hdf5Layout& layout, Range 
     }
     return file.read_floats<T>(dataset, first, count);
   };
-  std::vector<T> values = read(layout.images);
-  for (const std::string& weights : layout.weights) {
-    std::ranges::transform(values, read(weights), values.begin(), [](T value, T weight) {
+  Block<T> block{read(layout.images)};
+  for (const std::string& dataset : layout.weights) {
+    std::vector<T> weights = read(dataset);
+    std::ranges::transform(block.values, weights, block.values.begin(), [](T value, T weight) {
       return weight == 0 || std::isnan(weight) ? NAN : value;
     });
+    if (dataset == layout.inverse_variances) {
+      block.inverse_variances = std::move(weights);
+    }
   }
-  return values;
+  return block;
 }
 
 template <class T>
-Stamp take_image(const Hdf5File& file, const Hdf5Layout& layout, const std::vector<T>& block,
-                 Index i) {
+Stamp take_image(const Hdf5File& file, const Hdf5Layout& layout, const Block<T>& block, Index i) {
   const Index pixels = layout.height * layout.width;
-  const Index count = std::ssize(block) / pixels;
-  std::vector<T> values(pixels);
-  for (Index p = 0; p < pixels; ++p) {
-    values[p] = block[layout.galaxy_axis == 0 ? i * pixels + p : p * count + i];
-  }
-  Stamp stamp{"", file.name()};
-  set_pixels(stamp, std::move(values), layout.width);
+  const auto take = [&](const std::vector<T>& all) {
+    const Index count = std::ssize(all) / pixels;
+    std::vector<T> values(all.empty() ? 0 : pixels);
+    for (Index p = 0; p < std::ssize(values); ++p) {
+      values[p] = all[layout.galaxy_axis == 0 ? i * pixels + p : p * count + i];
+    }
+    Stamp stamp{"", file.name()};
+    set_pixels(stamp, std::move(values), layout.width);
+    return stamp;
+  };
+  Stamp stamp = take(block.values);
+  stamp.imaging = {
+      .variance = take(block.inverse_variances).image, .left = layout.left, .top = layout.top};
+  std::ranges::for_each(stamp.imaging.variance.pixels, [](float& pixel) { pixel = 1 / pixel; });
   return stamp;
+}
+
+std::shared_ptr<const PsfImage> read_psf(const Hdf5File& file, const Hdf5Layout& layout,
+                                         Index row) {
+  Shape count = file.shape(layout.psf);
+  Shape first(count.size());
+  if (count.size() > 2) {
+    first[0] = row;
+    count[0] = 1;
+  }
+  const bool bands_last = count.size() == 4 && layout.band_axis == 3;
+  if (count.size() == 4) {
+    first[layout.band_axis] = layout.bands.wanted.front();
+    count[layout.band_axis] = 1;
+  }
+  Stamp star;
+  set_pixels(star, file.read_floats<double>(layout.psf, first, count),
+             bands_last ? count[2] : count.back());
+  return as_psf(std::move(star.image));
 }
 
 /// `common` has all that the file's stamps share.
@@ -88,11 +124,13 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
   if (wanted.empty()) {
     return;
   }
-  std::map<Index, std::vector<T>> blocks;  // Of each band; empty if it is damaged.
+  std::shared_ptr<const PsfImage> psf;
+  std::map<Index, Block<T>> blocks;  // Of each band; empty if it is damaged.
   const Range needed{part.first + wanted.front(), part.first + wanted.back() + 1};
   for (const Index i : wanted) {
     Stamp stamp = common;
     stamp.id = ids[i];
+    stamp.row = part.first + i;
     stamp.position = {ra[i], dec[i]};
     stamp.flags |= flags[i] >= 0 && flags[i] < 0x1p24F ? static_cast<Flags>(flags[i]) : 0;
     if (!crcs.empty()) {
@@ -106,10 +144,14 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
               [&, &block = blocks[band]] { block = read_block<T>(file, layout, needed, band); });
         }
         const Range own{part.first + i, part.first + i + 1};
-        return blocks[band].empty()
+        return blocks[band].values.empty()
                    ? take_image(file, layout, read_block<T>(file, layout, own, band), 0)
                    : take_image(file, layout, blocks[band], i - wanted.front());
       });
+      if (!layout.psf.empty() && (!psf || file.shape(layout.psf).size() > 2)) {
+        psf = read_psf(file, layout, stamp.row);
+      }
+      stamp.imaging.psf = psf;
     });
     sink.consume(std::move(stamp));
   }
@@ -130,7 +172,7 @@ void read_single_images(const Hdf5File& file, const Texts& datasets, const ReadO
     if (!sink.wanted(name)) {
       continue;
     }
-    Stamp stamp{name, file.name()};
+    Stamp stamp{.id = name, .file = file.name(), .row = &name - datasets.data()};
     stamp.fault = fault_of([&] {
       const Shape shape = file.shape(name);
       require_within_limits(file.name(), 1, std::max(shape[0], shape[1]));
@@ -142,6 +184,7 @@ void read_single_images(const Hdf5File& file, const Texts& datasets, const ReadO
                  file.read_floats<double>(name, {down.first, across.first},
                                           {down.count(), across.count()}),
                  across.count());
+      stamp.imaging = {.left = across.first, .top = down.first};
       stamp.flags = file.bytes_each(name) == 1 ? kNotLinear : 0;
     });
     sink.consume(std::move(stamp));

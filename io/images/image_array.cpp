@@ -49,6 +49,7 @@ void read_planes(const ImageArray& array, std::span<const T> all, Index galaxy,
   const Range down = central_span(array.height, options);
   const Range across = central_span(array.width, options);
   const Index area = array.height * array.width;
+  stamp.imaging = {.left = across.first, .top = down.first};
   for (const Index band : order) {
     const Index plane = (galaxy * array.bands + band) * area;
     if (band == order.front()) {
@@ -103,6 +104,7 @@ void read_held_file(const ImageArray& array, Index first, const ReadOptions& opt
   };
   const auto consume = [&](Stamp stamp) {
     stamp.id = id;
+    stamp.row += first;
     sink.consume(std::move(stamp));
   };
   if (rows.first < rows.last &&
@@ -158,7 +160,8 @@ void read_array_stamps(std::span<const ImageArray> arrays, const ReadOptions& op
                   .file = "the array",
                   .flags = array.picture ? kNotLinear : 0,
                   .top_down = array.picture,
-                  .position = array.positions.empty() ? SkyPoint() : array.positions[i]};
+                  .position = array.positions.empty() ? SkyPoint() : array.positions[i],
+                  .row = row};
       if (!sink.wanted(stamp.id)) {
         continue;
       }

@@ -23,6 +23,10 @@ const std::vector<ReadOption>& read_option_table() {
       {"dataset", &O::dataset, "The HDF5 dataset of the images"},
       {"stretched", &O::stretched, "The pixels are not linear in flux"},
       {"box", &O::box, "Pixels a side to take, and resample to the stamp", "", kMinBox, kMaxBox},
+      {"seeing", &O::seeing, "The PSF's FWHM, in pixels", "", 0, 1000},
+      {"zero_point", &O::zero_point, "The AB magnitude of a flux of 1", "", -100, 100},
+      {"pixel_scale", &O::pixel_scale, "Arcseconds, of images with no WCS", "", 1e-6, 1e6},
+      {"detect", &O::detect, "The INPUTs are frames; find their sources"},
       {"id_column", &O::id_column, "The catalogue's ids, if not id, objid, ...", "catalogue"},
       {"ra_column", &O::ra_column, "Its right ascensions, if not ra, ...", "catalogue"},
       {"dec_column", &O::dec_column, "Its declinations, if not dec, ...", "catalogue"},
@@ -35,8 +39,8 @@ const std::vector<ReadOption>& read_option_table() {
        0,
        {"pixel", "arcsec", "arcmin", "deg"}},
       {"box_radii", &O::box_radii, "A box's side, in those radii (8)", "radius_column", 0.1, 1000},
-      {"pixel_scale", &O::pixel_scale, "Arcseconds, of stamps with no WCS", "radius_column", 1e-6,
-       1e6}};
+      {"seeing_column", &O::seeing_column, "Its FWHMs, in pixels if it gives no unit", "catalogue"},
+      {"keep", &O::keep, "Its columns to copy into the results, as z,mass", "catalogue"}};
   return kAll;
 }
 

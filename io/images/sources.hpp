@@ -24,13 +24,19 @@ struct ReadOptions {
   Index box = 0;
   bool stretched = false;  ///< The pixels are not linear in flux, though their type allows it.
 
+  double seeing = 0;  ///< Pixels.
+  double zero_point = 0;
+  double pixel_scale = 0;  ///< Arcseconds.
+  bool detect = false;
+
   std::string id_column{};  ///< From here on, of the catalogue.
   std::string ra_column{};
   std::string dec_column{};
   std::string radius_column{};
   std::string radius_unit{};
   double box_radii = 0;
-  double pixel_scale = 0;  ///< Arcseconds.
+  std::string seeing_column{};
+  std::string keep{};  ///< Columns, between commas.
 
   bool operator==(const ReadOptions&) const = default;
 };
@@ -62,6 +68,7 @@ struct Sources {
   Path catalogue{};
   Path model{};           ///< That encoded them, unless it is beside the codes.
   Path working_folder{};  ///< Of the command that first read them, if that was another.
+  Path psf{};             ///< It is not recorded, since no later command needs it.
 };
 
 /// The options that are set.

@@ -52,12 +52,25 @@ void read_picture_stamp(const ImageFile& file, ImageFormat format, const ReadOpt
           raster.channels < 3 ? choose_bands(path, {}, 1, options)
                               : choose_channels(path, options, sink.with_colours),
           [&](Index channel) { return Stamp{"", path, channel_of(raster, channel, options)}; });
+      stamp.imaging = {.left = central_span(raster.width, options).first,
+                       .top = central_span(raster.height, options).first};
     });
     sink.consume(std::move(stamp));
   }
 }
 
 }  // namespace
+
+void rescale_extremes(Stamp& stamp) {
+  if (const double unit = flux_unit_of(std::span<const float>(stamp.image.pixels));
+      unit != 1 && stamp.recipe.empty()) {
+    stamp.flux_unit *= unit;
+    for_each_band(stamp, [&](Image& band) {
+      std::ranges::transform(band.pixels, band.pixels.begin(),
+                             [&](float pixel) { return static_cast<float>(pixel / unit); });
+    });
+  }
+}
 
 void require_within_limits(const std::string& file, Index galaxies, Index side) {
   if (side > kMaxSide) {

@@ -7,8 +7,9 @@
 #include <string>
 
 #include "base/flags.hpp"
-#include "base/image.hpp"
+#include "base/imaging.hpp"
 #include "io/files.hpp"
+#include "io/images/calibration.hpp"
 #include "io/images/image_file.hpp"
 #include "io/images/sources.hpp"
 #include "io/images/wcs.hpp"
@@ -39,6 +40,11 @@ struct Stamp {
   std::optional<Wcs> wcs{};  ///< For aligning other bands. Only the readers may use it.
   /// Of a prepared stamp, the checksum of the image that it was made from.
   std::optional<std::int64_t> original_crc{};
+  Imaging imaging{};
+  Calibration calibration{};  ///< The header's, from which StampReader completes `imaging`.
+  Index row = 0;              ///< In its stack, or in the catalogue that cut it out.
+  Index catalogue_row = 0;
+  bool of_frame = false;  ///< It is the middle of an image that is too large for a cutout.
 };
 
 void for_each_band(Stamp& stamp, auto change) {
@@ -60,6 +66,9 @@ double flux_unit_of(std::span<const T> pixels) {
   const int exponent = sizes.empty() ? 0 : std::ilogb(sizes[sizes.size() / 2]);
   return std::abs(exponent) > 40 ? std::ldexp(1.0, exponent) : 1;
 }
+
+/// Does that to a stamp's floats.
+void rescale_extremes(Stamp& stamp);
 
 /// Gives the stamp an image of this width and, for doubles, the unit in which they are floats.
 template <class T>
@@ -92,6 +101,7 @@ struct StampSink {
   bool with_colours = false;
   /// With more than one, so many small files are read at once, whether they are wanted or not.
   int readers = 1;
+  bool with_stars = false;  ///< A frame's PSF is to be measured, if nothing else gives it.
 };
 
 /// The central part of an axis, which is all that a stamp could need of it.

@@ -195,10 +195,22 @@ void CodesFile::append(const CodesFile& more) {
   append_shared_columns(positions, more.positions);
 }
 
-CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids)
+CodesWriter::CodesWriter(const Path& path, const CodesFile& first, IdKind ids, const Table& longest)
     : file_(FitsFile::create(path)), ids_(ids) {
-  create_table(file_, "CODES", plain_columns(first, ids.column({})), code_columns(first),
-               ids.longest);
+  Table layout = plain_columns(first, ids.column({}));
+  for (Column& column : layout) {
+    if (const auto* texts = find_cells<Texts>(longest, column.name)) {
+      column.append({"", *texts});
+    }
+  }
+  create_table(file_, "CODES", layout, code_columns(first), ids.longest);
+  for (int count = 0; const Column& column : first.measurements) {
+    if (!is_measurement(column.name) ||
+        (std::holds_alternative<Texts>(column.values) && column.name != "type")) {
+      file_.call(fits_write_key_str, fmt::format("KEPT{}", ++count).c_str(), column.name.c_str(),
+                 "a column that goes with the galaxy");
+    }
+  }
   file_.call(fits_write_key_lng, "VQFORMAT", kCodesFormat, "version of this format");
   file_.call(fits_write_key_lng, "CODEBOOK", first.codebook, "vectors in the codebook");
   file_.record(first.provenance);
@@ -232,10 +244,15 @@ CodesReader::CodesReader(const Path& path) : file_(open_at_table(codes_in(path))
   }
   header_.codebook = file_.integer("CODEBOOK").value_or(0);
   header_.provenance = file_.provenance();
+  Texts kept;
+  while (const auto name = file_.text(fmt::format("KEPT{}", kept.size() + 1))) {
+    kept.push_back(*name);
+  }
   // In the authors' table, the other columns are not ours to pass on.
   for (const std::string& name : table_.has("code") ? table_.names() : Texts()) {
-    if (is_measurement(name) &&
-        (table_.has_numbers(name) || (name == "type" && table_.has_texts(name)))) {
+    const bool marked = name == "type" || std::ranges::count(kept, name) > 0;
+    if ((marked || is_measurement(name)) &&
+        (table_.has_numbers(lower(name)) || (marked && table_.has_texts(lower(name))))) {
       header_.measurements.push_back(table_.column(name, {0, 0}));
     }
   }

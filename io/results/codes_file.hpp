@@ -50,7 +50,8 @@ void set_plain_columns(CodesFile& contents, const Table& table);
 /// Writes a codes file a part at a time. All but the rows comes from the first part.
 class CodesWriter {
  public:
-  CodesWriter(const Path& path, const CodesFile& first, IdKind ids);
+  /// A column of text has room for any cell of the one of its name in `longest`.
+  CodesWriter(const Path& path, const CodesFile& first, IdKind ids, const Table& longest = {});
 
   void append(const CodesFile& part) const;
   /// `home` is the folder in which the file will end up. The sources' full paths go beside it.

@@ -8,6 +8,7 @@
 #include "base/memory.hpp"
 #include "io/images/input_files.hpp"
 #include "io/tables/cells.hpp"
+#include "io/tables/kept_columns.hpp"
 #include "io/tables/user_table.hpp"
 #include "io/text.hpp"
 
@@ -57,7 +58,15 @@ struct Columns {
   Position ra;
   Position dec;
   Position radius;
+  Position seeing;
+  std::vector<std::size_t> kept{};
 };
+
+Texts kept_names(const ReadOptions& options) {
+  Texts names = split(options.keep, ",");
+  std::ranges::for_each(names, [](std::string& name) { name = std::string(trim(name)); });
+  return names;
+}
 
 Columns find_columns(const UserTable& table, const ReadOptions& options) {
   const auto find = [&](const Texts& names, const std::string& chosen) {
@@ -68,10 +77,20 @@ Columns find_columns(const UserTable& table, const ReadOptions& options) {
     }
     return found;
   };
-  const std::string& radius = options.radius_column;
-  return {find(id_names(options.id_column), options.id_column),
-          find(ra_names(options), options.ra_column), find(dec_names(options), options.dec_column),
-          find(radius.empty() ? Texts() : Texts{radius}, radius)};
+  const auto named = [&](const std::string& name) {
+    return find(name.empty() ? Texts() : Texts{name}, name);
+  };
+  Columns columns{find(id_names(options.id_column), options.id_column),
+                  find(ra_names(options), options.ra_column),
+                  find(dec_names(options), options.dec_column), named(options.radius_column),
+                  named(options.seeing_column)};
+  for (const std::string& name : kept_names(options)) {
+    if (const Position found = named(name);
+        found && std::ranges::count(columns.kept, *found) == 0) {
+      columns.kept.push_back(*found);
+    }
+  }
+  return columns;
 }
 
 void read_entries(const UserTable& table, const Columns& columns, Catalogue& catalogue) {
@@ -82,7 +101,10 @@ void read_entries(const UserTable& table, const Columns& columns, Catalogue& cat
   const bool hours = degrees_in(table.units[ra]) != 1 && !table.units[ra].starts_with("d:m");
   const double dec_unit = degrees_in(table.units[dec]).value_or(1);
   const std::string stem = Path(stem_of(table.path)).stem();
-  table.scan(columns.id, {ra, dec, radius}, [&](const UserTable::Row& row) {
+  std::vector<std::size_t> wanted{ra, dec, radius, columns.seeing.value_or(0)};
+  wanted.insert(wanted.end(), columns.kept.begin(), columns.kept.end());
+  std::vector<Texts> kept(columns.kept.size());
+  table.scan(columns.id, wanted, [&](const UserTable::Row& row) {
     const Texts& cells = row.cells;
     if (row.doubtful) {
       return;
@@ -106,8 +128,15 @@ void read_entries(const UserTable& table, const Columns& columns, Catalogue& cat
     if (entry.id.empty()) {
       entry.id = fmt::format("{}:{}", stem, catalogue.entries.size());
     }
+    entry.seeing = columns.seeing ? parse_cell(cells[4]).value_or(NAN) : NAN;
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      kept[i].push_back(cells[5 + i]);
+    }
     catalogue.entries.push_back(std::move(entry));
   });
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    catalogue.kept.push_back(kept_column(table.names[columns.kept[i]], std::move(kept[i])));
+  }
 }
 
 }  // namespace
@@ -124,14 +153,17 @@ Index Catalogue::box_of(const Entry& entry, double pixel_scale) const {
 }
 
 Catalogue read_catalogue(const Path& path, const ReadOptions& options) {
+  Texts named = kept_names(options);
+  named.insert(named.begin(), {options.radius_column, options.seeing_column});
+  std::erase(named, "");
   const auto table = UserTable::open(path, [&](const Texts& names) {
     return (find_column(names, ra_names(options)) && find_column(names, dec_names(options))) ||
-           (!options.radius_column.empty() && find_column(names, {options.radius_column}));
+           find_column(names, named);
   });
   if (!table) {
     fail("{}: no header has the columns {} and {}{}; `ra_column` and `dec_column` name others",
          path.string(), ra_names(options).front(), dec_names(options).front(),
-         options.radius_column.empty() ? "" : ", or " + options.radius_column);
+         named.empty() ? "" : ", or " + named.front());
   }
   if (table->rows > Catalogue::kMaxRows) {
     fail("{}: its {} rows are over the limit, {}", path.string(), table->rows, Catalogue::kMaxRows);
@@ -142,6 +174,9 @@ Catalogue read_catalogue(const Path& path, const ReadOptions& options) {
   if (columns.radius) {
     catalogue.arcseconds = arcseconds_in_radii(*table, *columns.radius, options);
     catalogue.box_radii = options.box_radii > 0 ? options.box_radii : Catalogue::kUsualBoxRadii;
+  }
+  if (columns.seeing) {
+    catalogue.seeing_arcseconds = 3600 * degrees_in(table->units[*columns.seeing]).value_or(0);
   }
   read_entries(*table, columns, catalogue);
   if (catalogue.entries.empty()) {

@@ -6,6 +6,7 @@
 
 #include "io/images/sky_system.hpp"
 #include "io/images/sources.hpp"
+#include "io/tables/table.hpp"
 
 namespace vqmorph::io {
 
@@ -21,6 +22,7 @@ struct Catalogue {
     double radius = NAN;
     std::string position_fault{};
     std::string radius_fault{};
+    double seeing = NAN;
 
     [[nodiscard]] SkyPoint position() const { return {ra < 0 ? ra + 360 : ra, dec}; }
   };
@@ -28,8 +30,10 @@ struct Catalogue {
   std::vector<Entry> entries;
   bool has_ids = false;
   bool has_positions = false;
-  double arcseconds = 0;  ///< In the radii's unit; 0 if that is the pixel.
-  double box_radii = 0;   ///< 0 if there are no radii.
+  double arcseconds = 0;         ///< In the radii's unit; 0 if that is the pixel.
+  double box_radii = 0;          ///< 0 if there are no radii.
+  double seeing_arcseconds = 0;  ///< In the seeing's unit; 0 if that is the pixel.
+  Table kept{};                  ///< The columns that go into the results.
 
   /// The side of a galaxy's box: an even number of pixels of `pixel_scale` arcseconds, at least
   /// kMinBox. Throws a BadFile if it has no radius or the box is over the limit.

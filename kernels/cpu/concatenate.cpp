@@ -11,8 +11,8 @@ Operation plan(const Concatenate& op) {
     const auto copy = [&](Tensor part, Index pixel, Index start, Index count) {
       if (part) {
         const Tensor own = part.slice(pixel * count, count);
-        void* joined = op.both.slice(pixel * channels + start, count).data;
-        std::memcpy(op.split ? own.data : joined, op.split ? joined : own.data, own.bytes());
+        const Tensor joined = op.both.slice(pixel * channels + start, count);
+        std::memcpy((op.split ? own : joined).data, (op.split ? joined : own).data, own.bytes());
       }
     };
 #pragma omp parallel for if (worth_threads(op.both.size))

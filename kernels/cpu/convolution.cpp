@@ -37,24 +37,6 @@ Operation plan_in_fp32(const WeightGradient& op) {
   return chain(std::move(steps));
 }
 
-/// Of a 1x1 kernel with a stride, as a matrix product over the pixels that it meets. oneDNN 2.6's
-/// own kernel for AVX2 writes past its buffer if the channels are few.
-Operation plan_over_samples(const WeightGradient& op) {
-  const ConvShape& shape = op.shape;
-  const Index side = shape.coarse_size();
-  const OwnedTensor samples(shape.coarse_pixels() * shape.channels, op.fine.type);
-  const auto sample = [=, to = Tensor(samples)] {
-    for (Index i = 0; i < op.shape.coarse_pixels(); ++i) {
-      const Index pixel = (i / side * op.shape.size + i % side) * op.shape.stride;
-      const Tensor from = op.fine.slice(pixel * op.shape.channels, op.shape.channels);
-      std::memcpy(to.slice(i * from.size, from.size).data, from.data, from.bytes());
-    }
-  };
-  const ConvShape product{shape.batch, side, shape.channels, shape.filters, 1, 1};
-  return holding(samples.memory,
-                 chain({sample, plan(WeightGradient{product, samples, op.coarse, op.gradient})}));
-}
-
 Operation plan_convolution(const auto& op, Dtype type) {
   if (op.shape.is_of_image()) {
     return plan_over_patches(op);
@@ -74,6 +56,24 @@ Operation plan_convolution(const auto& op, Dtype type) {
   return type == Dtype::kBf16 && !onednn::has_avx512() ? plan_in_fp32(op) : onednn::plan(op);
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function.
 
+/// Of a 1x1 kernel with a stride, as a matrix product over the pixels that it meets. oneDNN 2.6's
+/// own kernel for AVX2 writes past its buffer if the channels are few.
+Operation plan_over_samples(const WeightGradient& op) {
+  const ConvShape& shape = op.shape;
+  const Index side = shape.coarse_size();
+  const OwnedTensor samples(shape.coarse_pixels() * shape.channels, op.fine.type);
+  const auto sample = [=, to = Tensor(samples)] {
+    for (Index i = 0; i < op.shape.coarse_pixels(); ++i) {
+      const Index pixel = (i / side * op.shape.size + i % side) * op.shape.stride;
+      const Tensor from = op.fine.slice(pixel * op.shape.channels, op.shape.channels);
+      std::memcpy(to.slice(i * from.size, from.size).data, from.data, from.bytes());
+    }
+  };
+  const ConvShape product{shape.batch, side, shape.channels, shape.filters, 1, 1};
+  const WeightGradient dense{product, samples, op.coarse, op.gradient};
+  return holding(samples.memory, chain({sample, plan_convolution(dense, op.coarse.type)}));
+}
+
 }  // namespace
 
 Operation plan(const Convolve& op) { return plan_convolution(op, op.weights.type); }
@@ -81,6 +81,6 @@ Operation plan(const Convolve& op) { return plan_convolution(op, op.weights.type
 Operation plan(const WeightGradient& op) {
   const bool sampled = op.shape.kernel == 1 && op.shape.stride > 1 && !op.shape.is_of_image();
   return sampled ? plan_over_samples(op) : plan_convolution(op, op.coarse.type);
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): as above.
 
 }  // namespace vqmorph::cpu

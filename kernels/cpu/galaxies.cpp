@@ -82,4 +82,40 @@ Image smoothed(const Image& image) {
   });
 }
 
+Image sersic_image(const Structure& s, const Psf& psf, Index height, Index width) {
+  using galaxy::Cells;
+  Image image(height, width, NAN);
+  if (std::isnan(s.sersic_index)) {
+    return image;
+  }
+  const double flattening = (1 / s.sersic_axis_ratio - s.sersic_axis_ratio) / 2;
+  const double twice = s.sersic_position_angle * std::numbers::pi / 90;
+  const galaxy::Terms terms{s.centre_x,
+                            s.centre_y,
+                            s.sky,
+                            s.log_widening,
+                            std::log(s.sersic_flux),
+                            std::log(s.sersic_radius * std::sqrt(s.sersic_axis_ratio)),
+                            flattening * std::cos(twice),
+                            flattening * std::sin(twice),
+                            std::log(s.sersic_index)};
+  galaxy::Scratch scratch = scratch_of(galaxy::fit_bytes());
+  const Cells cells(scratch, 1, {});
+  const galaxy::LeastSquares fit{galaxy::kSingleTerms, Cells::kInner,
+                                 scratch.take<float>(Index{galaxy::kMaxTerms} * Cells::kInner)};
+  std::fill_n(cells.light, Cells::kInner, 0.F);
+  std::fill_n(cells.weight, Cells::kInner, 1.F);
+  for (Index first = 0; first < height * width; first += Cells::kInner) {
+    for (Index i = 0; i < Cells::kInner; ++i) {
+      const auto [y, x] = std::div(first + i, width);
+      cells.x[i] = static_cast<float>(x);
+      cells.y[i] = static_cast<float>(y);
+    }
+    galaxy::compare_model(Team(), scratch, {&galaxy::sersic_table(), &psf, 1}, cells, terms, &fit);
+    std::copy_n(fit.row(fit.terms), std::min<Index>(Cells::kInner, height * width - first),
+                &image.pixels[first]);
+  }
+  return image;
+}
+
 }  // namespace vqmorph::cpu

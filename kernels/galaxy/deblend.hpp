@@ -39,6 +39,31 @@ VQ_HOST_DEVICE inline Nucleus find_nucleus(Plane smooth) {
   return {off_centre ? summit : central, off_centre};
 }
 
+/// A peak at the very centre is the galaxy, if the brightest point near it is a neighbour's: one
+/// that is over `ratio` times the lowest point between them, plus the noise.
+VQ_HOST_DEVICE inline Pixel centred_peak(Plane smooth, Pixel brightest, double noise,
+                                         double ratio) {
+  constexpr int kSteps = 16;
+  Pixel own{smooth.height / 2, smooth.width / 2};
+  const Pixel middle = own;
+  for (int i = 0; i < 25; ++i) {
+    const Pixel other{middle.y - 2 + i / 5, middle.x - 2 + i % 5};
+    own = smooth.contains(other.y, other.x) && smooth(other.y, other.x) > smooth(own.y, own.x)
+              ? other
+              : own;
+  }
+  float saddle = smooth(own.y, own.x);
+  for (int step = 1; step < kSteps; ++step) {
+    const auto between = [=](int from, int to) {
+      return (from * (kSteps - step) + to * step + kSteps / 2) / kSteps;
+    };
+    saddle = fminf(saddle, smooth(between(own.y, brightest.y), between(own.x, brightest.x)));
+  }
+  const bool apart = smooth(own.y, own.x) > 1.1 * fmaxf(saddle, 0) + noise &&
+                     smooth(brightest.y, brightest.x) > ratio * saddle + noise;
+  return apart ? own : brightest;
+}
+
 /// A watershed. Lower a level through the image: each peak starts a component, and where two meet,
 /// the one without the galaxy or with the lower peak ends. It is a neighbour if it then stands out
 /// from the saddle. Components can meet only at a pixel whose higher neighbours do not all touch

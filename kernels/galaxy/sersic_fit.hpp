@@ -1,229 +1,193 @@
+// Fitting one Sersic profile, or a bulge and a disc, and the errors of what is found.
 #pragma once
 
+#include "base/findings.hpp"
 #include "kernels/galaxy/aperture.hpp"
 #include "kernels/galaxy/sersic_model.hpp"
 
 namespace vqmorph::galaxy {
 
-inline constexpr double kMinSersicIndex = 0.2;
-inline constexpr double kMaxSersicIndex = 10;
-/// A larger galaxy is binned down to this, and one more.
-inline constexpr int kMaxFitSide = 48;
-inline constexpr int kFitPlanes = 22;
+/// The cells, the rows and the Gaussians of the largest fit.
+VQ_HOST_DEVICE inline Index fit_bytes() {
+  return Index{sizeof(float)} * (kMaxTerms + 6) * Cells::count_for(Cells::kMaxLevels) +
+         Index{sizeof(LeastSquares)} + (1 << 14);
+}
 
-/// Lengths are in the image's pixels.
+/// What the apertures have found. Lengths are in the image's pixels.
 struct SersicStart {
   Ellipse shape;
   double half_light_radius;
   double index;
-  double reach;   ///< The half-side of the square that is fitted.
-  double noise;   ///< Of a pixel.
-  double seeing;  ///< Full width at half maximum of a Gaussian; 0 to fit that too.
+  double flux;
+  double noise;  ///< Of a pixel of sky.
 };
 
-/// The lower triangle of the Jacobian's products with itself, row by row, and then its products
-/// with the residuals.
-inline constexpr int kTriangle = kTerms * (kTerms + 1) / 2;
-using NormalEquations = std::array<float, kTriangle + kTerms>;
+/// A fit that has ended.
+class Solution {
+ public:
+  VQ_HOST_DEVICE Solution(const LeastSquares* fit, int cells, double doubt)
+      : fit_(fit), misfit_(fit->chi_squared / std::max(cells - fit->terms, 1)), doubt_(doubt) {}
 
-struct SersicFit {
-  Plane data;
-  Plane weights;  ///< One over the errors, and 0 outside the image.
-  Plane spare;
-  ProfilePlanes sharp;
-  ProfilePlanes blurred;
-  Plane broader;  ///< The light in slightly worse seeing.
+  [[nodiscard]] VQ_HOST_DEVICE double operator[](int term) const { return fit_->best[term]; }
+
+  [[nodiscard]] VQ_HOST_DEVICE bool at_limit(int term) const {
+    return fit_->best[term] == fit_->priors[term].low ||
+           fit_->best[term] == fit_->priors[term].high;
+  }
+
+  /// Of a function with these derivatives by the terms. The noise's part is scaled by the reduced
+  /// chi-squared. The other part is what the doubt in the PSF's width would change.
+  [[nodiscard]] VQ_HOST_DEVICE double error(const Terms& slopes) const {
+    double variance = 0;
+    double with_seeing = 0;
+    for (int i = 0; i < fit_->terms; ++i) {
+      for (int j = 0; j < fit_->terms; ++j) {
+        variance += slopes[i] * fit_->covariance[i][j] * slopes[j];
+      }
+      with_seeing += slopes[i] * fit_->covariance[i][kLogSeeing];
+    }
+    // A fit narrows the PSF to follow a bulge, where a change in its width then seems to matter
+    // less.
+    const double narrowing = exp(-2 * fmin(fit_->best[kLogSeeing], 0.0));
+    const double shift =
+        doubt_ * narrowing * with_seeing / fit_->covariance[kLogSeeing][kLogSeeing];
+    return sqrt(misfit_ * fmax(variance, 0.0) + shift * shift);
+  }
+
+  [[nodiscard]] VQ_HOST_DEVICE double error_of(int term) const {
+    Terms slopes{};
+    slopes[term] = 1;
+    return error(slopes);
+  }
+
+ private:
+  const LeastSquares* fit_;
+  double misfit_;
+  double doubt_;
 };
 
-/// The sum of the squared residuals. It leaves the sharp planes and the blurred light for
-/// `linearise`.
-VQ_STAGE double cost_of(auto team, Scratch scratch, const SersicFit& fit, const Terms& terms) {
-  draw_profile(team, scratch, terms, fit.sharp);
-  Seeing(terms[kBlur]).blur(team, fit.sharp[kLogLevel], fit.spare, fit.blurred[kLogLevel]);
-  return team.sum(fit.data.all(), [fit, sky = static_cast<float>(terms[kSky])](int y, int x) {
-    const float residual =
-        (fit.blurred[kLogLevel](y, x) + sky - fit.data(y, x)) * fit.weights(y, x);
-    return std::array{residual * residual};
-  })[0];
+/// From the fit's priors.
+VQ_STAGE Solution solve(auto team, Scratch scratch, SersicModel model, const Cells& cells,
+                        LeastSquares* fit) {
+  constexpr double kNegligible = 0.01;  // A step of a tenth of the errors.
+  const int used = count_where(team, row_of(cells.count()),
+                               [=](int /*y*/, int i) { return cells.pixels[i] > 0; });
+  minimise(team, fit, kNegligible / std::max(used, 1),
+           [&](const Terms& terms) { compare_model(team, scratch, model, cells, terms, fit); });
+  return {fit, used, model.psf->doubt};
 }
 
-/// A blur is linear, so the derivatives are blurred as the light is.
-VQ_STAGE NormalEquations linearise(auto team, const SersicFit& fit, const Terms& terms) {
-  constexpr float kStep = 2e-3F;
-  const Seeing seeing(terms[kBlur]);
-  for (int term = 0; term < kLogLevel; ++term) {
-    seeing.blur(team, fit.sharp[term], fit.spare, fit.blurred[term]);
-  }
-  Seeing(terms[kBlur] + kStep).blur(team, fit.sharp[kLogLevel], fit.spare, fit.broader);
-  return team.sum(fit.data.all(), [fit, sky = static_cast<float>(terms[kSky])](int y, int x) {
-    const float weight = fit.weights(y, x);
-    const float light = fit.blurred[kLogLevel](y, x);
-    std::array<float, kTerms> slopes{};
-    VQ_UNROLL for (int term = 0; term < kProfileTerms; ++term) {
-      slopes[term] = fit.blurred[term](y, x) * weight;
-    }
-    slopes[kSky] = weight;
-    slopes[kBlur] = (fit.broader(y, x) - light) * (weight * (1 / kStep));
-    const float residual = (light + sky - fit.data(y, x)) * weight;
-    NormalEquations products{};
-    VQ_UNROLL for (int i = 0; i < kTerms; ++i) {
-      VQ_UNROLL for (int j = 0; j <= i; ++j) {
-        products[i * (i + 1) / 2 + j] = slopes[i] * slopes[j];
-      }
-      products[kTriangle + i] = slopes[i] * residual;
-    }
-    return products;
-  });
-}
-
-/// One damped step within the bounds. The solve is by LDLᵀ, written out because a GPU runs it
-/// too.
-VQ_HOST_DEVICE inline Terms step_from(const Terms& terms, const NormalEquations& sums,
-                                      double damping, const Terms& low, const Terms& high) {
-  std::array<Terms, kTerms> factor{};
-  Terms move{};
-  for (int i = 0; i < kTerms; ++i) {
-    move[i] = sums[kTriangle + i];
-    // A term that is held at a bound must not be counted on to move.
-    const bool held = terms[i] == (move[i] > 0 ? low[i] : high[i]);
-    for (int j = 0; j <= i; ++j) {
-      double entry = sums[i * (i + 1) / 2 + j];
-      entry += j == i ? (held ? 1e9 : damping) * entry + 1e-9 : 0;
-      for (int k = 0; k < j; ++k) {
-        entry -= factor[i][k] * factor[j][k] * factor[k][k];
-      }
-      factor[i][j] = j == i ? entry : entry / factor[j][j];
-      move[i] -= j == i ? 0 : factor[i][j] * move[j];
-    }
-  }
-  Terms next{};
-  for (int i = kTerms - 1; i >= 0; --i) {
-    move[i] /= factor[i][i];
-    for (int j = i + 1; j < kTerms; ++j) {
-      move[i] -= factor[j][i] * move[j];
-    }
-    next[i] = is_finite(move[i]) ? bounded(terms[i] - move[i], low[i], high[i]) : terms[i];
-  }
-  return next;
-}
-
-/// Levenberg and Marquardt's method, within bounds.
-VQ_TEAM Terms minimise(auto team, Scratch scratch, const SersicFit& fit, Terms terms,
-                       const Terms& low, const Terms& high) {
-  constexpr int kMaxRounds = 20;
-  auto* solved = scratch.take<Terms>(1);
-  double cost = cost_of(team, scratch, fit, terms);
-  double damping = 1e-3;
-  for (int round = 0; round < kMaxRounds; ++round) {
-    const NormalEquations sums = linearise(team, fit, terms);
-    const double before = cost;
-    while (!(cost < before) && damping < 1e4) {
-      once(team, [&] { *solved = step_from(terms, sums, damping, low, high); });
-      const Terms trial = *solved;
-      if (const double found = cost_of(team, scratch, fit, trial); found < cost) {
-        cost = found;
-        terms = trial;
-      }
-      damping *= cost < before ? 0.1 : 10;
-    }
-    if (!(before - cost > 3e-4 * before)) {
-      break;
-    }
-  }
-  return terms;
-}
-
-/// Bins the light from `corner` into the fit's data, and weighs it.
-VQ_STAGE void load_data(auto team, Scratch scratch, const SersicFit& fit, Plane light, Pixel corner,
-                        int bin, float noise) {
-  // The error of a bright pixel, as a share of it. It stands in for photon noise, whose gain is
-  // unknown.
-  constexpr float kModelError = 0.01F;
-  const auto part = [=](int start, int length) {
-    return Range{std::max(start, 0), std::min(start + bin, length)};
-  };
-  team.each_pixel(fit.data.all(), [=](int y, int x) {
-    const Range rows = part(corner.y + y * bin, light.height);
-    const Range columns = part(corner.x + x * bin, light.width);
-    float sum = 0;
-    for (Index row = rows.first; row < rows.last; ++row) {
-      for (Index column = columns.first; column < columns.last; ++column) {
-        sum += light.data[row * light.pitch + column];
-      }
-    }
-    const bool inside = rows.count() > 0 && columns.count() > 0;
-    fit.weights(y, x) = inside ? 1 : 0;
-    fit.data(y, x) = inside ? sum / static_cast<float>(rows.count() * columns.count()) : 0;
-  });
-  const Plane smooth = smoothed(team, scratch, fit.data);
-  fill(team, fit.weights, [=](int y, int x) {
-    const float error = kModelError * smooth(y, x);
-    return fit.weights(y, x) / sqrtf(noise * noise + error * error);
-  });
-}
-
-/// The index of the one elliptical profile, on a flat sky, that fits the light best.
-VQ_STAGE double fit_sersic_index(auto team, Scratch scratch, Plane light,
-                                 const SersicStart& start) {
-  // Surveys sample their seeing with two to four pixels. With more freedom, a thin and cuspy
-  // profile, blurred, would pass for any inclined disc.
-  constexpr double kWidestFittedSeeing = 3.5;
-  // In the noise of a pixel. With more freedom the sky would trade with the wings.
-  constexpr double kSkyError = 0.3;
+VQ_HOST_DEVICE inline void start_single(LeastSquares& fit, const SersicStart& start,
+                                        const Psf& psf) {
+  constexpr double kLeastRadius = 0.05;
+  constexpr double kFlattest = 8;       // An axis ratio of 0.06.
+  constexpr double kStarRadius = 0.56;  // Its half-light radius, in FWHMs.
   const Ellipse& shape = start.shape;
-  const auto bin = static_cast<int>(ceil_div(llround(2 * start.reach), kMaxFitSide));
-  const int side = 2 * static_cast<int>(llround(start.reach / bin)) + 1;
-  const Pixel corner{static_cast<int>(llround(shape.y - (side * bin - 1) / 2.0)),
-                     static_cast<int>(llround(shape.x - (side * bin - 1) / 2.0))};
-  const auto variance_of = [=](double seeing) {
-    const double sigma = seeing / 2.354820045 / bin;
-    return bounded(sigma * sigma, 0.08, Seeing::kMaxVariance);
-  };
-  const bool known = start.seeing > 0;
-  const double blur = variance_of(known ? start.seeing : 2);
-  const double most_blur = known ? blur : variance_of(kWidestFittedSeeing);
-  const auto plane = [&] {
-    return scratch.plane(team, side, side, Seeing::margin_for(most_blur + 0.01));
-  };
-  const auto planes = [&] {
-    const Plane first = plane();
-    Plane last = first;
-    for (int term = 1; term < kProfileTerms; ++term) {
-      last = plane();
-    }
-    return ProfilePlanes{first, static_cast<int>((last.data - first.data) / (kProfileTerms - 1))};
-  };
-  const SersicFit fit{plane(), plane(), plane(), planes(), planes(), plane()};
-  load_data(team, scratch, fit, light, corner, bin, static_cast<float>(start.noise / bin));
-
-  const double x = (shape.x - corner.x + 0.5) / bin - 0.5;
-  const double y = (shape.y - corner.y + 0.5) / bin - 0.5;
+  const double seen = start.half_light_radius * sqrt(shape.axis_ratio);
+  const double star = kStarRadius * psf.fwhm;
   const double flattening = (1 / shape.axis_ratio - shape.axis_ratio) / 2;
-  const double radius = log(start.half_light_radius * sqrt(shape.axis_ratio) / bin);
-  Terms terms{radius,
-              log(start.index),
-              x,
-              y,
-              flattening * cos(2 * shape.angle),
-              flattening * sin(2 * shape.angle),
-              0,
-              0,
-              blur};
-  cost_of(team, scratch, fit, terms);
-  const auto [along, length] = team.sum(fit.data.all(), [fit](int row, int column) {
-    const float unit = fit.blurred[kLogLevel](row, column) * fit.weights(row, column);
-    return std::array{unit * fit.data(row, column) * fit.weights(row, column), unit * unit};
-  });
-  const double level = terms[kLogLevel] = log(static_cast<double>(along) / length);
-  if (!is_finite(level)) {
-    return NAN;
+  const double leeway = 2 + seen / 4;
+  const double flux = log(start.flux);
+  fit.terms = kSingleTerms;
+  fit.priors[kX] = {shape.x, shape.x - leeway, shape.x + leeway};
+  fit.priors[kY] = {shape.y, shape.y - leeway, shape.y + leeway};
+  fit.priors[kSky] = {0, -0.5, 0.5};
+  // A PSF that is known still moves a little, which shows what a change of it would do.
+  const double freedom = fmax(double{psf.freedom}, 1e-4);
+  fit.priors[kLogSeeing] = {0, -2 * freedom, 2 * freedom, 0, freedom};
+  fit.priors[kLogFlux] = {flux, flux - 3, flux + 3};
+  fit.priors[kLogRadius] = {log(fmax(seen * seen - star * star, seen * seen / 9)) / 2,
+                            log(kLeastRadius), log(8 * seen + 1)};
+  // These priors matter only where the image says nothing, as for a star.
+  fit.priors[kPlus] = {flattening * cos(2 * shape.angle), -kFlattest, kFlattest, 0, 2};
+  fit.priors[kCross] = {flattening * sin(2 * shape.angle), -kFlattest, kFlattest, 0, 2};
+  fit.priors[kLogIndex] = {log(start.index), log(kMinSersicIndex), log(kMaxSersicIndex), 0.5, 2};
+}
+
+/// From the single profile: an exponential disc, and a de Vaucouleurs bulge that is no larger.
+VQ_HOST_DEVICE inline void start_bulge_and_disc(LeastSquares& fit) {
+  const double share = bounded(fit.best[kLogIndex] / 2, 0.1, 0.8);
+  for (int term = 0; term < kSingleTerms; ++term) {
+    fit.priors[term].start = fit.best[term];
   }
-  const double sky = kSkyError * start.noise;
-  const Terms low{radius - 2, log(kMinSersicIndex),         x - 2, y - 2, -8, -8, level - 8,
-                  -sky,       known ? blur : variance_of(0)};
-  const double most_index = log(kMaxSersicIndex);  // NOLINT(modernize-use-std-numbers)
-  const Terms high{radius + 2, most_index, x + 2, y + 2, 8, 8, level + 8, sky, most_blur};
-  return exp(minimise(team, scratch, fit, terms, low, high)[kLogIndex]);
+  const double flux = fit.best[kLogFlux];
+  const double index = log(4.0);
+  Prior* bulge = &fit.priors[kProfileTerms];
+  bulge[kLogFlux] = {flux + log(share), flux - 6, flux + 2};
+  bulge[kLogRadius] = {-1, -3.5, 0, -1, 2};
+  bulge[kPlus] = {fit.best[kPlus] / 2, -3, 3, 0, 1};
+  bulge[kCross] = {fit.best[kCross] / 2, -3, 3, 0, 1};
+  bulge[kLogIndex] = {index, index, index};
+  fit.priors[kLogFlux] = {flux + log(1 - share), flux - 6, flux + 2};
+  fit.priors[kLogIndex] = {0, 0, 0};
+  fit.terms = kSingleTerms + kProfileTerms;
+}
+
+/// Sets what the single profile gives. It is false if the fit has not settled the profile.
+VQ_HOST_DEVICE inline bool report_single(const Solution& found, Structure& s) {
+  constexpr double kVaguestIndex = 0.5;
+  // What the sums of Gaussians, and the cells, can change.
+  constexpr double kFloor = 0.005;
+  const double plus = found[kPlus];
+  const double cross = found[kCross];
+  const double length = fmax(hypot(plus, cross), 1e-9);
+  Terms slopes{};  // Of minus the logarithm of the axis ratio,
+  slopes[kPlus] = plus / length / hypot(1.0, length);
+  slopes[kCross] = cross / length / hypot(1.0, length);
+  s.sersic_axis_ratio = exp(-asinh(length));
+  s.sersic_axis_ratio_error = s.sersic_axis_ratio * hypot(found.error(slopes), kFloor);
+  slopes[kLogRadius] = 2;  // and then of twice that of the semi-major axis.
+  s.sersic_radius = exp(found[kLogRadius]) / sqrt(s.sersic_axis_ratio);
+  s.sersic_radius_error = s.sersic_radius * hypot(found.error(slopes) / 2, kFloor);
+  s.sersic_index = exp(found[kLogIndex]);
+  // The error is even in the logarithm, and this is its longer side.
+  s.sersic_index_error =
+      s.sersic_index * expm1(fmin(hypot(found.error_of(kLogIndex), kFloor), 3.0));
+  s.sersic_flux = exp(found[kLogFlux]);
+  s.sersic_flux_error = s.sersic_flux * hypot(found.error_of(kLogFlux), kFloor);
+  s.sersic_position_angle = fmod(atan2(cross, plus) * 90 / std::numbers::pi + 180, 180.0);
+  s.centre_x = found[kX];
+  s.centre_y = found[kY];
+  s.sky = found[kSky];
+  return s.sersic_index_error < kVaguestIndex * s.sersic_index && !found.at_limit(kLogIndex) &&
+         !found.at_limit(kLogRadius);
+}
+
+/// Sets the structure's fitted values, in the units of the cells' light. It is false if they are
+/// doubtful.
+VQ_STAGE bool fit_profiles(auto team, Scratch scratch, SersicModel model, const Cells& cells,
+                           const SersicStart& start, Structure& s) {
+  auto* fit = scratch.take<LeastSquares>(1);
+  auto* rows = scratch.take<float>(Index{kMaxTerms} * cells.count());
+  once(team, [&] {
+    fit->samples = cells.count();
+    fit->rows = rows;
+    start_single(*fit, start, *model.psf);
+  });
+  const Solution single = solve(team, scratch, {model.table, model.psf, 1}, cells, fit);
+  const bool settled = report_single(single, s);
+  s.log_widening = single[kLogSeeing];
+  s.seeing = model.psf->fwhm * (model.psf->guessed ? exp(s.log_widening) : 1);
+  // That of a matched filter. The last trial's profile is within a tenth of an error of the best.
+  const float* light = fit->row(kLogFlux);
+  s.signal_to_noise = sqrt(double{team.sum(row_of(cells.count()),
+                                           [=](int /*y*/, int i) {
+                                             const float own = light[i] / cells.weight[i];
+                                             return std::array{kept_if(
+                                                 cells.pixels[i] > 0, own * own * cells.pixels[i])};
+                                           })[0]}) /
+                      start.noise;
+  if (model.profiles > 1) {
+    once(team, [=] { start_bulge_and_disc(*fit); });
+    const Solution both = solve(team, scratch, model, cells, fit);
+    Terms slopes{};
+    slopes[kLogFlux] = -1;
+    slopes[kProfileTerms + kLogFlux] = 1;
+    s.bulge_fraction = 1 / (1 + exp(both[kLogFlux] - both[kProfileTerms + kLogFlux]));
+    s.bulge_fraction_error =
+        fmin(s.bulge_fraction * (1 - s.bulge_fraction) * both.error(slopes), 1.0);
+  }
+  return settled;
 }
 
 }  // namespace vqmorph::galaxy

@@ -1,200 +1,235 @@
-// An elliptical Sersic profile on pixels, blurred by the seeing, with its derivatives.
+// One or two elliptical Sersic profiles with one centre, behind a PSF and on a flat sky, with their
+// derivatives.
 #pragma once
 
+#include "base/psf.hpp"
+#include "kernels/galaxy/cells.hpp"
 #include "kernels/galaxy/elementary.hpp"
+#include "kernels/galaxy/least_squares.hpp"
+#include "kernels/galaxy/sersic_table.hpp"
 
 namespace vqmorph::galaxy {
 
-/// The shape's two terms are 0 for a circle, where an angle would be undefined. The blur is the
-/// seeing's variance.
+/// The PSF's width is multiplied by the exponential of kLogSeeing. The terms from kLogFlux on come
+/// again for a second profile, whose radius is relative to the first's. A radius is that of the
+/// circle of equal area.
 enum Term : std::uint8_t {
-  kLogRadius,
-  kLogIndex,
   kX,
   kY,
+  kSky,
+  kLogSeeing,
+  kLogFlux,
+  kLogRadius,
   kPlus,
   kCross,
-  kLogLevel,
-  kSky,
-  kBlur,
-  kTerms
+  kLogIndex,
+  kSingleTerms
 };
-using Terms = std::array<double, kTerms>;
+inline constexpr int kProfileTerms = kSingleTerms - kLogFlux;
 
-/// The derivatives by the terms up to kLogLevel, the last of which is the light itself.
-inline constexpr int kProfileTerms = kLogLevel + 1;
-using Derivatives = std::array<float, kProfileTerms>;
+/// The covariance of an ellipse of a given area. Its two terms are 0 for a circle, where an angle
+/// would be undefined. Their length is the sinh of minus the logarithm of the axis ratio.
+struct Shape {
+  VQ_HOST_DEVICE Shape(double log_radius, double plus, double cross)
+      : Shape(exp(2 * log_radius), plus, cross, sqrt(1 + plus * plus + cross * cross)) {}
 
-/// A plane for each of those, evenly spaced.
-struct ProfilePlanes {
-  Plane first;
-  int spacing = 0;
-
-  VQ_HOST_DEVICE Plane operator[](int term) const {
-    return {first.data + Index{term} * spacing, first.height, first.width, first.pitch};
+  /// Takes a function's derivatives by xx, xy and yy, with the first and last doubled, and gives
+  /// those by the logarithm of the radius and the two terms.
+  [[nodiscard]] VQ_HOST_DEVICE std::array<float, 3> chain(float by_xx, float by_xy,
+                                                          float by_yy) const {
+    return {xx * by_xx + 2 * xy * by_xy + yy * by_yy,
+            plus_ * (by_xx + by_yy) + area_ / 2 * (by_xx - by_yy),
+            cross_ * (by_xx + by_yy) + area_ * by_xy};
   }
-};
 
-class Profile {
- public:
-  VQ_HOST_DEVICE explicit Profile(const Terms& terms)
-      : log_radius_(static_cast<float>(terms[kLogRadius])),
-        log_level_(static_cast<float>(terms[kLogLevel])),
-        per_index_(static_cast<float>(exp(-terms[kLogIndex]))),
-        steepness_(2 / per_index_ - 1.F / 3 + 4 * per_index_ / 405),
-        steepening_(2 / per_index_ - 4 * per_index_ / 405),
-        a_(static_cast<float>(
-            sqrt(1 + terms[kPlus] * terms[kPlus] + terms[kCross] * terms[kCross]) - terms[kPlus])),
-        b_(static_cast<float>(-terms[kCross])),
-        c_(a_ + static_cast<float>(2 * terms[kPlus])),
-        per_trace_(1 / (a_ + c_)) {}
-
-  /// Of a sample that stands for a square of side `step`, and so must never land on the cusp.
-  [[nodiscard]] VQ_HOST_DEVICE Derivatives at(float dx, float dy, float step) const {
-    constexpr float kLeastExponent = -30;  // Less would give subnormal products, which are slow.
-    const float squared = a_ * dx * dx + 2 * b_ * dx * dy + c_ * dy * dy + step * step * (1.F / 24);
-    const float log_power =
-        bounded((quick_log(squared) / 2 - log_radius_) * per_index_, -20.F, 20.F);
-    const float power = quick_exp(log_power);
-    const float light =
-        quick_exp(bounded(log_level_ - steepness_ * (power - 1), kLeastExponent, 60.F));
-    const float by_radius = light * steepness_ * power * per_index_;
-    const float slope = -by_radius / (2 * squared);  // By `squared`.
-    const float round = (dx * dx + dy * dy) * per_trace_;
-    return {by_radius,
-            light * (steepness_ * power * log_power - steepening_ * (power - 1)),
-            -2 * slope * (a_ * dx + b_ * dy),
-            -2 * slope * (b_ * dx + c_ * dy),
-            slope * ((c_ - a_) * round + dy * dy - dx * dx),
-            -2 * slope * (b_ * round + dx * dy),
-            light};
-  }
+  float xx;
+  float xy;
+  float yy;
 
  private:
-  float log_radius_;
-  float log_level_;
-  float per_index_;
-  float steepness_;   ///< Sersic's b,
-  float steepening_;  ///< and its derivative by the log of the index.
-  /// The squared radius is a dx^2 + 2 b dx dy + c dy^2, with a determinant of 1.
-  float a_;
-  float b_;
-  float c_;
-  float per_trace_;
+  VQ_HOST_DEVICE Shape(double area, double plus, double cross, double round)
+      : xx(static_cast<float>(area * (round + plus))),
+        xy(static_cast<float>(area * cross)),
+        yy(static_cast<float>(area * (round - plus))),
+        area_(static_cast<float>(area)),
+        plus_(static_cast<float>(area * plus / round / 2)),
+        cross_(static_cast<float>(area * cross / round / 2)) {}
+
+  float area_;
+  float plus_;
+  float cross_;
 };
 
-/// Before the seeing. The 7x7 pixels in the middle are each the mean of several samples.
-VQ_STAGE void draw_profile(auto team, Scratch scratch, const Terms& terms, ProfilePlanes planes) {
-  constexpr int kInner = 9;  // Pixels of 5x5 samples. The rest have 2x2.
-  constexpr int kInnerSamples = kInner * 25;
-  constexpr int kSamples = whole_vectors(kInnerSamples + 49 * 4);
-  const int side = planes[0].width;
-  const Profile profile(terms);
+/// One of a profile's Gaussians, with its derivatives by the logarithm of the index.
+struct ProfilePart {
+  float flux;
+  float variance;
+  float flux_slope;
+  float variance_slope;
+};
+
+/// By a Catmull-Rom spline through the table.
+VQ_HOST_DEVICE inline ProfilePart profile_part(const SersicTable& table, double log_index,
+                                               int part) {
+  const double per_step = SersicTable::kSteps / log(kMaxSersicIndex / kMinSersicIndex);
+  const double place =
+      bounded<double>((log_index - log(kMinSersicIndex)) * per_step, 0, SersicTable::kSteps);
+  const int first = std::min(static_cast<int>(place), SersicTable::kSteps - 1);
+  const auto t = static_cast<float>(place - first);
+  const auto spline = [&](float SersicTable::Part::* value) {
+    const auto knot = [&](int i) { return table.knots[first + i][part].*value; };
+    const float linear = (knot(2) - knot(0)) / 2;
+    const float cubic = (3 * (knot(1) - knot(2)) + knot(3) - knot(0)) / 2;
+    const float square = knot(2) - knot(1) - linear - cubic;
+    return std::array{knot(1) + t * (linear + t * (square + t * cubic)),
+                      (linear + t * (2 * square + 3 * t * cubic)) * static_cast<float>(per_step)};
+  };
+  const auto flux = spline(&SersicTable::Part::flux);
+  const auto width = spline(&SersicTable::Part::log_variance);
+  const float variance = quick_exp(width[0]);
+  return {flux[0], variance, flux[1], variance * width[1]};
+}
+
+/// A profile's Gaussian, convolved with one of the PSF's and with a cell.
+struct Blurred {
+  static constexpr float kFurthest = 32;  ///< The square of a distance in sigmas.
+
+  float xx;  ///< These three are the inverse of its covariance.
+  float xy;
+  float yy;
+  float per_area;  ///< It is 0 if it does not reach its level's cells.
+  float seeing;    ///< The PSF's variance.
+  float x;
+  float y;
+};
+
+struct SersicModel {
+  static constexpr int kBlurred = SersicTable::kParts * Psf::kParts;
+
+  const SersicTable* table;
+  const Psf* psf;
+  int profiles;
+};
+
+/// Sets one profile's rows of derivatives, and adds to those that the profiles share.
+VQ_STAGE void add_profile(auto team, Scratch scratch, SersicModel model, const Cells& cells,
+                          const Terms& terms, int profile, const LeastSquares* fit) {
+  constexpr int kWidth = decltype(team)::kWidth;
+  const int own = profile * kProfileTerms;
+  const Shape shape(terms[kLogRadius] + (profile > 0 ? terms[own + kLogRadius] : 0),
+                    terms[own + kPlus], terms[own + kCross]);
+  const auto flux = static_cast<float>(exp(terms[own + kLogFlux]));
+  const auto widening = static_cast<float>(exp(2 * terms[kLogSeeing]));
   const auto centre_x = static_cast<float>(terms[kX]);
   const auto centre_y = static_cast<float>(terms[kY]);
-  team.pixels(planes[0].all(), [=](int y, int x) {
-    const Derivatives own =
-        profile.at(static_cast<float>(x) - centre_x, static_cast<float>(y) - centre_y, 1);
-    VQ_UNROLL for (int term = 0; term < kProfileTerms; ++term) {
-      planes[term](y, x) = kept_if(x < side, own[term]);
-    }
+  const auto offset = static_cast<float>(
+      fmax(fabs(terms[kX] + 0.5 - cells.middle.x), fabs(terms[kY] + 0.5 - cells.middle.y)));
+  auto* parts = scratch.take<ProfilePart>(SersicTable::kParts);
+  for_each(team, SersicTable::kParts, [=, log_index = terms[own + kLogIndex]](int k) {
+    parts[k] = profile_part(*model.table, log_index, k);
   });
-  auto* samples = scratch.take<float>(Index{kProfileTerms} * kSamples);
-  const int middle = side / 2;
-  for_each(team, kSamples, [=](int i) {
-    // Those of a grid of 15x15 over the inner pixels, and then of one of 14x14 over all.
-    const bool inner = i < kInnerSamples;
-    const int row = inner ? i / 15 : (i - kInnerSamples) / 14;
-    const int column = inner ? i - 15 * row : i - kInnerSamples - 14 * row;
-    const float step = inner ? 0.2F : 0.5F;
-    const float start = static_cast<float>(middle) - (inner ? 1.4F : 3.25F);
-    const Derivatives own = profile.at(start + step * static_cast<float>(column) - centre_x,
-                                       start + step * static_cast<float>(row) - centre_y, step);
-    VQ_UNROLL for (int term = 0; term < kProfileTerms; ++term) {
-      samples[term * kSamples + i] = own[term] * step * step;
-    }
+  auto* all_blurred = scratch.take<Blurred>(Index{cells.levels} * SersicModel::kBlurred);
+  for_each(team, cells.levels * SersicModel::kBlurred, [=](int i) {
+    const int level = i / SersicModel::kBlurred;
+    const Psf::Part star = model.psf->parts[i % Psf::kParts];
+    const float variance = parts[i % SersicModel::kBlurred / Psf::kParts].variance;
+    const auto side = static_cast<float>(1 << level);
+    const float xx = variance * shape.xx + widening * star.xx + side * side / 12;
+    const float xy = variance * shape.xy + widening * star.xy;
+    const float yy = variance * shape.yy + widening * star.yy + side * side / 12;
+    const float inverse = 1 / (xx * yy - xy * xy);
+    const float gap =
+        level == 0 ? 0 : side * (Cells::kSide / 4.F) - offset - fabsf(star.x) - fabsf(star.y);
+    const bool reaches = !(gap > 0) || gap * gap < Blurred::kFurthest * (xx > yy ? xx : yy);
+    all_blurred[i] = {
+        yy * inverse,
+        -xy * inverse,
+        xx * inverse,
+        kept_if(reaches, flux * star.weight * sqrtf(inverse) / (2 * std::numbers::pi_v<float>)),
+        widening * (star.xx + star.yy) / 2,
+        centre_x + star.x,
+        centre_y + star.y};
   });
-  for_each(team, kProfileTerms * 7, [=](int i) {
-    const int y = i % 7;
-    const float* all = samples + Index{i / 7} * kSamples;
-    const auto square = [](const float* corner, int parts, int pitch) {
-      float sum = 0;
-      for (int row = 0; row < parts; ++row) {
-        for (int column = 0; column < parts; ++column) {
-          sum += corner[row * pitch + column];
-        }
+
+  float* rows = fit->rows;
+  const Index pitch = fit->samples;
+  const int residuals = fit->terms;
+  for_groups(team, cells.count(), [=](int first) {
+    using Lanes = std::array<float, kWidth>;
+    Lanes light{};
+    Lanes by_x{};
+    Lanes by_y{};
+    Lanes by_xx{};
+    Lanes by_xy{};
+    Lanes by_yy{};
+    Lanes by_index{};
+    Lanes by_seeing{};
+    const Blurred* of_level = all_blurred + Index{Cells::level_of(first)} * SersicModel::kBlurred;
+    for (int k = 0; k < SersicModel::kBlurred; ++k) {
+      const Blurred blurred = of_level[k];
+      if (blurred.per_area == 0) {
+        continue;
       }
-      return sum;
+      const ProfilePart part = parts[k / Psf::kParts];
+      const float growth = part.variance_slope / 2;
+      VQ_VECTOR_LOOP for (int i = 0; i < kWidth; ++i) {
+        const float dx = cells.x[first + i] - blurred.x;
+        const float dy = cells.y[first + i] - blurred.y;
+        const float u = blurred.xx * dx + blurred.xy * dy;
+        const float v = blurred.xy * dx + blurred.yy * dy;
+        const float squared = u * dx + v * dy;
+        const float unit =
+            kept_if(squared < Blurred::kFurthest, blurred.per_area * quick_exp(-squared / 2));
+        const float value = part.flux * unit;
+        const float xx = value * (u * u - blurred.xx);
+        const float xy = value * (u * v - blurred.xy);
+        const float yy = value * (v * v - blurred.yy);
+        light[i] += value;
+        by_x[i] += value * u;
+        by_y[i] += value * v;
+        by_xx[i] += part.variance * xx;
+        by_xy[i] += part.variance * xy;
+        by_yy[i] += part.variance * yy;
+        by_index[i] += part.flux_slope * unit + (growth * shape.xx) * xx +
+                       (2 * growth * shape.xy) * xy + (growth * shape.yy) * yy;
+        by_seeing[i] += blurred.seeing * (xx + yy);
+      }
+    }
+    const auto add = [&](int term, auto value) {
+      VQ_VECTOR_LOOP for (int i = 0; i < kWidth; ++i) {
+        rows[term * pitch + first + i] += cells.weight[first + i] * value(i);
+      }
     };
-    for (int x = 0; x < 7; ++x) {
-      const bool inner = y >= 2 && y < 5 && x >= 2 && x < 5;
-      planes[i / 7](middle - 3 + y, middle - 3 + x) =
-          inner ? square(&all[(y - 2) * 75 + (x - 2) * 5], 5, 15)
-                : square(&all[kInnerSamples + y * 28 + x * 2], 2, 14);
+    const auto by_shape = [&](int i) { return shape.chain(by_xx[i], by_xy[i], by_yy[i]); };
+    add(kX, [&](int i) { return by_x[i]; });
+    add(kY, [&](int i) { return by_y[i]; });
+    add(kLogSeeing, [&](int i) { return by_seeing[i]; });
+    add(own + kLogFlux, [&](int i) { return light[i]; });
+    add(own + kLogRadius, [&](int i) { return by_shape(i)[0]; });
+    add(own + kPlus, [&](int i) { return by_shape(i)[1]; });
+    add(own + kCross, [&](int i) { return by_shape(i)[2]; });
+    add(own + kLogIndex, [&](int i) { return by_index[i]; });
+    add(residuals, [&](int i) { return light[i]; });
+    if (profile > 0) {
+      add(kLogRadius, [&](int i) { return by_shape(i)[0]; });
     }
   });
 }
 
-/// A Gaussian blur, cut off at three sigma.
-class Seeing {
- public:
-  static constexpr int kGroup = 11;  ///< Taps that are applied in one pass.
-  static constexpr double kMaxVariance = 64;
-
-  VQ_HOST_DEVICE explicit Seeing(double variance) : reach_(reach_of(variance)) {
-    float total = 0;
-    for (int i = 0; i <= 2 * reach_; ++i) {
-      taps_[i] = expf(static_cast<float>(-0.5 * (i - reach_) * (i - reach_) / variance));
-      total += taps_[i];
-    }
-    for (int i = 0; i <= 2 * reach_; ++i) {
-      taps_[i] /= total;
-    }
+/// Sets all the fit's rows.
+VQ_STAGE void compare_model(auto team, Scratch scratch, SersicModel model, const Cells& cells,
+                            const Terms& terms, const LeastSquares* fit) {
+  float* rows = fit->rows;
+  float* by_sky = fit->row(kSky);
+  float* residuals = fit->row(fit->terms);
+  for_each(team, fit->terms * fit->samples, [=](int i) { rows[i] = 0; });
+  for_each(team, cells.count(), [=, sky = static_cast<float>(terms[kSky])](int i) {
+    by_sky[i] = cells.weight[i];
+    residuals[i] = cells.weight[i] * (sky - cells.light[i]);
+  });
+  for (int profile = 0; profile < model.profiles; ++profile) {
+    add_profile(team, scratch, model, cells, terms, profile, fit);
   }
-
-  /// That planes need for any variance up to this.
-  [[nodiscard]] VQ_HOST_DEVICE static int margin_for(double variance) {
-    const int reach = reach_of(variance);
-    return 2 * reach < kGroup ? kGroup / 2 + 1 : reach + kGroup;
-  }
-
-  VQ_TEAM void blur(auto team, Plane from, Plane spare, Plane to) const {
-    if (reach_ <= 2) {
-      blur_by<5>(team, from, spare, to);
-    } else if (reach_ == 3) {
-      blur_by<7>(team, from, spare, to);
-    } else {
-      blur_by<kGroup>(team, from, spare, to);
-    }
-  }
-
- private:
-  VQ_HOST_DEVICE static int reach_of(double variance) {
-    return 1 + static_cast<int>(3 * sqrt(bounded<double>(variance, 0, kMaxVariance)));
-  }
-
-  template <int kTaps>
-  VQ_TEAM void blur_by(auto team, Plane from, Plane spare, Plane to) const {
-    for (int pass = 0; pass < 2; ++pass) {
-      for (int first = 0; first <= 2 * reach_; first += kTaps) {
-        std::array<float, kTaps> taps{};
-        for (int i = 0; i < kTaps; ++i) {
-          taps[i] = taps_[first + i];
-        }
-        const Plane source = pass == 0 ? from : spare;
-        const Plane target = pass == 0 ? spare : to;
-        const int step = pass == 0 ? from.pitch : 1;
-        if (kTaps == kGroup && first > 0) {
-          filter_along<kTaps, kTaps == kGroup>(team, source, step, first - reach_, taps, target);
-        } else {
-          filter_along<kTaps>(team, source, step, -reach_, taps, target);
-        }
-      }
-    }
-  }
-
-  int reach_;
-  std::array<float, std::size_t{5} * kGroup> taps_{};
-};
+}
 
 }  // namespace vqmorph::galaxy

@@ -9,13 +9,11 @@
 namespace vqmorph::galaxy {
 
 /// No stage holds more of the image's planes than this at once. A list counts as two.
-inline constexpr Index kMeasurePlanes = 16;
+inline constexpr Index kMeasurePlanes = 17;
 
 VQ_HOST_DEVICE inline Index scratch_bytes(const Measure& op) {
   const Index bins = 8 * (op.longest + op.widest) + 32;
-  return kMeasurePlanes * plane_bytes_for(op) + 64 * bins + kSortBytes + (1 << 15) +
-         kFitPlanes * Scratch::plane_bytes(kMaxFitSide + 1, kMaxFitSide + 1,
-                                           Seeing::margin_for(Seeing::kMaxVariance));
+  return kMeasurePlanes * plane_bytes_for(op) + 64 * bins + kSortBytes + (1 << 15) + fit_bytes();
 }
 
 VQ_HOST_DEVICE inline bool fits_inside(Plane image, const Ellipse& ellipse, double radius) {
@@ -30,7 +28,9 @@ VQ_HOST_DEVICE inline bool fits_inside(Plane image, const Ellipse& ellipse, doub
 /// One galaxy on a sky of zero, in units of its peak.
 struct Isolated {
   Plane light;
+  Plane replaced;  ///< 1 where a pixel was a neighbour's, or was missing.
   Pixel nucleus;
+  double level = 0;  ///< These two in the image's units.
   double peak = 0;
   double noise = 0;
 };
@@ -43,6 +43,8 @@ VQ_STAGE Isolated isolate(auto team, Scratch& kept, BatchedImage given) {
   // clumpy.
   constexpr double kNeighbourRatio = 2.5;
   const Plane light = load_plane(team, kept, given.pixels, given.height, given.width);
+  const Plane replaced = kept.like(team, light);
+  fill(team, replaced, [=](int y, int x) { return is_finite(light(y, x)) ? 0.F : 1.F; });
   Scratch scratch = kept;
   const Sky sky = given.border_sky.sigma >= 0 ? given.border_sky : border_sky(team, scratch, light);
   using Real = decltype(team)::Real;
@@ -51,16 +53,30 @@ VQ_STAGE Isolated isolate(auto team, Scratch& kept, BatchedImage given) {
     return kept_if(is_finite(light(y, x)), static_cast<float>(light(y, x) - level));
   });
   const Plane crowded = smoothed(team, scratch, light);
-  const Pixel nucleus = find_nucleus(crowded);
+  const Pixel nucleus = centred_peak(crowded, find_nucleus(crowded), sky.sigma, kNeighbourRatio);
   const double peak = crowded(nucleus.y, nucleus.x);
   const double noise = fmax(sky.sigma / peak, 1e-4);
   if (peak > 0) {
     const Plane alone =
         without_neighbours(team, scratch, light, crowded, nucleus, noise * peak, kNeighbourRatio);
+    fill(team, replaced,
+         [=](int y, int x) { return replaced(y, x) + kept_if(alone(y, x) != light(y, x), 1.F); });
     fill(team, light,
          [=, by = static_cast<float>(peak)](int y, int x) { return alone(y, x) / by; });
   }
-  return {light, nucleus, peak, noise};
+  return {light, replaced, nucleus, level, peak, noise};
+}
+
+/// What each pixel is worth to a fit. The neighbours are masked, with two pixels around them for
+/// their wings.
+VQ_STAGE Plane worth_of(auto team, Scratch& scratch, const Isolated& galaxy, const float* given) {
+  const Plane worth = smoothed(team, scratch, galaxy.replaced);
+  fill(team, worth, [=](int y, int x) { return worth(y, x) < 0.02F ? 1.F : 0.F; });
+  if (given != nullptr) {
+    team.each_pixel(worth.all(),
+                    [=](int y, int x) { worth(y, x) *= given[Index{y} * worth.width + x]; });
+  }
+  return worth;
 }
 
 /// The galaxy `number` of the batch, in its image's own pixels. What cannot be measured may be
@@ -112,14 +128,26 @@ VQ_STAGE Structure measure(auto team, Scratch scratch, const Measure& op, Index 
   const Inequality shares = inequality(team, own, light, inside, nucleus);
   s.gini = shares.gini;
   s.m20 = shares.m20;
-  s.reliable = shares.mean > 2.5 * galaxy.noise && half_light > 1.5 && petrosian < growth.reach() &&
-               fits_inside(light, ellipse, petrosian);
-  if (is_finite(half_light + s.concentration + petrosian + ellipse.x + ellipse.y)) {
-    const double index = bounded(pow(s.concentration / 2.6, 3.0), 0.5, 4.0);
-    s.sersic_index = fit_sersic_index(team, scratch, light,
-                                      {ellipse, fmax(half_light, 0.5), index,
-                                       fmax(2 * petrosian, 8.0), galaxy.noise, given.seeing});
+  s.faint = !(shares.mean > 2.5 * galaxy.noise);
+  if (!is_finite(half_light + s.concentration + petrosian + ellipse.x + ellipse.y) || !(flux > 0)) {
+    return s;
   }
+
+  constexpr double kFittedRadii = 5;
+  constexpr double kLeastSignal = 20;
+  const Plane worth = worth_of(team, scratch, galaxy, given.worth);
+  const Cells cells = gather_cells(team, scratch, light, worth, ellipse.x, ellipse.y,
+                                   fmax(kFittedRadii * petrosian, 32.0), galaxy.noise);
+  const bool settled = fit_profiles(
+      team, scratch, {op.profiles.data, &op.images.data[number].psf, op.bulge_disc ? 2 : 1}, cells,
+      {ellipse, fmax(half_light, 0.5), bounded(pow(s.concentration / 2.6, 3.0), 0.7, 4.0), flux,
+       galaxy.noise},
+      s);
+  s.sersic_flux *= galaxy.peak;
+  s.sersic_flux_error *= galaxy.peak;
+  s.sky = galaxy.level + s.sky * galaxy.peak;
+  s.reliable = settled && s.signal_to_noise > kLeastSignal && half_light > 1.5 &&
+               petrosian < growth.reach() && fits_inside(light, ellipse, petrosian);
   return s;
 }
 

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "base/random.hpp"
+#include "io/images/input_files.hpp"
 #include "pipeline/distributed/jobs.hpp"
 #include "pipeline/encoding/codes_builder.hpp"
 #include "pipeline/encoding/skipping.hpp"
@@ -32,10 +33,13 @@ struct Encoding {
       }
       return key;
     };
-    if (const io::Path& catalogue = images->sources().catalogue; !catalogue.empty()) {
-      common = hash_files(hash_file(common, catalogue),
-                          {0, images->cuts_out() ? std::ssize(images->files()) : 0});
+    for (const io::Path& path : {images->sources().catalogue, images->sources().psf}) {
+      const bool folder = std::filesystem::is_directory(path);
+      for (const io::Path& file : folder ? io::list_image_files({path}).files : std::vector{path}) {
+        common = file.empty() ? common : hash_file(common, file);
+      }
     }
+    common = hash_files(common, {0, images->cuts_out() ? std::ssize(images->files()) : 0});
     if (images->files().empty()) {
       common = std::random_device()();  // Nothing tells whether an array is the same as last time.
     }
@@ -76,7 +80,7 @@ struct Encoding {
         codes.positions.resize(placed ? codes.positions.size() : 0);
         return codes;
       };
-      io::CodesWriter writer(path, read(parts.front()), ids);
+      io::CodesWriter writer(path, read(parts.front()), ids, images->kept());
       for (const io::Path& part : std::span(parts).subspan(1)) {
         writer.append(read(part));
       }
@@ -126,6 +130,7 @@ void encode_to_file(const Model& model, io::Sources sources, const EncodeOptions
     return plan;
   });
   if (result) {
+    observer.warn_of(images ? images->take_findings() : io::Texts());
     name_skipped(observer, result->first_skipped);
     count_skipped(observer, result->skipped, skipped);
     observer.note("wrote the codes of {} galaxies to {}", result->rows, to.path.string());

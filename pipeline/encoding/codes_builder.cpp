@@ -26,8 +26,9 @@ io::Table columns_of(std::span<const Flags> given, std::span<const Structure> st
   const io::Table traits =
       network.taught() ? trait_columns(network.outputs, predictions, flags) : io::Table();
   return io::side_by_side(
-      io::side_by_side({{"flags", std::move(flags)}},
-                       measuring.off ? io::Table() : structure_columns(structures)),
+      io::side_by_side(
+          {{"flags", std::move(flags)}},
+          measuring.off ? io::Table() : structure_columns(structures, measuring.bulge_disc)),
       traits);
 }
 
@@ -35,11 +36,14 @@ io::Table columns_of(std::span<const Flags> given, std::span<const Structure> st
 
 io::Provenance provenance_of_codes(const Backend& backend, const Model& model,
                                    const ImageSource& images, const EncodeOptions& options) {
-  const io::Json record{
-      {"model", model.record()},           {"reading", io::as_json(images.sources().options)},
-      {"measure", !options.measuring.off}, {"seeing", options.measuring.seeing},
-      {"device", backend.name()},          {"precision", name_of(Dtype::kF32)},
-      {"rotated", options.rotated}};
+  const io::Json record{{"model", model.record()},
+                        {"reading", io::as_json(images.sources().options)},
+                        {"measure", !options.measuring.off},
+                        {"bulge_disc", options.measuring.bulge_disc},
+                        {"psf", images.sources().psf.filename().string()},
+                        {"device", backend.name()},
+                        {"precision", name_of(Dtype::kF32)},
+                        {"rotated", options.rotated}};
   return {io::as_ascii(record), options.seed.value_or(model.recipe().seed), model.checksum()};
 }
 
@@ -68,7 +72,8 @@ CodesBuilder::CodesBuilder(Engine& engine, const Model& model, const ImageSource
                                options.measuring)) {
   empty_.codebook = engine.encoder.codebook();
   empty_.provenance = provenance_of_codes(engine.encoder.backend(), model, images, options);
-  empty_.measurements = columns_of({}, {}, {}, model.recipe().network, extras_.measuring);
+  empty_.measurements = io::side_by_side(
+      columns_of({}, {}, {}, model.recipe().network, extras_.measuring), kept_columns(images, {}));
   empty_.positions = position_columns({});
 }
 
@@ -148,13 +153,15 @@ void CodesBuilder::append(const Galaxies& galaxies, const Encoded& encoded, Gala
     }
   }
   extend(codes.ids, part_of(galaxies.ids, rows));
+  const std::span origins = part_of(galaxies.origins, rows);
   for (std::size_t i = 0;
-       const io::Column& column : columns_of(
-           part_of(galaxies.flags, rows), part_of(galaxies.structures, rows),
-           part_of(encoded.predictions, rows), model_->recipe().network, extras_.measuring)) {
+       const io::Column& column : io::side_by_side(
+           columns_of(part_of(galaxies.flags, rows), part_of(galaxies.structures, rows),
+                      part_of(encoded.predictions, rows), model_->recipe().network,
+                      extras_.measuring),
+           kept_columns(*images_, origins))) {
     codes.measurements[i++].append(column);
   }
-  const std::span origins = part_of(galaxies.origins, rows);
   for (std::size_t i = 0; const io::Column& column : position_columns(origins)) {
     codes.positions[i++].append(column);
   }

@@ -27,6 +27,7 @@ Codes Model::encode(const ImageSource& images, const EncodeOptions& options,
   require_galaxies(source, codes.ids, codes.skipped);
   codes.drop_unknown_positions();
   observer.warn_of(source.notes());
+  observer.warn_of(source.take_findings());
   name_skipped(observer, codes.skipped);
   return codes;
 }
@@ -57,6 +58,7 @@ Features Model::embed(const ImageSource& images, const Compute& compute,
                    .stamps = Stamps::kResident});
   require_galaxies(source, features.ids, features.skipped);
   observer.warn_of(source.notes());
+  observer.warn_of(source.take_findings());
   name_skipped(observer, features.skipped);
   return features;
 }

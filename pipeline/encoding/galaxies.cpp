@@ -97,7 +97,7 @@ Begun begin_chunk(Chunk chunk, const Recipe& recipe, Stamps place) {
       begun.jobs[i] = {.stamp = own, .fault = stamp.fault};
       return;
     }
-    begun.origins[i] = {stamp.position, image_crc(stamp)};
+    begun.origins[i] = {stamp.position, image_crc(stamp), stamp.catalogue_row};
     begun.jobs[i] =
         begin_stamp(observation_of(stamp, recipe.preprocessing), recipe.preprocessing, own);
   });
@@ -105,26 +105,33 @@ Begun begin_chunk(Chunk chunk, const Recipe& recipe, Stamps place) {
 }
 
 /// In the units and the orientation of the files.
-std::vector<Structure> measure_chunk(GalaxyBatch& batch, const Begun& begun, double seeing) {
+std::vector<Structure> measure_chunk(GalaxyBatch& batch, Begun& begun, const Extras& extras,
+                                     std::vector<Fitted>& fitted) {
+  fitted.reserve(extras.fitted ? begun.jobs.size() : 0);
   std::vector<MeasureJob> jobs;
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < begun.jobs.size(); ++i) {
     if (const StampJob& job = begun.jobs[i];
         job.fault.empty() && !is_standardised(job.prepared_by)) {
+      io::Stamp& stamp = begun.read[i];
+      const Prepared& seen = job.prepared;
+      stamp.imaging.crop(seen.rows.first, seen.columns.first, seen.rows.count(),
+                         seen.columns.count());
       jobs.push_back(
-          {&job.prepared.view,
-           {seeing, job.prepared.scale, job.prepared_by != nullptr, job.prepared.border_sky},
-           job.slot});
+          {&seen.view,
+           {std::move(stamp.imaging), seen.scale, job.prepared_by != nullptr, seen.border_sky,
+            stamp.flux_unit},
+           job.slot,
+           extras.fitted ? &fitted.emplace_back(Fitted{stamp.id, seen.view}).model : nullptr});
       places.push_back(i);
     }
   }
   std::vector<Structure> structures(begun.jobs.size());
-  for (auto place = places.begin(); Structure found : measure_structures(batch, jobs)) {
-    const io::Stamp& stamp = begun.read[*place];
-    found.flux *= stamp.flux_unit;
-    // A picture's y axis points down, and the angle is of the galaxy as it is shown.
-    if (stamp.top_down) {
-      found.position_angle = std::fmod(180 - found.position_angle, 180);
+  for (auto place = places.begin();
+       Structure found : measure_structures(batch, jobs, extras.measuring.bulge_disc)) {
+    // A picture's y axis points down, and the angles are of the galaxy as it is shown.
+    for (double* angle : {&found.position_angle, &found.sersic_position_angle}) {
+      *angle = begun.read[*place].top_down ? std::fmod(180 - *angle, 180) : *angle;
     }
     structures[*place++] = found;
   }
@@ -135,10 +142,10 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
   const StampShape shape = recipe.network.stamp;
   finish_stamps(batch, begun.jobs, recipe.preprocessing,
                 {begun.place == Stamps::kNone ? 0 : shape.side, shape.bands});
-  const std::vector<Structure> structures =
-      extras.measuring.off ? std::vector<Structure>()
-                           : measure_chunk(batch, begun, extras.measuring.seeing);
   Galaxies chunk;
+  const std::vector<Structure> structures = extras.measuring.off
+                                                ? std::vector<Structure>()
+                                                : measure_chunk(batch, begun, extras, chunk.fitted);
   if (extras.rotation_seed && !begun.jobs.empty()) {
     std::vector<double> angles(begun.read.size());
     std::ranges::transform(begun.read, angles.begin(),
@@ -176,7 +183,8 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
     }
     if (!structures.empty()) {
       chunk.structures.push_back(structures[i]);
-      stamp.flags |= structures[i].reliable ? 0 : kUnreliableStructure;
+      stamp.flags |= (structures[i].reliable ? 0 : kUnreliableStructure) |
+                     (structures[i].faint ? kLowSurfaceBrightness : 0);
     }
     if (!recipe.network.numbers.empty() && is_standardised(begun.jobs[i].prepared_by)) {
       fail(
@@ -200,8 +208,8 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
 }  // namespace
 
 Extras extras_for_codes(std::optional<std::uint64_t> seed, Measuring measuring) {
-  if (std::isnan(measuring.seeing) || measuring.seeing < 0) {
-    fail<InvalidOption>("`seeing` is {}, and cannot be under 0", measuring.seeing);
+  if (measuring.off && measuring.bulge_disc) {
+    fail<InvalidOption>("`bulge_disc` is one of the measurements that `no_measure` leaves out");
   }
   return {seed ? std::optional(hash_combine(*seed, "rotation")) : std::nullopt, measuring};
 }
@@ -226,6 +234,12 @@ io::Table position_columns(std::span<const Origin> origins) {
                                    [](const Origin& origin) { return origin.position.ra; }),
           io::column_of<io::Reals>("dec", origins,
                                    [](const Origin& origin) { return origin.position.dec; })};
+}
+
+io::Table kept_columns(const ImageSource& images, std::span<const Origin> origins) {
+  std::vector<Index> rows(origins.size());
+  std::ranges::transform(origins, rows.begin(), &Origin::catalogue_row);
+  return io::select_rows(images.kept(), rows);
 }
 
 const Recipe& usual_recipe_for(const io::Sources& sources) {
@@ -259,9 +273,10 @@ void stream_galaxies(const ImageSource& images, const Recipe& recipe, const Gala
   GalaxyBatch& batch = sink.batch != nullptr ? *sink.batch : on_cpu;
   const bool on_gpu = !batch.backend().shares_memory();
   const int threads = omp_get_max_threads();
+  const bool measured = !sink.extras().measuring.off;
   const auto read = [&](const std::function<void(Chunk)>& hand_over) {
     Chunk chunk;
-    io::StampSink collector{.consume = {}, .expect = sink.expect};
+    io::StampSink collector{.consume = {}, .expect = sink.expect, .with_stars = measured};
     collector.consume = [&](io::Stamp stamp) {
       // Only now, so that a shard's end goes with its last galaxy.
       if (is_full(chunk, batch.backend(), threads)) {

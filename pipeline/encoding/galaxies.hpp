@@ -19,7 +19,7 @@ using ImageSource = io::StampReader;
 /// Of the structural measurements that go with the codes.
 struct Measuring {
   bool off = false;
-  double seeing = 0;  ///< As in MeasureOptions.
+  bool bulge_disc = false;
 };
 
 /// What else to make of each galaxy while its image is at hand.
@@ -27,6 +27,7 @@ struct Extras {
   /// Asks for a copy that is rotated by an angle that depends on this and its id alone.
   std::optional<std::uint64_t> rotation_seed{};
   Measuring measuring{.off = true};
+  bool fitted = false;  ///< Asks for the images that were measured, and their models.
 };
 
 /// What the rows of a codes file need of each galaxy, beside its stamp. With no seed there are no
@@ -37,6 +38,7 @@ Extras extras_for_codes(std::optional<std::uint64_t> seed, Measuring measuring);
 struct Origin {
   io::SkyPoint position;
   std::int64_t image_crc = 0;
+  Index catalogue_row = 0;
 };
 
 /// Of the central pixels, as they were read. A prepared stamp has that of its original.
@@ -44,6 +46,16 @@ std::int64_t image_crc(const io::Stamp& stamp);
 
 /// The columns ra and dec.
 io::Table position_columns(std::span<const Origin> origins);
+
+/// Those of the images' catalogue that go into the results.
+io::Table kept_columns(const ImageSource& images, std::span<const Origin> origins);
+
+/// A galaxy as it was measured, which may be binned, and its fitted profile on the same pixels.
+struct Fitted {
+  std::string id;
+  Image image{};
+  Image model{};
+};
 
 /// The default, unless the first input holds stamps that only another recipe can use.
 const Recipe& usual_recipe_for(const io::Sources& sources);
@@ -61,6 +73,7 @@ struct Galaxies {
   std::vector<float> rotated{};  ///< These two if Extras asked for them.
   std::vector<Structure> structures{};
   std::vector<Origin> origins{};
+  std::vector<Fitted> fitted{};
   std::vector<float> numbers{};  ///< Those that the recipe names, for each galaxy.
   /// In place of `stamps`, the back end's own, and each galaxy's row in those. They last only while
   /// a sink consumes them.

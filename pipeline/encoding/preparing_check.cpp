@@ -1,6 +1,7 @@
 #include "pipeline/encoding/preparing_check.hpp"
 
 #include "base/error.hpp"
+#include "measure/psf.hpp"
 #include "measure/structure.hpp"
 #include "sim/observe.hpp"
 #include "sim/render.hpp"
@@ -25,8 +26,10 @@ void check_preparing(Backend& gpu, const Recipe& recipe) {
   const std::array images{test_galaxy(40, 1), test_galaxy(33, 2.5)};
   const std::array others{std::vector(shape.bands - 1, images[0]),
                           std::vector(shape.bands - 1, images[1])};
+  const Psf psf = psf_of({.seeing = 2.2});
   const std::array<GalaxyBatch::Entry, 2> entries{
-      {{images.data(), false, others[0]}, {&images[1], false, others[1]}}};
+      {{.image = images.data(), .other_bands = others[0], .psf = psf},
+       {.image = &images[1], .other_bands = others[1], .psf = psf}}};
   const Lockstep lockstep(gpu, Dtype::kF32);
   GalaxyBatch found(gpu);
   GalaxyBatch expected;

@@ -14,7 +14,7 @@ namespace {
 using Pointer = Json::json_pointer;
 
 // The keys are part of the released formats. One may be added, but none renamed.
-void for_each_key(auto& preprocessing, const std::string& at, auto visit) {
+void for_each_key(auto& preprocessing, const std::string& at, const auto& visit) {
   visit(at + "/recipe", preprocessing.method);
   visit(at + "/clip_sigma", preprocessing.clip_sigma);
   visit(at + "/deblend", preprocessing.deblend);
@@ -23,7 +23,7 @@ void for_each_key(auto& preprocessing, const std::string& at, auto visit) {
   visit(at + "/round", preprocessing.round);
 }
 
-void for_each_key(auto& recipe, auto visit) {
+void for_each_key(auto& recipe, const auto& visit) {
   auto& network = recipe.network;
   auto& losses = recipe.losses;
   visit("/recipe", recipe.name);
@@ -142,8 +142,8 @@ const Json* find_key(const Json& all, const std::string& key) {
 }
 
 /// Refuses a key of the section `at` that no recipe has.
-void require_known(const Json& section, const std::string& at,
-                   const std::set<std::string>& keys) {  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): as deep as our own keys are.
+void require_known(const Json& section, const std::string& at, const std::set<std::string>& keys) {
   std::set<std::string> here;
   for (const std::string& key : keys) {
     if (key.starts_with(at + '/')) {
@@ -216,7 +216,7 @@ Json as_json(const Recipe& recipe) {
   for_each_key(recipe, [&, idle = idleness_in(recipe)](const std::string& key, const auto& field) {
     const Json value = written(field);
     // By now the batch has shrunk, if it had to.
-    if (!idle(key) && !value.empty() && value != "" && !key.ends_with("/shrink_batch")) {
+    if (!idle(key) && !value.empty() && value != Json("") && !key.ends_with("/shrink_batch")) {
       all[Pointer(key)] = value;
     }
   });

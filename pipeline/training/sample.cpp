@@ -107,6 +107,7 @@ Sample load_sample(const ImageSource& images, const Recipe& recipe, const Sampli
       images, recipe,
       {.consume = keep, .extras = drop_extras_if_too_many, .wanted = wanted, .expect = expect});
   drop_extras_if_too_many();
+  observer.warn_of(images.take_findings());
   require_galaxies(images, all.ids, all.skipped);
   all.out_of = offered - std::ssize(all.skipped);
   return all;

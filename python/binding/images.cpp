@@ -63,6 +63,23 @@ nb::tuple simulated(Index count, std::uint64_t seed, const io::Path& output, boo
                         as_columns(std::move(galaxies.truth)));
 }
 
+nb::list fitted(const ImageSource& images, const io::Ids& ids) {
+  std::vector<Fitted> all;
+  {
+    const WithoutGil released;
+    all = fit_galaxies(images, ids);
+  }
+  const auto array_of = [](Image& image) {
+    return as_array(std::move(image.pixels), {static_cast<std::size_t>(image.height),
+                                              static_cast<std::size_t>(image.width)});
+  };
+  nb::list pairs;
+  for (Fitted& own : all) {
+    pairs.append(nb::make_tuple(array_of(own.image), array_of(own.model)));
+  }
+  return pairs;
+}
+
 }  // namespace
 
 void bind_images(nb::module_& module) {
@@ -77,11 +94,13 @@ void bind_images(nb::module_& module) {
           "inputs"_a, "catalogue"_a.none(), "options"_a, nb::call_guard<WithoutGil>())
       .def_static("from_arrays", from_arrays, nb::keep_alive<0, 1>())
       .def("named", &ImageSource::named, nb::keep_alive<0, 1>())
+      .def("with_psf", &ImageSource::with_psf, nb::keep_alive<0, 1>(), nb::call_guard<WithoutGil>())
+      .def("fitted", fitted)
       .def("in_memory", &ImageSource::in_memory)
       .def("measure",
-           [](const ImageSource& images, double seeing, int threads, nb::handle listener) {
+           [](const ImageSource& images, bool bulge_disc, int threads, nb::handle listener) {
              return as_columns(observed(listener, [&](const Observer& observer) {
-               return measure_galaxies(images, seeing, threads, observer);
+               return measure_galaxies(images, bulge_disc, threads, observer);
              }));
            });
   module.def("simulate", simulated);

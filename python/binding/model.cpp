@@ -56,7 +56,7 @@ void bind_model(nb::module_& module) {
       .value("cpu", Device::kCpu)
       .value("cuda", Device::kCuda);
   nb::class_<Compute>(module, "Compute").def(nb::init<Device, int, std::string>());
-  nb::class_<Measuring>(module, "Measuring").def(nb::init<bool, double>());
+  nb::class_<Measuring>(module, "Measuring").def(nb::init<bool, bool>());
   nb::class_<FitOptions>(module, "FitOptions").def(nb::init<Compute, Index, Measuring, io::Path>());
   nb::class_<RecipeChanges>(module, "RecipeChanges")
       .def(nb::init<std::string, std::string, std::map<std::string, double>, io::Texts, std::string,

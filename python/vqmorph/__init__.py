@@ -13,6 +13,7 @@ from . import _core
 from ._classes import Classes, SavedClasses, cluster, load_classes
 from ._core import Error, InvalidOption
 from ._exploring import Explorer, HammingIndex, Labelling, explore, label, similar
+from ._fitted import draw_fits, fitted
 from ._functions import linkage, measure, simulate
 from ._galaxies import GalaxyTable
 from ._model import Model, load, recipe, train
@@ -27,8 +28,8 @@ __version__ = _core.creator().split()[-1]
 # Encoder is left out, because scikit-learn takes a second to import.
 __all__ = [
     "Classes", "Error", "Explorer", "GalaxyTable", "HammingIndex", "InputWarning", "InvalidOption",
-    "Labelling", "Model", "SavedClasses", "cluster", "explore", "label", "linkage", "load",
-    "load_classes", "measure", "recipe", "similar", "simulate", "train",
+    "Labelling", "Model", "SavedClasses", "cluster", "draw_fits", "explore", "fitted", "label",
+    "linkage", "load", "load_classes", "measure", "recipe", "similar", "simulate", "train",
 ]  # fmt: skip
 
 

@@ -18,23 +18,21 @@ def measure(
     images: Any,
     ids: Any = None,
     *,
-    seeing: float = 0,
+    bulge_disc: bool = False,
     threads: int | None = None,
     quiet: bool = False,
     **reading: Any,
 ) -> Table:
-    """Gives each galaxy's concentration, asymmetry, smoothness, Gini, M20, radii and Sersic index.
+    """Gives each galaxy's concentration, asymmetry, smoothness, Gini, M20 and Sersic profile.
 
     It finds the sky and the neighbours itself, so it needs no segmentation map. `images`, `ids` and
-    the options for reading are as in `train`. `seeing` is the full width at half maximum in pixels,
-    for the Sersic fit.
+    the options for reading are as in `train`. Among them are `psf`, `seeing`, `zero_point` and
+    `detect`. `bulge_disc` also fits a bulge and a disc.
     """
     source = Images(images, ids, reading)
     with listening(quiet) as listener:
         return as_table(
-            source.native.measure(
-                _options.real("seeing", seeing), _options.threads_of(threads), listener
-            )
+            source.native.measure(bool(bulge_disc), _options.threads_of(threads), listener)
         )
 
 

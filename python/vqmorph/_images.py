@@ -16,7 +16,7 @@ from ._core import Error
 from ._files import file_bytes, is_file, is_holder, is_picture
 from ._tables import Spool, as_ids, ecsv_bytes
 
-ARRAY_OPTIONS = ("band", "box", "stretched")
+ARRAY_OPTIONS = ("band", "box", "stretched", "psf", "seeing", "zero_point", "pixel_scale")
 READ_OPTIONS = _core.read_options()  # Each one's value when it is unset, and its range.
 MAX_CHANNELS = 4
 
@@ -93,7 +93,7 @@ def read_option(name: str, value: Any) -> Any:
         return _options.whole(name, value, int(low), int(high))
     if isinstance(unset, float):
         return _options.real(name, value)
-    if name == "band" and isinstance(value, list | tuple):
+    if name in ("band", "keep") and isinstance(value, list | tuple):
         return ",".join(map(str, value))
     return str(value) if name in ("hdu", "band") else _options.text(name, value)
 
@@ -109,14 +109,37 @@ def parts_of(images: Any, listed: Sequence[Any] | None, band: str) -> list[Part 
     return parts
 
 
+def as_frame(part: Part | bytes) -> bytes:
+    if isinstance(part, bytes):
+        return part
+    if len(part.pixels) > 1:
+        raise Error("with `detect`, give a list of frames, and not one array of them")
+    pixels = part.pixels if part.mask is None else np.where(part.mask, np.nan, part.pixels)
+    return file_bytes(fits.ImageHDU(pixels[0].squeeze()), [])
+
+
+def psf_bytes(psf: Any) -> bytes:
+    """As a FITS file, from an open one, an HDU, an array, an astropy kernel, or a list."""
+    if is_file(psf):
+        return file_bytes(psf, [])
+    stars = list(psf) if isinstance(psf, list | tuple) and np.ndim(psf[0]) == 2 else [psf]
+    arrays = [np.ma.filled(getattr(star, "array", star), 0) for star in stars]
+    if any(array.dtype.kind not in "iuf" or array.ndim not in (2, 3) for array in arrays):
+        raise TypeError("`psf` must be a file, an image, or an image for each galaxy")
+    return file_bytes(fits.HDUList([fits.ImageHDU(array) for array in arrays]), [])
+
+
 class Images:
     """The library's images, with all that must live as long as they do. It can be pickled."""
 
     def __init__(self, images: Any, ids: Any, options: Mapping[str, Any]) -> None:
-        if unknown := [name for name in options if name not in (*READ_OPTIONS, "catalogue")]:
+        if unknown := [name for name in options if name not in (*READ_OPTIONS, "catalogue", "psf")]:
             raise TypeError(f"there is no option `{unknown[0]}`")
         given = {name: value for name, value in options.items() if value is not None}
         catalogue = given.pop("catalogue", None)
+        self._psf: str | bytes | None = None  # A path, or a file's bytes.
+        if (psf := given.pop("psf", None)) is not None:
+            self._psf = _options.path(psf) if is_path(psf) else psf_bytes(psf)
         self._options = {name: read_option(name, value) for name, value in given.items()}
         self._ids = None if ids is None else as_ids(ids)
         self._catalogue: str | bytes | None = None  # A path, or a table's text.
@@ -132,8 +155,11 @@ class Images:
             self._paths = [_options.path(path) for path in listed]
         else:
             self._parts = parts_of(images, listed, self._options.get("band", ""))
-        if ids is not None and (self._paths or catalogue is not None):
+        self._of_frames = catalogue is not None or self._options.get("detect", False)
+        if ids is not None and (self._paths or self._of_frames):
             raise TypeError("`ids` is for arrays; files and catalogues have their own")
+        if self._options.get("detect"):
+            self._parts = [as_frame(part) for part in self._parts]
         misplaced = [
             name for name, x in options.items() if x is not None and name not in ARRAY_OPTIONS
         ]
@@ -143,11 +169,17 @@ class Images:
 
     @functools.cached_property
     def native(self) -> _core.Images:
+        self._spool = Spool()
+        psf = self._psf
+        if isinstance(psf, bytes):
+            psf = self._spool.add("psf.fits", psf)
+        return self._without_psf() if psf is None else self._without_psf().with_psf(psf)
+
+    def _without_psf(self) -> _core.Images:
         text = json.dumps(self._options, allow_nan=False)
-        if self._parts and self._catalogue is None:
+        if self._parts and not self._of_frames:
             held = _core.Images.from_arrays(self._parts, text)
             return held if self._ids is None else held.named(self._ids)
-        self._spool = Spool()
         frames = [
             self._spool.add(f"image {place}.fits", part)
             for place, part in enumerate(self._parts)

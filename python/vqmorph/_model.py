@@ -55,7 +55,7 @@ class Model:
         ids: Any = None,
         *,
         no_measure: bool = False,
-        seeing: float = 0,
+        bulge_disc: bool = False,
         rotated: bool = False,
         seed: int | None = None,
         device: str = "auto",
@@ -72,14 +72,14 @@ class Model:
         Parameters
         ----------
         no_measure : Leave out the structural measurements, which is faster.
-        seeing : The full width at half maximum in pixels, for the Sersic fit.
+        bulge_disc : Also fit a bulge and a disc.
         rotated : Also encode a rotated copy of each galaxy, for the report's check of rotation and
             for the uneven method. It takes half as long again.
         seed : Of the rotated copies' angles. By default it is the model's.
         kernel : A variant from the kernel lab, to use in place of the shipped kernel.
         """
         compute = _options.compute(device, threads, kernel)
-        measuring = _core.Measuring(bool(no_measure), _options.real("seeing", seeing))
+        measuring = _core.Measuring(bool(no_measure), bool(bulge_disc))
         source = Images(images, ids, reading)
         with listening(quiet) as listener:
             turns = None if seed is None else _options.seed_of(seed)
@@ -181,7 +181,7 @@ def train(
     force: bool = False,
     checkpoint_every: float | None = None,
     no_measure: bool = False,
-    seeing: float = 0,
+    bulge_disc: bool = False,
     profile: bool = False,
     quiet: bool = False,
     **options: Any,
@@ -203,16 +203,17 @@ def train(
     output : A folder for checkpoints and results, as `vqtrain -o` has. With `resume`, a run that
         was stopped goes on there, with its own recipe. `force` replaces what it holds.
     checkpoint_every : The seconds between that folder's checkpoints. By default they are 10.
-    no_measure, seeing : As in `Model.encode`, for that folder's codes.fits.
+    no_measure, bulge_disc : As in `Model.encode`, for that folder's codes.fits.
     profile : Also time each layer of a step, into that folder's profile.csv.
     **options : The recipe's settings, such as `steps` and `batch`. And the options for reading,
-        such as `band`, `box` and `catalogue`, which may be a table. All have the commands' names.
+        such as `band`, `seeing`, `psf`, which may be an array, and `catalogue`, which may be a
+        table. All have the commands' names.
     """
     of_folder = {
         "resume": resume,
         "checkpoint_every": checkpoint_every is not None,
         "no_measure": no_measure,
-        "seeing": seeing,
+        "bulge_disc": bulge_disc,
         "profile": profile,
     }
     if output is None and (used := [name for name, value in of_folder.items() if value]):
@@ -227,7 +228,7 @@ def train(
     fit = _core.FitOptions(
         _options.compute(device, threads, kernel),
         0 if sample is None else _options.whole("sample", sample, 1),
-        _core.Measuring(bool(no_measure), _options.real("seeing", seeing)),
+        _core.Measuring(bool(no_measure), bool(bulge_disc)),
         "" if start is None else _options.path(start),
     )
     source = Images(images, ids, options)

@@ -25,24 +25,32 @@ function drawStructure(section) {
   if (!spreads.length) {
     return;
   }
-  const known = quantitiesIn(spreads);
-  const side = (quantity) => sideOf(
-      'structure', quantity,
-      {reverse: quantity === 'm20', logarithmic: quantity === 'sersic_index'});
+  const known = quantitiesIn(spreads.filter((row) => row.count > 0));
+  const side = (quantity) => sideOf('structure', quantity, {
+    reverse: ['m20', 'magnitude'].includes(quantity),
+    logarithmic: /^sersic_(index|radius|flux)/.test(quantity)
+  });
+  const first = (...names) => names.find((name) => known.includes(name));
+  const radius = first('sersic_radius_arcsec', 'sersic_radius');
   add(section, 'p', `None of these measurements had a part in making the classes. ${PLANE}`);
   const planes = gallery(section);
   for (const [title, x, y] of [
            ['Gini and M20', 'm20', 'gini'],
            ['Concentration and asymmetry', 'asymmetry', 'concentration'],
            ['Sérsic index and asymmetry', 'sersic_index', 'asymmetry'],
-           ['Sérsic index and axis ratio', 'sersic_index', 'axis_ratio'],
+           [
+             'Sérsic index and axis ratio', 'sersic_index', first('sersic_axis_ratio', 'axis_ratio')
+           ],
+           ['Size and brightness', first('magnitude', 'sersic_flux'), radius],
   ].filter(([, x, y]) => known.includes(x) && known.includes(y))) {
     addChart(planes, 'structure galaxies', planeChart(title, side(x), side(y)));
   }
   add(section, 'p', SPREAD);
   const boxes = gallery(section);
-  for (const quantity of ['sersic_index', 'concentration', 'asymmetry', 'smoothness', 'gini', 'm20']
-           .filter((name) => known.includes(name))) {
+  for (const quantity
+           of ['sersic_index', radius, 'bulge_fraction', 'concentration', 'asymmetry', 'smoothness',
+               'gini', 'm20']
+               .filter((name) => known.includes(name))) {
     const {title, spreads: rows, logarithmic} = side(quantity);
     addChart(boxes, 'structure', spreadChart(title, rows, logarithmic));
   }

@@ -37,7 +37,12 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
   EXPECT_EQ(
       first_line("out/clusters.csv"),
       "id,cluster,confidence,flags,concentration,asymmetry,smoothness,gini,m20,"
-      "half_light_radius,axis_ratio,position_angle,sersic_index,petrosian_radius,flux,type,p_late,"
+      "half_light_radius,axis_ratio,position_angle,sersic_index,petrosian_radius,flux,"
+      "sersic_index_error,sersic_radius,sersic_radius_error,sersic_axis_ratio,"
+      "sersic_axis_ratio_error,sersic_flux,sersic_flux_error,seeing,signal_to_noise,magnitude,"
+      "magnitude_error,sersic_radius_arcsec,half_light_radius_arcsec,petrosian_radius_arcsec,"
+      "sersic_position_angle,sky_position_angle,centre_x,centre_y,centre_ra,centre_dec,sky,"
+      "pixel_scale,type,p_late,"
       "p_edge_on,p_bar,p_ring,p_merger,p_disturbed,p_spiral,p_irregular,p_dust_lane,stage,"
       "bulge,flattening,open_arms,p_artefact,p_unclear,novelty,anomaly,map_x,map_y");
   EXPECT_TRUE(

@@ -1,4 +1,5 @@
 // Standardise and Measure, against what is known of simple shapes and against the CPU.
+#include "measure/psf.hpp"
 #include "measure/structure.hpp"
 #include "pipeline/encoding/codes_builder.hpp"
 #include "pipeline/encoding/preparing_check.hpp"
@@ -55,7 +56,9 @@ TEST_P(Conformance, MeasureGivesAnExponentialDiscItsKnownStructure) {
   const Image image = one_profile({1000, 5, 1, 1, 0, 0.3, -0.2}, 56);
   GalaxyBatch batch(backend());
   const Structure s =
-      measure_structures(batch, std::array{MeasureJob{&image, {.sky_removed = true}}}).front();
+      measure_structures(
+          batch, std::array{MeasureJob{&image, {.imaging = {.seeing = 0.1}, .sky_removed = true}}})
+          .front();
   EXPECT_NEAR(s.petrosian_radius / 5, 2.16, 0.06);
   EXPECT_NEAR(s.half_light_radius, 5, 0.1);
   EXPECT_NEAR(s.flux, 994, 6);
@@ -64,6 +67,9 @@ TEST_P(Conformance, MeasureGivesAnExponentialDiscItsKnownStructure) {
   EXPECT_NEAR(s.m20, -1.80, 0.05);
   EXPECT_NEAR(s.asymmetry, 0, 0.02);
   EXPECT_NEAR(s.sersic_index, 1, 0.05);
+  EXPECT_NEAR(s.sersic_radius, 5, 0.05);
+  EXPECT_NEAR(s.sersic_flux, 1000, 10);
+  EXPECT_NEAR(s.centre_x, 27.8, 0.02);
 }
 
 TEST_P(Conformance, UnevenImagesWithHolesAndBandsGiveWhatTheyDoAloneOnTheCpu) {
@@ -76,8 +82,12 @@ TEST_P(Conformance, UnevenImagesWithHolesAndBandsGiveWhatTheyDoAloneOnTheCpu) {
   std::vector<GalaxyBatch::Entry> entries;
   entries.reserve(images.size());
   for (std::size_t i = 0; i < images.size(); ++i) {
-    entries.push_back({&images[i], false, {&others[i], 1}, {0, NAN}, i == 0 ? 2.2 : 0});
+    entries.push_back(
+        {&images[i], false, {&others[i], 1}, {0, NAN}, psf_of({.seeing = i == 0 ? 2.2 : 0})});
   }
+  Image worth(32, 32, 1);
+  std::fill_n(worth.pixels.begin(), 300, 0.2F);
+  entries.back().worth = worth.pixels;
   const StampShape shape{12, 2};
   GalaxyBatch batch(backend());
   GalaxyBatch alone;
@@ -94,9 +104,10 @@ TEST_P(Conformance, UnevenImagesWithHolesAndBandsGiveWhatTheyDoAloneOnTheCpu) {
       }
     }
   }
-  const std::span found = batch.measure(entries);
+  const std::span found = batch.measure(entries, true);
   for (std::size_t i = 0; i < images.size(); ++i) {
-    const Structure expected = alone.measure({&entries[i], 1}).front();
+    const Structure expected = alone.measure({&entries[i], 1}, true).front();
+    EXPECT_NEAR(found[i].bulge_fraction, expected.bulge_fraction, 0.01);
     for (const Quantity& quantity : kQuantities) {
       const auto value = quantity.value;
       EXPECT_NEAR(found[i].*value, expected.*value, 0.01 * std::abs(expected.*value) + 0.002)
@@ -110,7 +121,8 @@ TEST_P(Conformance, StripsAndPureNoiseStayWithinTheirMemory) {
     Image image(height, width);
     std::ranges::generate(image.pixels,
                           [&] { return static_cast<float>(std::exp(random().normal())); });
-    const std::array<GalaxyBatch::Entry, 1> entry{{{&image, true, {}, {0, 1e-3}, 20}}};
+    const std::array<GalaxyBatch::Entry, 1> entry{
+        {{&image, true, {}, {0, 1e-3}, psf_of({.seeing = 20})}}};
     GalaxyBatch batch(backend());
     EXPECT_GT(batch.standardise(entry, {.fisheye = true}, {8}).front().peak, 0);
     EXPECT_TRUE(

@@ -40,14 +40,20 @@ TEST_F(Released, ModelsGiveTheSameCodesAndMeasurements) {
     EXPECT_EQ(now.ids, then.ids);
     EXPECT_EQ(now.codes, then.codes);
     EXPECT_EQ(now.rotated, then.rotated);
-    EXPECT_EQ(now.measurements.at(0).values, then.measurements.at(0).values);
+    // The Sersic fit has changed since, and with it what is called doubtful.
+    for (std::size_t i = 0; const Flags flags : column<io::Integers>(now.measurements, "flags")) {
+      EXPECT_EQ(flags & ~(kUnreliableStructure | kLowSurfaceBrightness),
+                column<io::Integers>(then.measurements, "flags").at(i++) & ~kUnreliableStructure);
+    }
     for (const Quantity& quantity : kQuantities) {
-      // The first release fitted a table of the profile, which was good to a few percent.
-      const double share = quantity.value == &Structure::sersic_index ? 3e-2 : 1e-2;
+      if (quantity.value == &Structure::sersic_index ||
+          io::find_cells<io::Reals>(then.measurements, quantity.name) == nullptr) {
+        continue;
+      }
       for (std::size_t i = 0;
            const double value : column<io::Reals>(then.measurements, quantity.name)) {
         EXPECT_NEAR(column<io::Reals>(now.measurements, quantity.name).at(i++), value,
-                    share * std::abs(value) + 1e-3)
+                    1e-2 * std::abs(value) + 1e-3)
             << quantity.name;
       }
     }

@@ -66,11 +66,10 @@ Json random_layer(Random& random, Index earlier) {
     layer.update({{"channels", 4}, {"side", one_of({1, 4})}, {"learns", random.chance(0.7)}});
   } else if (type == "add" || type == "concatenate") {
     layer["from"] = {-1 - random.below(earlier), -1};
-  } else if (type == "group_norm" || type == "attention" || type == "rings") {
-    layer[type == "rings"       ? "count"
-          : type.front() == 'g' ? "groups"
-                                : "heads"] =
-        one_of({1, 2});  // NOLINT(readability-avoid-nested-conditional-operator)
+  } else if (type == "group_norm" || type == "attention") {
+    layer[type == "attention" ? "heads" : "groups"] = one_of({1, 2});
+  } else if (type == "rings") {
+    layer["count"] = one_of({1, 2});
   }
   return layer;
 }

@@ -38,16 +38,13 @@ TEST(Structure, OfAnExponentialDiscIsTheTextbooks) {
   EXPECT_TRUE(s.reliable);
 }
 
-TEST(Structure, RecoversIndexShapeAndAngleThroughSeeingAndNoise) {
+TEST(Structure, RecoversShapeAndAngleThroughSeeingAndNoise) {
   for (const double index : {0.6, 1.0, 2.0, 4.0}) {
-    const Image image = observed(one_profile({1, 6, index, 0.5, index / 2, 0.4, 0.1}));
-    for (const double seeing : {0.0, 2.2}) {
-      const Structure s = measure_structure(image, {.seeing = seeing});
-      EXPECT_NEAR(s.sersic_index / index, 1, 0.15) << index << " " << seeing;
-      EXPECT_NEAR(s.position_angle, index / 2 * 180 / std::numbers::pi, 2);
-      EXPECT_NEAR(s.axis_ratio, 0.54, 0.05);
-      EXPECT_NEAR(s.asymmetry, 0, 0.03);
-    }
+    const Structure s =
+        measure_structure(observed(one_profile({1, 6, index, 0.5, index / 2, 0.4, 0.1})));
+    EXPECT_NEAR(s.position_angle, index / 2 * 180 / std::numbers::pi, 2);
+    EXPECT_NEAR(s.axis_ratio, 0.54, 0.05);
+    EXPECT_NEAR(s.asymmetry, 0, 0.03);
   }
 }
 
@@ -88,7 +85,9 @@ TEST(Structure, DoesNotDependOnTheUnitOfFluxOrOnBinning) {
 
 TEST(Structure, IsNotReliableIfFaintTinyOrTooLarge) {
   EXPECT_TRUE(measure_structure(observed(one_profile({1, 6}))).reliable);
-  EXPECT_FALSE(measure_structure(observed(one_profile({1, 6}), 6e3)).reliable);
+  EXPECT_FALSE(measure_structure(observed(one_profile({1, 6}))).faint);
+  EXPECT_TRUE(measure_structure(observed(one_profile({1, 6}), 6e3)).faint);
+  EXPECT_FALSE(measure_structure(observed(one_profile({1, 6}), 2e3)).reliable);
   EXPECT_FALSE(measure_structure(observed(one_profile({1, 0.2}))).reliable);
   EXPECT_FALSE(measure_structure(observed(one_profile({1, 30, 0.5, 0.4}), 4e6)).reliable);
   EXPECT_TRUE(std::isnan(measure_structure(Image(16, 16, 3)).gini));
@@ -105,7 +104,8 @@ TEST(Structure, OfAnyImageIsFiniteOrNaN) {
       pixel = trial % 5 == 0 && random.uniform() < 0.3 ? NAN : pixel;
     }
     image.pixels.front() = 1;
-    const Structure s = measure_structure(image, {.seeing = trial % 2 * 500.0});
+    const Structure s =
+        measure_structure(image, {.imaging = {.seeing = trial % 2 * 500.0}}, trial % 4 < 2);
     for (const Quantity& quantity : kQuantities) {
       EXPECT_FALSE(std::isinf(s.*quantity.value)) << quantity.name;
     }

@@ -15,9 +15,9 @@ Quantised sign_quantiser(const Layer& layer) {
       static_cast<float>(layer.options.real("commitment", 0, 1e6, "commitment"));
   const Index size = Index{1} << dim;
   const auto corners = [=](const Weights& /*weights*/ = {}) {
-    std::vector<float> all;
+    std::vector<float> all(size * dim);
     for (Index i = 0; i < size * dim; ++i) {
-      all.push_back((i / dim >> i % dim) % 2 == 1 ? 1 : -1);
+      all[i] = (i / dim >> i % dim) % 2 == 1 ? 1 : -1;
     }
     return all;
   };
