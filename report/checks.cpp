@@ -87,7 +87,7 @@ void add_dependence(Report& report, const Clustering& clustering) {
                  {"share", io::Reals()}};
   for (const io::Column& column : io::select_rows(structure_of(*clustering.codes), rows)) {
     const auto* values = std::get_if<io::Reals>(&column.values);
-    if (values == nullptr) {
+    if (values == nullptr || column.name.ends_with("_arcsec")) {  // Those repeat the radii.
       continue;
     }
     io::Reals places = ranks_of(*values);

@@ -165,7 +165,9 @@ VQ_STAGE bool fit_profiles(auto team, Scratch scratch, SersicModel model, const 
     start_single(*fit, start, *model.psf);
   });
   const Solution single = solve(team, scratch, {model.table, model.psf, 1}, cells, fit);
-  const bool settled = report_single(single, s);
+  // The profile of a galaxy that is hardly larger than the PSF turns on that PSF's shape.
+  const bool settled =
+      report_single(single, s) && (!model.psf->guessed || s.sersic_radius > 1.5 * model.psf->fwhm);
   s.log_widening = single[kLogSeeing];
   s.seeing = model.psf->fwhm * (model.psf->guessed ? exp(s.log_widening) : 1);
   // That of a matched filter. The last trial's profile is within a tenth of an error of the best.

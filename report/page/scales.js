@@ -36,10 +36,10 @@ function classScale(padding) {
 function numberScale(name, values, logarithmic = false) {
   const known = values.filter(Number.isFinite);
   let [low, high] = known.length ? [Math.min(...known), Math.max(...known)] : [0, 1];
-  if (low === high) {
+  if (high - low <= 1e-9 * Math.abs(high)) {
     [low, high] = [low - (Math.abs(low) || 1) / 2, high + (Math.abs(high) || 1) / 2];
   }
-  const log = low > 0 && (logarithmic || high > 200 * low);
+  const log = low > 0 && high > (logarithmic ? 2 : 200) * low;
   const range = name === 'x' ? 'width' : 'height';
   return {name, type: log ? 'log' : 'linear', domain: [low, high], zero: false, padding: 10, range};
 }

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import vqmorph
+from astropy.coordinates import SkyCoord
 from astropy.io import fits
 from astropy.table import Table
 from astropy.wcs import WCS
@@ -54,7 +55,11 @@ def test_each_source_is_one_row_and_is_fitted_behind_the_stars_psf(frame, on_sky
     assert np.allclose(table["seeing"], 3, rtol=0.04)
     galaxies = table[abs(table["sersic_radius"] - 5) < 1]
     assert list(galaxies["sersic_index"]) == pytest.approx([3] * 4, rel=0.12)
-    assert table["id"][0].startswith("J09595" if on_sky else "image 0:0:")
+    if on_sky:
+        named = SkyCoord([SkyCoord(name, unit=("hourangle", "deg")) for name in table["id"]])
+        assert named.separation(SkyCoord(table["ra"], table["dec"])).arcsec.max() < 0.02
+    else:
+        assert "image 0:0:1600:260" in table["id"]
 
 
 def test_a_source_on_two_frames_is_one_row_with_the_same_id(frame, command):
