@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--device", default="auto")
     options = parser.parse_args()
 
-    rows = []
+    rows: list[list[object]] = []
     with tempfile.TemporaryDirectory() as folder:
         for name, given in (QUANTISERS | {path.stem: path for path in options.recipe}).items():
             recipe = given if isinstance(given, Path) else Path(folder, "recipe.yaml")

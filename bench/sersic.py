@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import jax
 import numpy as np
@@ -62,7 +63,8 @@ def against_truth() -> None:
             drawn = truths(fwhm, random)
             images = np.array([observed(truth, psf_of(fwhm), random) for truth in drawn])
             known = Table([{**asdict(truth), "fwhm": fwhm} for truth in drawn])
-            ways = ({"psf": image_of(psf_of(fwhm), 41)}, {"seeing": fwhm}, {})
+            star = image_of(psf_of(fwhm), 41)
+            ways: list[dict[str, Any]] = [{"psf": star}, {"seeing": fwhm}, {}]
             for tables, way in zip(parts.values(), ways, strict=True):
                 found = vqmorph.measure(
                     images, None, bulge_disc=True, threads=None, quiet=True, **way

@@ -49,7 +49,7 @@ class Stage(nn.Module):
         turned = self.options.get("gradient") == "rotation"
         return rotated(z, e) if turned else z + (e - z).detach(), codes, loss
 
-    @torch.no_grad()
+    @torch.no_grad()  # type: ignore[misc]
     def learn(self, z: Tensor, codes: Tensor, revival_rows: Tensor) -> None:
         if not self.options["ema"] and not self.options["revive"]:
             return

@@ -56,7 +56,11 @@ def test_each_source_is_one_row_and_is_fitted_behind_the_stars_psf(frame, on_sky
     galaxies = table[abs(table["sersic_radius"] - 5) < 1]
     assert list(galaxies["sersic_index"]) == pytest.approx([3] * 4, rel=0.12)
     if on_sky:
-        named = SkyCoord([SkyCoord(name, unit=("hourangle", "deg")) for name in table["id"]])
+        ra, dec = ([name[part] for name in table["id"]] for part in (slice(1, 11), slice(11, None)))
+        named = SkyCoord(
+            [f"{text[:2]}h{text[2:4]}m{text[4:]}s" for text in ra],
+            [f"{text[:3]}d{text[3:5]}m{text[5:]}s" for text in dec],
+        )
         assert named.separation(SkyCoord(table["ra"], table["dec"])).arcsec.max() < 0.02
     else:
         assert "image 0:0:1600:260" in table["id"]
