@@ -26,7 +26,7 @@ struct TraitColumn : ColumnDescription {
 };
 
 /// What a taught network says, in the order of Trait.
-inline constexpr std::array<TraitColumn, 16> kTraitColumns{
+inline constexpr std::array<TraitColumn, 20> kTraitColumns{
     {{{"p_late", "", "Chance of a spiral, late disc or irregular", "Late (p_late)"}},
      {{"p_edge_on", "", "Chance of a disc that is seen edge on", "Edge on (p_edge_on)"}},
      {{"p_bar", "", "Chance of a visible bar", "Bar (p_bar)"}},
@@ -43,7 +43,11 @@ inline constexpr std::array<TraitColumn, 16> kTraitColumns{
      {{"flattening", "", "Estimated 1 - b/a, before the seeing"}},
      {{"open_arms", "", "p_spiral times how open the arms are"}},
      {{"p_artefact", "", "Chance of a star, blank sky or an artefact"}},
-     {{"p_unclear", "", "Chance of too little resolution or signal"}}}};
+     {{"p_unclear", "", "Chance of an image too poor for a type"}},
+     {{"p_featured", "", "Chance that features or a disc can be seen", "Featured (p_featured)"}},
+     {{"p_clumpy", "", "Chance of several bright clumps in one galaxy", "Clumpy (p_clumpy)"}},
+     {{"log_resolution", "", "Estimated log10 of half-light radius over FWHM"}, -0.6, 1.4},
+     {{"log_depth", "", "Estimated log10 of the inner half's S/N"}, 0.5, 4}}};
 
 struct Quantity : ColumnDescription {
   double Structure::* value = nullptr;

@@ -33,10 +33,21 @@ enum class Trait : std::uint8_t {
   /// These two describe the image, and all the others the galaxy's shape.
   kArtefact,
   kUnclear,
+  /// The models of version 0.2 lack the rest.
+  kFeatured,
+  kClumpy,
+  kResolution,
+  kDepth,
 };
 
 inline constexpr Index kTraitCount = std::ssize(kTraitColumns);
 inline constexpr Index kShapeTraitCount = 14;
+/// With so many of the first, a galaxy has a type.
+inline constexpr Index kTypeTraitCount = 16;
+
+constexpr const TraitColumn& column_of(Trait trait) {
+  return kTraitColumns.at(static_cast<std::size_t>(trait));
+}
 
 /// Whether a column of this name is one that a taught network gives.
 inline bool is_taught_column(std::string_view name) {
@@ -62,6 +73,7 @@ inline std::vector<Trait> traits_named(std::span<const std::string> names) {
   return traits;
 }
 
+/// One that a model does not give is NaN.
 struct Traits {
   std::array<float, kTraitCount> values{};
   bool trusted = true;  ///< It does not have the flag kUntrusted.

@@ -1,7 +1,6 @@
 """Scores the default recipe's types, codes and classes against people's labels.
 
-FOLDER holds efigi/jpeg, decals/jpeg and gz2/stamps.h5, each with a truth.csv beside it, and
-sdss_fits/stamps.
+FOLDER holds the sets that docs/benchmarks.md lists, each with a truth.csv beside it.
 """
 
 import argparse
@@ -13,21 +12,22 @@ import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import far_types
 import h5py
 import numpy as np
 from astropy.io import fits
 from astropy.table import Table
 from class_scores import Integers, Labels
-from PIL import Image
 from programs import print_table, run, summary_of
 from sklearn.metrics import adjusted_rand_score
-from spoiled import Images, degrade, impostors, noise_of, spoil
+from spoiled import Images, impostors, noise_of, spoil
 from type_scores import FEATURES, score_types
 
 SETS = ("efigi/jpeg", "decals/jpeg", "gz2/stamps.h5")
+OTHERS = ("gz2_more/stamps", "goods/stamps", "jwst/stamps", "sdss_spirals/stamps")
 SHOWN = (
     *(f"p_{feature}" for feature in FEATURES),
-    "knn_type", "classes_type", "knn_bar", "classes_bar", "knn_ttype",
+    "knn_type", "classes_type", "knn_bar", "classes_bar", "knn_ttype", "bulge", "stars",
 )  # fmt: skip
 UNTRUSTED = 32
 CUTOUT_SIDE = 140
@@ -89,21 +89,19 @@ class Bench:
     def truth(self, name: str) -> Path:
         return (self.galaxies / name).parent / "truth.csv"
 
-    def balanced(self, name: str, table: Path) -> float:
-        found = read(table)
+    def two_classes(self, name: str, codes: Path) -> float:
+        found = read(self.cluster(codes, 2) / "clusters.fits")
         labels = Labels(self.truth(name), [str(x) for x in found["id"]])
         return labels.early_late(np.array(found["cluster"], np.int64))[0]
-
-    def two_classes(self, name: str, codes: Path) -> float:
-        return self.balanced(name, self.cluster(codes, 2) / "clusters.fits")
 
     def scores(self, name: str, codes: Path) -> dict[str, float]:
         return score_types(read(codes), self.classes(codes, 27), self.truth(name))
 
     def column(self, name: str, runs: Sequence[Path]) -> dict[str, str]:
         scores = [self.scores(name, codes) for codes in runs]
+        two = [self.two_classes(name, x) for x in runs if "p_late" in scores[0]]
         return {
-            "Two classes, the worst seed": f"{min(self.two_classes(name, x) for x in runs):.3f}",
+            "Two classes, by `p_late`": mean_of(two),
             **{f"`{key}`": mean_of(x[key] for x in scores if key in x) for key in SHOWN},
             "Flag 32": mean_of(flagged(read(codes)) for codes in runs),
         }
@@ -132,60 +130,29 @@ class Bench:
             runs = [self.train(name, seed) for seed in self.seeds]
             trained.append(self.column(name, runs) | self.repeats(runs))
         print_columns("Trained", SETS, trained)
-        print_columns(
-            "`builtin`", SETS, [self.column(x, [self.encode("builtin", x)]) for x in SETS]
-        )
         coloured = [self.train(SETS[0], seed, "--band", "red,green,blue") for seed in self.seeds]
         print_columns("With colour", SETS[:1], [self.column(SETS[0], coloured)])
 
-    def halves(self) -> None:
-        """Of the galaxies whose labels had no part in the tuning."""
+    def builtin(self) -> None:
+        names = SETS + OTHERS
+        encoded = [self.encode("builtin", name) for name in names]
+        columns = [self.column(name, [codes]) for name, codes in zip(names, encoded, strict=True)]
+        print_columns("`builtin`", names, columns)
         columns = []
-        for name in SETS[1:]:
+        for name, codes in zip(names[:4], encoded, strict=False):
             header, *lines = self.truth(name).read_text().splitlines(keepends=True)
             half = self.new("truth.csv")
             odd = (line for line in lines if zlib.crc32(line.split(",")[0].encode()) % 2)
             half.write_text("".join([header, *odd]))
             # A set's truth is looked for beside it.
-            columns.append(self.column(str(half), [self.encode("builtin", name)]))
-        print_columns("`builtin`, on the other halves", SETS[1:], columns)
+            columns.append(self.column(str(half), [codes]))
+        print_columns("`builtin`, on the odd halves", names[:4], columns)
 
-    def thinned(self, codes: Path) -> Path:
-        """The pictures of EFIGI's late types, and enough early types to be a tenth of all."""
-        ids = [str(x) for x in read(codes)["id"]]
-        late = Labels(self.truth(SETS[0]), ids).column("late")
-        early = self.random.permutation(np.flatnonzero(late == 0))[: np.sum(late == 1) // 9]
-        listing = self.new("pictures.txt")
-        folder = (self.galaxies / SETS[0]).resolve()
-        rows = sorted([*early, *np.flatnonzero(late == 1)])
-        listing.write_text("".join(f"{folder / ids[row]}.jpg\n" for row in rows))
-        run("vqtrain", f"@{listing}", "-o", listing.parent / "run", "--no-measure")
-        return listing.parent / "run" / "codes.fits"
+    def distance(self) -> None:
+        far_types.distance(self.galaxies)
 
-    def shifts(self) -> None:
-        efigi, decals = SETS[:2]
-        codes = self.train(efigi, 0)
-        table = self.new("assigned.fits")
-        theirs = self.encode(codes.parent, decals)
-        run("hcluster", "assign", self.cluster(codes, 2), theirs, "-o", table)
-        print_table(
-            ["Two classes", "Balanced accuracy"],
-            [
-                [
-                    "EFIGI with 10% early types",
-                    f"{self.two_classes(efigi, self.thinned(codes)):.3f}",
-                ],
-                ["EFIGI's model and tree, on DECaLS", f"{self.balanced(decals, table):.3f}"],
-            ],
-        )
-        titles, columns = [], []
-        for name, factor, noise in ((efigi, 2, 3), (efigi, 4, 3), (decals, 4, 3), (decals, 4, 20)):
-            paths = sorted((self.galaxies / name).glob("*.jpg"))
-            green = np.array([Image.open(path).getchannel("G") for path in paths], float)
-            small = self.stack(degrade(green, factor, noise, self.random), [x.stem for x in paths])
-            titles.append(f"{name}, binned by {factor}, noise {noise}")
-            columns.append(self.column(name, [self.encode("builtin", small)]))
-        print_columns("`builtin`", titles, columns)
+    def drawn(self) -> None:
+        far_types.drawn()
 
     def cutouts(self) -> Images:
         with warnings.catch_warnings():
@@ -231,7 +198,7 @@ def print_columns(corner: str, titles: Sequence[str], columns: Sequence[dict[str
 
 
 def main() -> None:
-    parts = ("types", "halves", "shifts", "trust", "noise")
+    parts = ("builtin", "types", "distance", "drawn", "trust", "noise")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("--seeds", type=int, default=3)

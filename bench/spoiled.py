@@ -31,11 +31,14 @@ def spoil(images: Images, random: np.random.Generator) -> Iterator[tuple[str, Im
 
     y, x = np.indices((side, side)) - middle
     trail = np.exp(-0.5 * ((y - 7 - x / 2) / 1.7) ** 2)
+    star = (1 + ((x - 20) ** 2 + y**2) / 10) ** -3
     yield "Saturated at half the peak", np.minimum(images, sky + height / 2)
     yield "A column of zeros", marked(slice(None), 0)
     yield "A pixel of -9999", marked(middle, -9999)
     yield "A cosmic ray", marked(middle, (sky + 5 * height).ravel())
     yield "A satellite's trail", images + 5 * noise_of(images) * trail
+    yield "A star of 30 times the peak, 20 pixels away", images + 30 * height * star
+    yield "Clipped at three sigma", np.where(images > sky + 3 * noise_of(images), images - sky, 0)
     yield "Four times the noise", images + np.sqrt(15) * fresh
     for sigma in (2, 4):
         blurred = ndimage.gaussian_filter(images, sigma, axes=(1, 2))
@@ -54,11 +57,3 @@ def impostors(count: int, side: int, random: np.random.Generator) -> Iterator[tu
     # The simulator draws nothing like these two.
     yield "A square", sky + 50 * (np.maximum(abs(x), abs(y)) < 5 + 35 * width)
     yield "Clouds", sky + 500 * ndimage.gaussian_filter(sky - 1000, 6, axes=(1, 2))
-
-
-def degrade(images: Images, factor: int, noise: float, random: np.random.Generator) -> Images:
-    """As from further away: binned by `factor`, blurred by 0.6 of the new pixels, and noisier."""
-    blurred = ndimage.gaussian_filter(images, 0.6 * factor, axes=(1, 2))
-    side = images.shape[1] // factor
-    binned = blurred.reshape(-1, side, factor, side, factor).mean(axis=(2, 4))
-    return np.asarray(binned + noise * random.standard_normal(binned.shape))

@@ -8,9 +8,10 @@ import numpy as np
 from astropy.table import Table
 from class_scores import FOLDS, Integers
 from numpy.typing import NDArray
+from scipy.stats import spearmanr
 from sklearn.metrics import pairwise_distances, roc_auc_score
 
-FEATURES = ("late", "edge_on", "bar", "ring", "merger", "disturbed")
+FEATURES = ("late", "featured", "edge_on", "bar", "ring", "merger", "disturbed")
 NEIGHBOURS = 15
 
 
@@ -46,7 +47,7 @@ def score_types(codes: Table, classes: Integers, truth_file: Path) -> dict[str, 
     scores: dict[str, float] = {}
     for column in (*FEATURES, "type", "ttype"):
         known = {row["id"]: row[column] for row in labelled if row.get(column)}
-        if not known:
+        if len(set(known.values())) < 2:
             continue
         rows, cells = [row_of[name] for name in known], np.array(list(known.values()))[:, None]
         truth = (cells == np.unique(cells) if column == "type" else cells).astype(float)
@@ -57,4 +58,12 @@ def score_types(codes: Table, classes: Integers, truth_file: Path) -> dict[str, 
         if column in FEATURES:
             guesses["p"] = np.array(codes[f"p_{column}"][rows])[:, None]
         scores |= {f"{how}_{column}": quality(column, truth, x) for how, x in guesses.items()}
+    rows = [row_of[row["id"]] for row in labelled]
+    bulges, stars = (
+        np.array([row.get(name) or "nan" for row in labelled], float) for name in ("bulge", "star")
+    )
+    if np.isfinite(bulges).any():
+        scores["bulge"] = spearmanr(bulges, codes["bulge"][rows], nan_policy="omit")[0]
+    if (stars == 1).any():
+        scores["stars"] = np.mean(codes["flags"][rows][stars == 1] & 32 > 0)
     return scores

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace vqmorph {
@@ -19,6 +20,16 @@ bool is_irregular(const Traits& traits) {
 
 /// A disc of a late kind whose structure cannot be seen.
 bool is_smooth_disc(const Traits& traits) { return traits[kStage] > stage(1); }
+
+/// Whether the image is too poor to show that there is no bar, or to part an elliptical from a
+/// lenticular. It is not if the model does not say.
+bool hides_detail(const Traits& traits) {
+  const auto under = [&](Trait trait, double least) {
+    return std::lerp(column_of(trait).low, column_of(trait).high, traits[trait]) <
+           std::log10(least);
+  };
+  return under(kResolution, 1.8) || under(kDepth, 60);
+}
 
 /// A class is named for a feature that nearly half of it has.
 bool shows(const Traits& mean, Trait trait) { return mean[trait] > 0.48F; }
@@ -37,7 +48,7 @@ struct Phrase {
 
 Phrase edge_on_phrase(const Traits& mean) {
   if (!mean.has(kLate) && !is_smooth_disc(mean)) {
-    return {{"edge-on lenticulars"}};
+    return {{hides_detail(mean) ? "edge-on early types" : "edge-on lenticulars"}};
   }
   Phrase phrase;
   phrase.add_if(mean[kFlattening] > 0.8F, "thin");
@@ -50,13 +61,14 @@ Phrase edge_on_phrase(const Traits& mean) {
 }
 
 Phrase late_phrase(const Traits& mean) {
-  const char* spiral_or_disc = mean[kSpiral] > 0.35F ? "spirals" : "late-type discs";
+  const char* plain = hides_detail(mean) ? "late types" : "late-type discs";
+  const char* spiral_or_disc = mean[kSpiral] > 0.35F ? "spirals" : plain;
   Phrase phrase;
   phrase.add_if(mean[kFlattening] > 0.5F, is_irregular(mean) ? "elongated" : "inclined");
   phrase.add_if(mean[kFlattening] < 0.25F && !is_irregular(mean), "face-on");
   phrase.add_if(shows(mean, kBar), "barred");
-  if (is_irregular(mean)) {
-    phrase.words.emplace_back("irregulars and dwarf discs");
+  if (mean[kClumpy] > 0.4F || is_irregular(mean)) {
+    phrase.words.emplace_back(mean[kClumpy] > 0.4F ? "clumpy discs" : "irregulars and dwarf discs");
     return phrase;
   }
   const bool dwarf = mean[kStage] > stage(6);
@@ -73,7 +85,9 @@ Phrase early_phrase(const Traits& mean) {
   phrase.add_if(mean[kFlattening] < 0.24F, "round");
   phrase.add_if(mean[kFlattening] > 0.5F, "elongated");
   phrase.add_if(shows(mean, kBar), "barred");
-  if (is_smooth_disc(mean)) {
+  if (hides_detail(mean)) {
+    phrase.words.emplace_back("early types");
+  } else if (is_smooth_disc(mean)) {
     phrase.words.emplace_back("smooth discs");
   } else if (mean[kStage] < stage(-2)) {
     phrase.words.emplace_back("ellipticals");
@@ -166,11 +180,17 @@ std::string_view type_of(const Traits& traits) {
   if (!traits.trusted) {
     return traits.has(kArtefact) ? "star or artefact" : "uncertain";
   }
+  if (traits.has(kClumpy) && traits[kClumpy] > traits[kMerger]) {
+    return "clumpy disc";
+  }
   if (traits.has(kMerger) || traits.has(kDisturbed)) {
     return traits.has(kMerger) ? "merger" : "disturbed";
   }
   if (traits.has(kEdgeOn)) {
     return "edge-on disc";
+  }
+  if (hides_detail(traits) && !traits.has(kBar) && !traits.has(kRing)) {
+    return traits.has(kLate) ? "late type" : "early type";
   }
   if (!traits.has(kLate)) {
     if (traits[kStage] < stage(-1.6F)) {

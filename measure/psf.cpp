@@ -1,5 +1,6 @@
 #include "measure/psf.hpp"
 
+#include "base/parallel.hpp"
 #include "kernels/cpu/galaxies.hpp"
 
 namespace vqmorph {
@@ -30,6 +31,19 @@ Psf psf_of(const Imaging& imaging) {
   // eighth narrower.
   return imaging.seeing > 0 ? moffat(imaging.seeing, false, 0.07F, 0.03F)
                             : moffat(kUsualSeeing, true, 0.4F, 0.25F);
+}
+
+std::vector<Psf> psfs_of(std::span<const Imaging* const> imagings) {
+  const auto shared = [&](Index i) {
+    return i > 0 && imagings[i]->psf && imagings[i]->psf == imagings[i - 1]->psf;
+  };
+  std::vector<Psf> psfs(imagings.size());
+  parallel_for(std::ssize(psfs),
+               [&](Index i) { psfs[i] = shared(i) ? Psf() : psf_of(*imagings[i]); });
+  for (Index i = 1; i < std::ssize(psfs); ++i) {
+    psfs[i] = shared(i) ? psfs[i - 1] : psfs[i];
+  }
+  return psfs;
 }
 
 Psf in_larger_pixels(Psf psf, double scale) {

@@ -38,24 +38,15 @@ Image worth_of(const MeasureJob& job) {
 
 std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const MeasureJob> jobs,
                                           bool bulge_disc) {
-  std::vector<Psf> psfs(jobs.size());
   std::vector<Image> worths(jobs.size());
-  const auto shares_psf = [&](Index i) {
-    const auto& own = jobs[i].options.imaging.psf;
-    return i > 0 && own && own == jobs[i - 1].options.imaging.psf;
-  };
-  parallel_for(std::ssize(jobs), [&](Index i) {
-    psfs[i] = shares_psf(i) ? Psf() : psf_of(jobs[i].options.imaging);
-    worths[i] = worth_of(jobs[i]);
-  });
+  parallel_for(std::ssize(jobs), [&](Index i) { worths[i] = worth_of(jobs[i]); });
   std::vector<GalaxyBatch::Entry> entries;
-  for (Index i = 0; const auto& [image, options, slot, model] : jobs) {
-    psfs[i] = shares_psf(i) ? psfs[i - 1] : psfs[i];
+  for (Index i = 0; const auto& [image, psf, options, slot, model] : jobs) {
     entries.push_back({image,
                        options.sky_removed,
                        {},
                        options.sky.value_or(Sky{0, NAN}),
-                       in_larger_pixels(psfs[i], options.scale),
+                       in_larger_pixels(psf, options.scale),
                        slot,
                        worths[i].pixels});
     ++i;
@@ -82,7 +73,9 @@ std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const Me
 Structure measure_structure(const Image& image, const MeasureOptions& options, bool bulge_disc) {
   valid_box(image);
   thread_local GalaxyBatch batch;
-  return measure_structures(batch, std::array{MeasureJob{&image, options}}, bulge_disc).front();
+  return measure_structures(batch, std::array{MeasureJob{&image, psf_of(options.imaging), options}},
+                            bulge_disc)
+      .front();
 }
 
 }  // namespace vqmorph

@@ -25,6 +25,7 @@ Structure measure_structure(const Image& image, const MeasureOptions& options = 
 
 struct MeasureJob {
   const Image* image;
+  Psf psf;  ///< That of the options' imaging.
   MeasureOptions options{};
   Index slot = GalaxyBatch::kNoSlot;  ///< As in GalaxyBatch::Entry.
   Image* model = nullptr;  ///< If it is wanted: the fitted profile and sky, on the image's pixels.

@@ -29,6 +29,8 @@ struct Recipe : TrainConfig {
 
   /// Set by training: the checksum of the model whose taught parts this one has.
   std::string taught_by;
+  /// Set by teaching: for each feature, its Rates.
+  Json rates = Json::object();
 
   /// Under each ingredient's name, the keys that leave it out.
   Json ingredients = Json::object();

@@ -39,6 +39,17 @@ void separate_bands(std::span<float> stamps, StampShape shape, const io::ReadOpt
   }
 }
 
+void write_circumstances(io::Hdf5File& file, std::span<const Origin> origins) {
+  std::vector<double> values;
+  for (const Origin& origin : origins) {
+    for (const auto member : kCircumstances) {
+      values.push_back(origin.circumstances.*member);
+    }
+  }
+  file.write(kCircumstancesDataset, {std::ssize(origins), std::ssize(kCircumstances)},
+             std::span<const double>(values));
+}
+
 }  // namespace
 
 void write_prepared(const ImageSource& images, Recipe recipe, const io::Destination& to,
@@ -71,6 +82,7 @@ void write_prepared(const ImageSource& images, Recipe recipe, const io::Destinat
         }
         file.write({"flags", galaxies.flags});
         file.write(io::column_of<io::Integers>("image_crc", galaxies.origins, &Origin::image_crc));
+        write_circumstances(file, galaxies.origins);
         file.set_attribute(io::kPreparedAttribute, std::string(recipe.preprocessing.method->name));
         file.record({io::as_ascii(options), recipe.seed});
         file.close();

@@ -2,81 +2,45 @@
 
 #include <omp.h>
 
+#include "explore/rates.hpp"
 #include "io/results/checksum.hpp"
-#include "pipeline/training/sample.hpp"
-#include "prep/numbers.hpp"
-#include "sim/lesson.hpp"
-#include "vq/encoder.hpp"
+#include "pipeline/encoding/trait_columns.hpp"
+#include "pipeline/lessons.hpp"
 #include "vq/self_check.hpp"
 #include "vq/whitening.hpp"
 
 namespace vqmorph {
 namespace {
 
-struct Lessons {
-  std::vector<float> stamps;
-  std::vector<float> numbers;
-  std::vector<float> targets;
-  std::vector<Traits> traits;
-};
-
-/// A lesson depends on the seed and its number alone.
-std::pair<Traits, Prepared> make_lesson(const Preprocessing& preprocessing, Random random,
-                                        StampSpan stamp) {
-  for (;;) {
-    try {
-      const Mock mock = varied_mock(random);
-      return {true_traits(mock), prepare_stamp({mock.image}, preprocessing, stamp)};
-    } catch (const UnusableGalaxy&) {  // NOLINT(bugprone-empty-catch)
-      // A network is never shown such an image.
-    }
-  }
+/// The simulations vary the stretch and the size themselves, and a profile's shape tells a type.
+Augmentation milder(Augmentation augmentation) {
+  augmentation.tone /= 3;
+  augmentation.gain /= 3;
+  return augmentation;
 }
 
-Lessons make_lessons(const Recipe& recipe, Index count, const Observer& observer) {
-  constexpr Index kChunk = 512;
-  const NetworkConfig& network = recipe.network;
-  const StampShape shape = network.stamp;
-  require_room_for_stamps(count, shape);
-  Lessons all{std::vector<float>(count * shape.count()),
-              std::vector<float>(count * network.numbers.size()),
-              {},
-              std::vector<Traits>(count)};
-  for (Index first = 0; first < count; first += kChunk) {
-    observer.report({"simulating", first, count});
-#pragma omp parallel for schedule(dynamic)
-    for (Index i = first; i < std::min(first + kChunk, count); ++i) {
-      const auto [traits, prepared] = make_lesson(
-          recipe.preprocessing, Random(hash_combine(hash_combine(recipe.seed, "lessons"), i)),
-          {std::span(all.stamps).subspan(i * shape.count(), shape.count()), shape});
-      all.traits[i] = traits;
-      std::vector<float> numbers;
-      append_numbers(network.numbers, prepared, numbers);
-      std::ranges::copy(numbers, all.numbers.begin() + i * std::ssize(numbers));
+/// From lessons that the network has not seen. There are none unless it has every output.
+Json fit_rates(Encoder encoder, const Recipe& recipe, Index count, const Observer& observer) {
+  Json rates = Json::object();
+  if (std::ssize(recipe.network.outputs) < kTraitCount) {
+    return rates;
+  }
+  const Lessons fresh = make_lessons(recipe, "rates", count, observer);
+  CodeMatrix unused;
+  std::vector<Prediction> predictions;
+  encoder.encode({fresh.stamps, fresh.numbers}, unused, {nullptr, nullptr, &predictions});
+  std::vector<Traits> said;
+  std::vector<Traits> ideal;
+  for (Index i = 0; i < count; ++i) {
+    if (is_trusted(predictions[i]) && !fresh.ideals[i].has(Trait::kArtefact)) {
+      said.push_back(predictions[i].traits);
+      ideal.push_back(fresh.ideals[i]);
     }
   }
-  for (const std::vector outputs = traits_named(network.outputs);
-       const Traits& traits : all.traits) {
-    std::ranges::transform(outputs, std::back_inserter(all.targets),
-                           [&](Trait output) { return traits[output]; });
+  for (const Feature& feature : kFeatures) {
+    rates.update(Rates(feature, said, ideal).record());
   }
-  return all;
-}
-
-/// The first lessons that show a galaxy clearly, with no targets.
-Lessons clear_lessons(const Lessons& lessons) {
-  constexpr Index kEnough = 20'000;
-  const Index count = std::ssize(lessons.traits);
-  Lessons clear;
-  for (Index i = 0; i < std::min(kEnough, count); ++i) {
-    if (!lessons.traits[i].has(Trait::kArtefact) && !lessons.traits[i].has(Trait::kUnclear)) {
-      for (const auto array : {&Lessons::stamps, &Lessons::numbers}) {
-        const Index each = std::ssize(lessons.*array) / count;
-        std::copy_n((lessons.*array).begin() + i * each, each, std::back_inserter(clear.*array));
-      }
-    }
-  }
-  return clear;
+  return rates;
 }
 
 }  // namespace
@@ -96,6 +60,7 @@ Model teach(const TeachOptions& options, const Observer& observer) {
   }
   recipe.seed = options.seed;
   recipe.taught_by.clear();
+  recipe.rates = Json::object();
   recipe.network.backbone_width =
       options.backbone_width > 0 ? options.backbone_width : network.backbone_width;
   Recipe teaching = recipe;
@@ -104,6 +69,7 @@ Model teach(const TeachOptions& options, const Observer& observer) {
                        .learning_rate = 2e-3,
                        .cosine = true,
                        .weight_decay = recipe.schedule.weight_decay};
+  teaching.losses.augmentation = milder(recipe.losses.augmentation);
   teaching.selection = {.validation = 0.01, .keep_last = true};
   teaching.validate();
   recipe.schedule.steps = std::min(recipe.schedule.steps, options.steps);
@@ -136,7 +102,7 @@ Model teach(const TeachOptions& options, const Observer& observer) {
     require_resumable(options.checkpointing.path, *earlier, run, observer);
   }
 
-  const Lessons lessons = make_lessons(recipe, options.galaxies, observer);
+  const Lessons lessons = make_lessons(recipe, "lessons", options.galaxies, observer);
   run.stamps_checksum = io::Checksum().add(lessons.stamps).add(lessons.targets).text();
   if (earlier && earlier->run.stamps_checksum != run.stamps_checksum) {
     fail("{} cannot be resumed: this program simulates other galaxies",
@@ -156,6 +122,8 @@ Model teach(const TeachOptions& options, const Observer& observer) {
   Encoder(backend, network, taught)
       .encode({clear.stamps, clear.numbers}, unused, {nullptr, &features, nullptr});
   fit_whitening(taught, features);
+  recipe.rates =
+      fit_rates(Encoder(backend, network, taught), recipe, options.galaxies / 10, observer);
   TrainResult result =
       Trainer(backend, {clear.stamps, clear.numbers}, network, recipe, type,
               starting_weights(network, recipe.seed, taught, clear.stamps))

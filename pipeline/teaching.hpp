@@ -7,8 +7,8 @@ namespace vqmorph {
 
 /// The defaults made the builtin model.
 struct TeachOptions {
-  Index galaxies = 300'000;  ///< To simulate. Each takes 16 KiB of memory.
-  Index steps = 36'000;
+  Index galaxies = 600'000;  ///< To simulate. Each takes 16 KiB of memory.
+  Index steps = 90'000;
   Index backbone_width = 0;  ///< If not 0, in place of the recipe's.
   std::uint64_t seed = 0;
   Compute compute{};

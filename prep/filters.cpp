@@ -8,16 +8,15 @@
 namespace vqmorph {
 namespace {
 
-/// Resizes the rows, and transposes.
-Image resize_rows(const Image& image, Index width) {
+/// Resizes the rows, and transposes. The new pixels begin at `start`, in the old ones.
+Image resize_rows(const Image& image, Index width, double step, double start) {
   Image result(width, image.height);
-  const double step = static_cast<double>(image.width) / static_cast<double>(width);
   // A window one pixel wide gives the weights of linear interpolation.
   const double half = std::max(step, 1.0) / 2;
   for (Index x = 0; x < width; ++x) {
-    const double low = std::max((static_cast<double>(x) + 0.5) * step - half, 0.0);
-    const double high =
-        std::min((static_cast<double>(x) + 0.5) * step + half, static_cast<double>(image.width));
+    const double middle = (static_cast<double>(x) + 0.5) * step + start;
+    const double low = std::max(middle - half, 0.0);
+    const double high = std::min(middle + half, static_cast<double>(image.width));
     for (Index y = 0; y < image.height; ++y) {
       double sum = 0;
       double weights = 0;
@@ -38,7 +37,19 @@ Image resize_rows(const Image& image, Index width) {
 }  // namespace
 
 Image resized(const Image& image, Index height, Index width) {
-  return resize_rows(resize_rows(image, width), height);
+  const auto along_rows = [](const Image& from, Index length) {
+    return resize_rows(from, length, static_cast<double>(from.width) / static_cast<double>(length),
+                       0);
+  };
+  return along_rows(along_rows(image, width), height);
+}
+
+Image rescaled(const Image& image, double step, Index side) {
+  const auto along_rows = [&](const Image& from) {
+    return resize_rows(from, side, step,
+                       (static_cast<double>(from.width) - step * static_cast<double>(side)) / 2);
+  };
+  return along_rows(along_rows(image));
 }
 
 double pixel_or_neighbours(const Image& image, Index y, Index x, double otherwise) {

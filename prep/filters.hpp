@@ -12,4 +12,7 @@ double pixel_or_neighbours(const Image& image, Index y, Index x, double otherwis
 /// one, is interpolated between them. One with no valid light is missing.
 Image resized(const Image& image, Index height, Index width);
 
+/// The same onto a square with the same centre, whose pixels are `step` of the old ones wide.
+Image rescaled(const Image& image, double step, Index side);
+
 }  // namespace vqmorph

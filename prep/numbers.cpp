@@ -11,14 +11,20 @@ namespace vqmorph {
 namespace {
 
 /// Each is about 0 for a usual galaxy, and spreads by about 1. Stored models depend on them.
-const std::map<std::string, double (*)(const Prepared&)>& known_numbers() {
-  static const std::map<std::string, double (*)(const Prepared&)> kAll{
-      {"axis_ratio", [](const Prepared& galaxy) { return 4 * (galaxy.moments.axis_ratio - 0.6); }},
-      {"radius",
-       [](const Prepared& galaxy) { return std::log(galaxy.moments.radius * galaxy.scale / 8); }},
-      {"signal_to_noise", [](const Prepared& galaxy) {
-         return std::log(std::clamp(galaxy.peak / galaxy.sky.sigma, 1.0, 1e4) / 100);
-       }}};
+const auto& known_numbers() {
+  using Galaxy = const Circumstances&;
+  static const std::map<std::string, double (*)(Galaxy)> kAll{
+      {"axis_ratio", [](Galaxy galaxy) { return 4 * (galaxy.axis_ratio - 0.6); }},
+      {"radius", [](Galaxy galaxy) { return std::log(galaxy.radius / 8); }},
+      {"signal_to_noise",
+       [](Galaxy galaxy) { return std::log(std::clamp(galaxy.signal_to_noise, 1.0, 1e4) / 100); }},
+      {"seeing",
+       [](Galaxy galaxy) {
+         return 2 * std::log(std::clamp(galaxy.seeing / galaxy.radius, 0.1, 3.0) / 0.7);
+       }},
+      {"seeing_known", [](Galaxy galaxy) { return galaxy.seeing > 0 ? 1.0 : 0.0; }},
+      {"sky_tone", [](Galaxy galaxy) { return 5 * std::clamp(galaxy.sky_tone, 0.0, 1.0); }},
+      {"stretched", [](Galaxy galaxy) { return 2 * galaxy.stretched - 1; }}};
   return kAll;
 }
 
@@ -41,7 +47,16 @@ void require_known_numbers(const std::vector<std::string>& names, const Preproce
   }
 }
 
-void append_numbers(const std::vector<std::string>& names, const Prepared& galaxy,
+Circumstances circumstances_of(const Prepared& galaxy, double seeing, bool stretched) {
+  return {galaxy.moments.radius * galaxy.scale,
+          galaxy.moments.axis_ratio,
+          galaxy.peak / galaxy.sky.sigma,
+          seeing,
+          stretched ? 1.0 : 0.0,
+          stretched ? galaxy.sky.level / (std::abs(galaxy.sky.level) + galaxy.peak) : NAN};
+}
+
+void append_numbers(const std::vector<std::string>& names, const Circumstances& galaxy,
                     std::vector<float>& numbers) {
   for (const std::string& name : names) {
     const double value = known_numbers().at(name)(galaxy);

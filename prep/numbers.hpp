@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/circumstances.hpp"
 #include "prep/prepare.hpp"
 
 namespace vqmorph {
@@ -11,8 +12,11 @@ namespace vqmorph {
 /// Throws an InvalidOption unless these stamps have numbers of all these names.
 void require_known_numbers(const std::vector<std::string>& names, const Preprocessing& settings);
 
-/// One that could not be measured is 0.
-void append_numbers(const std::vector<std::string>& names, const Prepared& galaxy,
+/// `seeing` is NaN if it is unknown.
+Circumstances circumstances_of(const Prepared& galaxy, double seeing, bool stretched);
+
+/// One that is unknown is 0.
+void append_numbers(const std::vector<std::string>& names, const Circumstances& galaxy,
                     std::vector<float>& numbers);
 
 }  // namespace vqmorph

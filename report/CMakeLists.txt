@@ -31,8 +31,8 @@ add_custom_command(OUTPUT explorer.cpp
   VERBATIM)
 set_source_files_properties(explorer.cpp page.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
-add_library(vqmorph_report categories.cpp checks.cpp class_table.cpp explorer.cpp gallery_page.cpp
-  map.cpp members.cpp montage.cpp page.cpp report.cpp sections.cpp statistics.cpp thumbnail.cpp
-  types.cpp)
+add_library(vqmorph_report categories.cpp checks.cpp class_table.cpp explorer.cpp fraction_plot.cpp
+  gallery_page.cpp map.cpp members.cpp montage.cpp page.cpp report.cpp sections.cpp statistics.cpp
+  thumbnail.cpp types.cpp)
 target_link_libraries(vqmorph_report PUBLIC vqmorph_cluster vqmorph_explore vqmorph_io vqmorph_prep
   PRIVATE $<BUILD_INTERFACE:deps::boost>)

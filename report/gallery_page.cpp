@@ -2,19 +2,11 @@
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <boost/archive/iterators/xml_escape.hpp>
 
 #include "io/formats/png.hpp"
+#include "report/markup.hpp"
 
 namespace vqmorph {
-namespace {
-
-std::string escaped(const std::string& text) {
-  using Escape = boost::archive::iterators::xml_escape<const char*>;
-  return {Escape(text.data()), Escape(text.data() + text.size())};
-}
-
-}  // namespace
 
 std::string data_url(const Picture& picture) {
   namespace iterators = boost::archive::iterators;

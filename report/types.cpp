@@ -55,8 +55,11 @@ void add_types(Report& report, const Clustering& clustering) {
 
   Counts features;
   for (const Trait trait : {Trait::kLate, Trait::kEdgeOn, Trait::kBar, Trait::kRing, Trait::kMerger,
-                            Trait::kDisturbed}) {
-    features.emplace_back(kTraitColumns.at(static_cast<std::size_t>(trait)).name,
+                            Trait::kDisturbed, Trait::kFeatured, Trait::kClumpy}) {
+    if (std::isnan(traits.front()[trait])) {
+      continue;
+    }
+    features.emplace_back(column_of(trait).name,
                           std::ranges::count_if(traits, [=](const Traits& galaxy) {
                             return galaxy.trusted && galaxy.has(trait);
                           }));

@@ -1,3 +1,3 @@
-add_library(vqmorph_sim artefacts.cpp disc.cpp galaxy.cpp lesson.cpp mock.cpp observe.cpp render.cpp
-  scene.cpp tides.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(vqmorph_sim ${sources})
 target_link_libraries(vqmorph_sim PUBLIC vqmorph_base)

@@ -1,4 +1,4 @@
-// What an image can hold that is no galaxy, and what pipelines do to images.
+// What an image can hold that is no galaxy.
 #pragma once
 
 #include "base/image.hpp"
@@ -15,9 +15,6 @@ struct Levels {
 
 /// Now and then: saturation, a satellite's trail, cosmic rays, a bad column or a sloping sky.
 void spoil(Image& image, const Levels& levels, Random& random);
-
-/// Stretches it and rounds it to 8 bits, as surveys do for their JPEG pictures.
-void make_picture(Image& image, const Levels& levels, Random& random);
 
 /// Puts at the centre of an image of blank sky a star, a trail, a ghost, a cosmic ray, a gradient
 /// or nothing. Gives its height.

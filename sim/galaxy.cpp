@@ -159,22 +159,6 @@ void add_star_formation(Disc& disc, int ttype, Random& random) {
   disc.dust = scattered(ttype <= 5 ? 0.9 : 0.6 - 0.11 * (ttype - 5), 0.6, random);
 }
 
-/// Giant star-forming regions, as in dwarfs and in young discs.
-void add_clumps(Galaxy& galaxy, Random& random) {
-  const Disc& disc = galaxy.disc;
-  const Index count = 1 + random.below(7);
-  const double flux = random.log_uniform(0.02, 0.3) / static_cast<double>(count);
-  for (Index i = 0; i < count; ++i) {
-    const double along = 0.7 * disc.radius * random.normal();
-    const double across = 0.7 * disc.radius * random.normal() * galaxy.axis_ratio();
-    galaxy.clumps.push_back(
-        {scattered(flux, 0.6, random), disc.radius * random.log_uniform(0.05, 0.3), 0.7,
-         random.uniform(0.5, 1), random.angle(),
-         disc.x + along * std::cos(disc.angle) - across * std::sin(disc.angle),
-         disc.y + along * std::sin(disc.angle) + across * std::cos(disc.angle)});
-  }
-}
-
 void make_disc_galaxy(Galaxy& galaxy, const Sersic& body, Random& random) {
   const int ttype = galaxy.ttype;
   Disc& disc = galaxy.disc = {body};
@@ -205,7 +189,8 @@ void make_disc_galaxy(Galaxy& galaxy, const Sersic& body, Random& random) {
     add_arms(disc, ttype, random);
   }
   if (ttype >= 5 && random.chance(ttype == 10 ? 0.7 : 0.15)) {
-    add_clumps(galaxy, random);
+    const Index count = 1 + random.below(7);
+    add_clumps(galaxy, count, random.log_uniform(0.02, 0.3), random);
   }
   galaxy.bulge = draw_bulge(galaxy, random);
   if (random.chance(ttype <= 2 ? 0.6 : 0.25)) {
@@ -218,6 +203,19 @@ void make_disc_galaxy(Galaxy& galaxy, const Sersic& body, Random& random) {
 
 double Galaxy::axis_ratio() const {
   return disc.flux > 0 ? inclined(1.7 * disc.thickness, disc.axis_ratio) : bulge.axis_ratio;
+}
+
+void add_clumps(Galaxy& galaxy, Index count, double flux, Random& random) {
+  const Disc& disc = galaxy.disc;
+  for (Index i = 0; i < count; ++i) {
+    const double along = 0.7 * disc.radius * random.normal();
+    const double across = 0.7 * disc.radius * random.normal() * galaxy.axis_ratio();
+    galaxy.clumps.push_back(
+        {scattered(flux / static_cast<double>(count), 0.6, random),
+         disc.radius * random.log_uniform(0.05, 0.3), 0.7, random.uniform(0.5, 1), random.angle(),
+         disc.x + along * std::cos(disc.angle) - across * std::sin(disc.angle),
+         disc.y + along * std::sin(disc.angle) + across * std::cos(disc.angle)});
+  }
 }
 
 Galaxy draw_galaxy(Random& random, double radius, double x, double y) {

@@ -95,6 +95,9 @@ struct Galaxy {
   [[nodiscard]] double axis_ratio() const;
 };
 
+/// Giant star-forming regions, as in dwarfs and in young discs, with about this flux in all.
+void add_clumps(Galaxy& galaxy, Index count, double flux, Random& random);
+
 /// Of any type, inclination and angle, alone and undisturbed. Its body has this half-light radius
 /// and centre.
 Galaxy draw_galaxy(Random& random, double radius, double x = 0, double y = 0);

@@ -41,17 +41,34 @@ Image gaussian_blurred(const Image& image, double sigma) {
   return sigma > 0 ? blur_and_transpose(blur_and_transpose(image, sigma), sigma) : image;
 }
 
+double Conditions::fwhm() const {
+  const auto at = [&](double width) {
+    const auto part = [&](double own) {
+      return std::exp2(-width * width / (own * own)) / (own * own);
+    };
+    return (1 - wings - halo) * part(1) + wings * part(wing_width) + halo * part(2 * wing_width);
+  };
+  // The wings move the half maximum so little that a straight line finds it.
+  return seeing * (1 + 0.1 * (at(1) - at(0) / 2) / (at(1) - at(1.1)));
+}
+
 Image observe(const Image& light, const Conditions& conditions, Random& random) {
   const double sigma = conditions.seeing / 2.354820045;
   Image image = gaussian_blurred(light, sigma);
-  const Image wings = conditions.wings > 0 ? gaussian_blurred(light, 2.5 * sigma) : image;
+  const auto wider = [&](double share, double times) {
+    return share > 0 ? gaussian_blurred(light, times * conditions.wing_width * sigma) : image;
+  };
+  const Image wings = wider(conditions.wings, 1);
+  const Image halo = wider(conditions.halo, 2);
   Image noise(image.height, image.width);
   std::ranges::generate(noise.pixels, [&] { return static_cast<float>(random.normal()); });
   noise = gaussian_blurred(noise, conditions.correlation);
   for (std::size_t i = 0; i < image.pixels.size(); ++i) {
-    const double share = image.pixels[i] + conditions.wings * (wings.pixels[i] - image.pixels[i]);
+    const double share = image.pixels[i] + conditions.wings * (wings.pixels[i] - image.pixels[i]) +
+                         conditions.halo * (halo.pixels[i] - image.pixels[i]);
     const double expected = conditions.sky + conditions.counts * std::max(share, 0.0);
-    image.pixels[i] = static_cast<float>(expected + std::sqrt(expected) * noise.pixels[i]);
+    image.pixels[i] =
+        static_cast<float>(expected + conditions.noise * std::sqrt(expected) * noise.pixels[i]);
   }
   return image;
 }

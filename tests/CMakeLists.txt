@@ -120,12 +120,12 @@ endif()
 if(VQMORPH_PYTHON)
   add_test(NAME Python.Package COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
     ${CMAKE_CURRENT_SOURCE_DIR}/python)
-  foreach(page research frame-to-table)
+  foreach(page research frame-to-table fractions)
     add_test(NAME Docs.ExamplesRun/${page} COMMAND ${Python_EXECUTABLE}
       ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.py ${PROJECT_SOURCE_DIR}/docs/${page}.md
       $<TARGET_FILE_DIR:vqtrain>)
   endforeach()
-  set_tests_properties(Python.Package Docs.ExamplesRun/research Docs.ExamplesRun/frame-to-table
+  set_tests_properties(Python.Package Docs.ExamplesRun/fractions Docs.ExamplesRun/research Docs.ExamplesRun/frame-to-table
     PROPERTIES TIMEOUT 600 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1;GOMP_SPINCOUNT=2000")
 endif()

@@ -11,6 +11,7 @@
 #include "io/formats/text_table.hpp"
 #include "io/results/table_file.hpp"
 #include "pipeline/exploring/similar_gallery.hpp"
+#include "pipeline/fractions.hpp"
 #include "pipeline/report/gallery.hpp"
 #include "pipeline/report/model_section.hpp"
 #include "tools/command_line.hpp"
@@ -172,6 +173,37 @@ inline void label_command(int count, const char* const* arguments) {
       observer);
   line.console.print(format_labelling(result));
   observer.note("wrote the labels of {} galaxies to {}", codes.ids.size(), output.string());
+}
+
+inline void fractions_command(int count, const char* const* arguments) {
+  CommandLine line("hcluster fractions",
+                   "Gives the shares of late types, bars and the rest, corrected for poor images.",
+                   "The table to write, ending in .csv or .fits");
+  io::Path path;
+  FractionOptions options;
+  line.require(
+      line.app.add_option("CODES", path, "A codes.fits, or its run's folder")->type_name(""));
+  line.app.add_option("--by", options.by, "A column to bin by")->type_name("NAME");
+  line.app.add_option("--bins", options.bins, "Their edges, or their number; by default 4")
+      ->delimiter(',')
+      ->type_name("X");
+  line.app
+      .add_option("--catalogue,--catalog", options.catalogue, "A table of ids that has that column")
+      ->type_name("TABLE");
+  line.app.add_flag("--discs", options.discs, "Only among late types that are not edge on");
+  line.app.add_option("--labels", options.labels, "Some galaxies' features, to calibrate on")
+      ->type_name("TABLE");
+  line.app
+      .add_option("--labels-id,--id-column", options.id_column,
+                  "Those tables' column of ids, if not id, objid, ...")
+      ->type_name("NAME");
+  line.parse(count, arguments);
+  const io::Table table = write_fractions(Codes::load_unrotated(path), options, line.destination,
+                                          line.console.observer());
+  line.console.print(
+      io::format_table(io::select_columns(table, {"feature", "bin_low", "bin_high", "n", "fraction",
+                                                  "low", "high", "uncorrected", "bin"}),
+                       3));
 }
 
 inline void explore_command(int count, const char* const* arguments, const Layout& layout) {

@@ -21,6 +21,7 @@ void cluster(int count, const char* const* arguments, const Layout& layout) {
       "  hcluster assign OUT CODES.fits -o TABLE\n"
       "  hcluster similar CODES.fits ID...\n"
       "  hcluster label CODES.fits --labels TABLE --column NAME -o TABLE\n"
+      "  hcluster fractions CODES.fits -o TABLE\n"
       "  hcluster explore OUT");
   io::Path path;
   io::Path model;
@@ -113,6 +114,8 @@ int hcluster_main(int count, const char* const* arguments, const Layout& layout)
       similar_command(count - 1, arguments + 1);
     } else if (command == "label") {
       label_command(count - 1, arguments + 1);
+    } else if (command == "fractions") {
+      fractions_command(count - 1, arguments + 1);
     } else if (command == "explore") {
       explore_command(count - 1, arguments + 1, layout);
     } else {

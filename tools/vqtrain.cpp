@@ -3,6 +3,7 @@
 #include "io/formats/text_table.hpp"
 #include "pipeline/distributed/jobs.hpp"
 #include "pipeline/recipes/recipe_check.hpp"
+#include "pipeline/redshift.hpp"
 #include "pipeline/run_folder.hpp"
 #include "pipeline/stamp_files.hpp"
 #include "pipeline/teaching.hpp"
@@ -17,11 +18,11 @@ void add_inputs(CommandLine& line, io::Sources& sources) {
                    .add_option("INPUT", sources.inputs,
                                "FITS, HDF5, PNG or JPEG files, folders of them, or @LIST of paths")
                    ->type_name(""));
-}
-
-void add_measuring(CommandLine& line, Measuring& measuring, io::Sources& sources) {
   line.app.add_option("--psf", sources.psf, "The PSF's image: one, or one for each galaxy")
       ->type_name("FILE");
+}
+
+void add_measuring(CommandLine& line, Measuring& measuring) {
   CLI::Option* off =
       line.app.add_flag("--no-measure", measuring.off, "Leave out the structural measurements");
   line.app.add_flag("--bulge-disc", measuring.bulge_disc, "Also fit a bulge and a disc")
@@ -43,6 +44,7 @@ void train(int count, const char* const* arguments) {
       "  vqtrain encode MODEL INPUT... -o CODES.fits\n"
       "  vqtrain prepare INPUT... -o STAMPS.h5\n"
       "  vqtrain recipe NAME\n"
+      "  vqtrain redshift INPUT... --from Z --to Z -o STAMPS.h5\n"
       "  vqtrain simulate -n N -o STAMPS.h5\n"
       "  vqtrain teach -o MODEL.h5");
   io::Sources sources;
@@ -60,7 +62,7 @@ void train(int count, const char* const* arguments) {
   line.app.add_option("--start", options.fit.start, "A taught model to start from")
       ->type_name("MODEL")
       ->default_str(kBuiltin);
-  add_measuring(line, options.fit.measuring, sources);
+  add_measuring(line, options.fit.measuring);
   line.add_kernel_option();
   RecipeOptions recipe_options(line, true);  // NOLINT(misc-const-correctness): parsing fills it.
   line.add_read_options(sources);
@@ -88,7 +90,7 @@ void encode(int count, const char* const* arguments) {
                    ->type_name(""));
   add_inputs(line, sources);
   line.app.get_option("--seed")->default_str("the model's");
-  add_measuring(line, options.measuring, sources);
+  add_measuring(line, options.measuring);
   line.app.add_flag("--rotated", options.rotated, "Also encode a rotated copy of each galaxy");
   line.add_kernel_option();
   line.add_read_options(sources);
@@ -133,6 +135,35 @@ void print_recipe(int count, const char* const* arguments) {
   if (!wrong.empty()) {
     fail("the gradients of {} differ from finite differences", fmt::join(wrong, ", "));
   }
+}
+
+void move_away(int count, const char* const* arguments) {
+  CommandLine line("vqtrain redshift", "Shows galaxies as they would look from further away.",
+                   "The HDF5 file of images");
+  io::Sources sources;
+  RedshiftOptions options;
+  std::string from;
+  add_inputs(line, sources);
+  line.require(
+      line.app.add_option("--from", from, "Their redshift, or the catalogue's column of it")
+          ->type_name("Z"));
+  const auto number = [&](const char* name, double& value, double high, const char* help) {
+    return line.number(name, value, 0, high, help)->default_str("");
+  };
+  line.require(number("--to", options.to, kMaxRedshift, "The new redshift")->type_name("Z"));
+  number("--to-seeing", options.to_seeing, 30, "The new FWHM in the new pixels; by default as now");
+  number("--to-pixel-scale", options.to_pixel_scale, 1e3, "Arcseconds in a new pixel; likewise");
+  number("--to-noise", options.to_noise, 1e30, "Of a new pixel, in the images' unit; likewise");
+  line.number("--evolution", options.evolution, -5, 5, "Magnitudes brighter for each unit of z");
+  line.add_read_options(sources);
+  line.parse(count, arguments);
+  options.seed = line.seed.value_or(0);
+  options.from = io::parse_number<double>(from).value_or(0);
+  if (!io::parse_number<double>(from) && sources.catalogue.empty()) {
+    fail<InvalidOption>("`from` is {}, and must be a number or a column of the `catalogue`", from);
+  }
+  sources.options.keep = io::parse_number<double>(from) ? "" : from;
+  write_redshifted(ImageSource(sources), options, line.destination, line.console.observer());
 }
 
 void simulate(int count, const char* const* arguments) {
@@ -194,6 +225,8 @@ int vqtrain_main(int count, const char* const* arguments) {
       prepare(count - 1, arguments + 1);
     } else if (command == "recipe") {
       print_recipe(count - 1, arguments + 1);
+    } else if (command == "redshift") {
+      move_away(count - 1, arguments + 1);
     } else if (command == "simulate") {
       simulate(count - 1, arguments + 1);
     } else if (command == "teach") {

@@ -50,11 +50,6 @@ class BestRun final : public benchmark::BenchmarkReporter {
   double ms = INFINITY;
 };
 
-benchmark::internal::Benchmark* register_run(const std::string& name, const auto& measure) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers.
-  return benchmark::RegisterBenchmark(name.c_str(), measure);
-}
-
 }  // namespace
 
 Work work_of(const OperationSpec& spec, double written) {
@@ -79,6 +74,7 @@ Work work_of(const OperationSpec& spec, double written) {
   return std::visit(count, spec);
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers.
 double Stopwatch::time(const std::string& name, const Operation& operation, Work work,
                        bool in_a_graph, double shipped_ms) {
   constexpr int kRepetitions = 5;
@@ -93,7 +89,7 @@ double Stopwatch::time(const std::string& name, const Operation& operation, Work
       state.SetIterationTime(time_ms(*backend_, timed, 1) / static_cast<double>(1000 * copies));
     }
   };
-  register_run(name, measure)
+  benchmark::RegisterBenchmark(name.c_str(), measure)
       ->UseManualTime()
       ->Unit(benchmark::kMillisecond)
       ->Repetitions(kRepetitions)
@@ -115,5 +111,6 @@ double Stopwatch::time(const std::string& name, const Operation& operation, Work
   fmt::print("{}\n", row);
   return best.ms;
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace vqmorph::lab

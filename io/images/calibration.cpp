@@ -35,9 +35,8 @@ double zero_point_of(const FitsHeader& header) {
   if (const auto flux = header.number("PHOTFLAM"), pivot = header.number("PHOTPLAM");
       flux && pivot) {  // Hubble's are of one count a second.
     const bool rate = lower(unit).ends_with("/s");
-    const bool total = is_one_of(unit, std::array{"electrons", "counts"});
-    return -2.5 * std::log10(*flux) - 5 * std::log10(*pivot) - 2.408 +
-           (rate ? 0 : (total ? exposure : NAN));
+    const double total = is_one_of(unit, std::array{"electrons", "counts"}) ? exposure : NAN;
+    return -2.5 * std::log10(*flux) - 5 * std::log10(*pivot) - 2.408 + (rate ? 0 : total);
   }
   if (header.number("BSOFTEN") && !header.text("FPA.FILTER").empty()) {  // A Pan-STARRS stack.
     return 25 + exposure;

@@ -60,7 +60,7 @@ void mark_repeats(std::vector<Sighting*> some, auto along, auto apart, auto pixe
   // Calls visit(one, other, pixels apart) for those of other tiles that are on each or just
   // outside.
   const auto for_neighbours = [&](auto visit) {
-    for (Sighting* one : some) {
+    for (Sighting* one : some) {  // NOLINT(misc-const-correctness): some visits change it.
       const double reach = std::max(1.5 * one->radius, kSamePixels) * pixel(*one);
       for (auto next = std::ranges::lower_bound(some, along(*one) - reach, {}, place);
            next != some.end() && along(**next) < along(*one) + reach; ++next) {

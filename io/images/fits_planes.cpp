@@ -43,7 +43,8 @@ Image variances(const std::vector<double>& values, Index width, int power) {
   Image image(std::ssize(values) / width, width);
   std::ranges::transform(values, image.pixels.begin(), [=](double value) {
     const auto own = static_cast<float>(value / unit);
-    return power < 0 ? 1 / own : (power == 1 ? own : own * own);
+    const float raised = power == 1 ? own : own * own;
+    return power < 0 ? 1 / own : raised;
   });
   return image;
 }

@@ -203,6 +203,7 @@ Hdf5Layout find_layout(const Hdf5File& file, const ReadOptions& options, bool wi
   if (file.attribute(kPreparedAttribute)) {
     layout.flags = siblings.find(std::array{"flags"});
     layout.image_crcs = siblings.find(std::array{"image_crc"});
+    layout.circumstances = siblings.find(std::array{kCircumstancesDataset});
   }
   layout.pictures =
       file.bytes_each(layout.images) == 1 || !siblings.find(std::array{"ans"}).empty();

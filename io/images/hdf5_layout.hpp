@@ -18,8 +18,9 @@ struct Hdf5Layout {
   std::string psf;
   std::string ra;
   std::string dec;
-  std::string flags;  ///< These two of `vqtrain prepare`.
+  std::string flags;  ///< These three of `vqtrain prepare`.
   std::string image_crcs;
+  std::string circumstances;
   bool pictures = false;  ///< Of eight bits, or in Galaxy10's layout.
   Index galaxies = 0;
   std::size_t galaxy_axis = 0;

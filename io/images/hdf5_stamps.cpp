@@ -92,32 +92,62 @@ std::shared_ptr<const PsfImage> read_psf(const Hdf5File& file, const Hdf5Layout&
   return as_psf(std::move(star.image));
 }
 
+/// What the file holds beside the images of some of its galaxies.
+class Labels {
+ public:
+  Labels(const Hdf5File& file, const Hdf5Layout& layout, Range part)
+      : flags_(part.count()), ra_(part.count(), NAN), dec_(ra_) {
+    fault = fault_of([&] {
+      if (!layout.ra.empty() && !layout.dec.empty()) {
+        ra_ = file.read_reals(layout.ra, part);
+        dec_ = file.read_reals(layout.dec, part);
+      }
+      if (!layout.flags.empty()) {
+        flags_ = file.read_floats(layout.flags, {part.first}, {part.count()});
+      }
+      crcs_ = layout.image_crcs.empty() ? Reals() : file.read_reals(layout.image_crcs, part);
+      if (!layout.circumstances.empty()) {
+        circumstances_ = file.read_floats<double>(layout.circumstances, {part.first, 0},
+                                                  {part.count(), std::ssize(kCircumstances)});
+      }
+      ids = layout.ids.empty() ? Ids() : file.read_ids(layout.ids, part);
+    });
+    if (ids.empty()) {
+      ids = stack_ids(file.name(), part);
+    }
+  }
+
+  void give(Index i, Stamp& stamp) const {
+    stamp.id = ids[i];
+    stamp.position = {ra_[i], dec_[i]};
+    stamp.flags |= flags_[i] >= 0 && flags_[i] < 0x1p24F ? static_cast<Flags>(flags_[i]) : 0;
+    if (!crcs_.empty()) {
+      stamp.original_crc = std::llround(crcs_[i]);
+    }
+    for (std::size_t k = 0; !circumstances_.empty() && k < kCircumstances.size(); ++k) {
+      stamp.circumstances.*kCircumstances.at(k) = circumstances_[i * kCircumstances.size() + k];
+    }
+  }
+
+  Ids ids;
+  std::string fault;
+
+ private:
+  std::vector<float> flags_;
+  Reals ra_;
+  Reals dec_;
+  Reals crcs_;
+  Reals circumstances_;
+};
+
 /// `common` has all that the file's stamps share.
 template <class T>
 void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const Stamp& common,
                const StampSink& sink) {
-  Ids ids;
-  std::vector<float> flags(part.count());
-  Reals ra(part.count(), NAN);
-  Reals dec = ra;
-  Reals crcs;
-  const std::string lost_ids = fault_of([&] {
-    if (!layout.ra.empty() && !layout.dec.empty()) {
-      ra = file.read_reals(layout.ra, part);
-      dec = file.read_reals(layout.dec, part);
-    }
-    if (!layout.flags.empty()) {
-      flags = file.read_floats(layout.flags, {part.first}, {part.count()});
-    }
-    crcs = layout.image_crcs.empty() ? Reals() : file.read_reals(layout.image_crcs, part);
-    ids = layout.ids.empty() ? Ids() : file.read_ids(layout.ids, part);
-  });
-  if (ids.empty()) {
-    ids = stack_ids(file.name(), part);
-  }
+  const Labels labels(file, layout, part);
   std::vector<Index> wanted;
   for (Index i = 0; i < part.count(); ++i) {
-    if (sink.wanted(ids[i])) {
+    if (sink.wanted(labels.ids[i])) {
       wanted.push_back(i);
     }
   }
@@ -129,15 +159,10 @@ void read_part(const Hdf5File& file, const Hdf5Layout& layout, Range part, const
   const Range needed{part.first + wanted.front(), part.first + wanted.back() + 1};
   for (const Index i : wanted) {
     Stamp stamp = common;
-    stamp.id = ids[i];
+    labels.give(i, stamp);
     stamp.row = part.first + i;
-    stamp.position = {ra[i], dec[i]};
-    stamp.flags |= flags[i] >= 0 && flags[i] < 0x1p24F ? static_cast<Flags>(flags[i]) : 0;
-    if (!crcs.empty()) {
-      stamp.original_crc = std::llround(crcs[i]);
-    }
     // One damaged chunk must not cost the galaxies of the others.
-    stamp.fault = !lost_ids.empty() ? lost_ids : fault_of([&] {
+    stamp.fault = !labels.fault.empty() ? labels.fault : fault_of([&] {
       stack_bands(stamp, layout.bands, [&](Index band) {
         if (!blocks.contains(band)) {
           fault_of(

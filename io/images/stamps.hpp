@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "base/circumstances.hpp"
 #include "base/flags.hpp"
 #include "base/imaging.hpp"
 #include "io/files.hpp"
@@ -40,6 +41,7 @@ struct Stamp {
   std::optional<Wcs> wcs{};  ///< For aligning other bands. Only the readers may use it.
   /// Of a prepared stamp, the checksum of the image that it was made from.
   std::optional<std::int64_t> original_crc{};
+  Circumstances circumstances{};  ///< Likewise, as far as its file kept them.
   Imaging imaging{};
   Calibration calibration{};  ///< The header's, from which StampReader completes `imaging`.
   Index row = 0;              ///< In its stack, or in the catalogue that cut it out.

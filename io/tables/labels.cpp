@@ -229,6 +229,38 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
   return result;
 }
 
+Column read_column(const Path& path, const Ids& ids, const std::string& column,
+                   const std::string& id_column, Texts& notes) {
+  const auto [table, id] = open_with_ids(path, id_column);
+  const Position chosen = table->find({column});
+  if (!chosen) {
+    fail("{}: has no column {}, but only {}", path.string(), column, fmt::join(table->names, ", "));
+  }
+  Texts cells(ids.size());
+  scan_galaxies(
+      *table, id, {*chosen}, ids, {}, notes, [&](Index galaxy, const UserTable::Row& row) {
+        if (!cells[galaxy].empty() && cells[galaxy] != row.cells[1]) {
+          fail("{}: {} is listed twice, with different {}", path.string(), ids[galaxy], column);
+        }
+        cells[galaxy] = row.cells[1];
+      });
+  Reals numbers;
+  Strays strays;
+  for (const std::string& cell : cells) {
+    const std::optional<double> value = parse_cell(cell);
+    strays.first = !value && strays.count++ == 0 ? cell : strays.first;
+    numbers.push_back(known(value.value_or(NAN)));
+  }
+  if (std::ranges::count_if(numbers, [](double x) { return !std::isnan(x); }) < strays.count) {
+    return {column, std::move(cells)};
+  }
+  if (strays.count > 0) {
+    notes.push_back(fmt::format("{}: {} cells of {} are not numbers, such as '{}'", path.string(),
+                                strays.count, column, strays.first));
+  }
+  return {column, std::move(numbers)};
+}
+
 Categories read_categories(const Path& path, const Ids& ids, const std::string& column,
                            const std::string& id_column, Texts& notes,
                            std::span<const std::int64_t> image_crcs) {

@@ -32,6 +32,11 @@ Categories read_categories(const Path& path, const Ids& ids, const std::string& 
                            const std::string& id_column, Texts& notes,
                            std::span<const std::int64_t> image_crcs = {});
 
+/// Any one column of such a table, as reals if it is mostly numbers, and otherwise as text. A
+/// galaxy that it does not list has an empty cell.
+Column read_column(const Path& path, const Ids& ids, const std::string& column,
+                   const std::string& id_column, Texts& notes);
+
 /// A warning that so many rows of a table name none of the galaxies, with the `first` one's id.
 std::string describe_strangers(const Path& path, Index count, const std::string& first,
                                const Ids& ids);

@@ -125,7 +125,7 @@ VQ_HOST_DEVICE inline void start_bulge_and_disc(LeastSquares& fit) {
 
 /// Sets what the single profile gives. It is false if the fit has not settled the profile.
 VQ_HOST_DEVICE inline bool report_single(const Solution& found, Structure& s) {
-  constexpr double kVaguestIndex = 0.5;
+  constexpr double kVaguestIndex = 1;  // It is then known to a factor of two.
   // What the sums of Gaussians, and the cells, can change.
   constexpr double kFloor = 0.005;
   const double plus = found[kPlus];

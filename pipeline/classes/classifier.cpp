@@ -1,6 +1,7 @@
 #include "pipeline/classes/classifier.hpp"
 
 #include "pipeline/encoding/trait_columns.hpp"
+#include "pipeline/recipes/builtin.hpp"
 
 namespace vqmorph {
 
@@ -18,8 +19,9 @@ void Classifier::require_same_model(const io::CodesFile& codes, const io::Path& 
     return checksum.empty() ? "an unnamed model" : "the model " + checksum;
   };
   if (codes.provenance.model_checksum != provenance.model_checksum) {
-    fail("{}: these codes are from another model than the classes: {}, not {}", name.string(),
-         named(codes.provenance.model_checksum), named(provenance.model_checksum));
+    fail("{}: these codes are from another model than the classes: {}, not {}{}", name.string(),
+         named(codes.provenance.model_checksum), named(provenance.model_checksum),
+         advice_on_model(provenance.model_checksum));
   }
   if (codes.codes.positions != required_centres().positions) {
     fail("{}: these codes are from another model than the classes: they have {} positions, not {}",

@@ -7,6 +7,7 @@
 #include "base/read_ahead.hpp"
 #include "io/formats/hdf5_file.hpp"
 #include "io/results/checksum.hpp"
+#include "measure/psf.hpp"
 #include "pipeline/compute.hpp"
 #include "pipeline/encoding/skipping.hpp"
 #include "pipeline/recipes/model_settings.hpp"
@@ -104,9 +105,34 @@ Begun begin_chunk(Chunk chunk, const Recipe& recipe, Stamps place) {
   return begun;
 }
 
+bool is_told_seeing(const Recipe& recipe) {
+  return std::ranges::any_of(recipe.network.numbers,
+                             [](const std::string& name) { return name.starts_with("seeing"); });
+}
+
+/// Gives each galaxy's PSF, and its origin its circumstances.
+std::vector<Psf> note_circumstances(Begun& begun) {
+  std::vector<const Imaging*> imagings(begun.read.size());
+  std::ranges::transform(begun.read, imagings.begin(),
+                         [](const io::Stamp& stamp) { return &stamp.imaging; });
+  std::vector<Psf> psfs = psfs_of(imagings);
+  for (std::size_t i = 0; i < psfs.size(); ++i) {
+    const io::Stamp& stamp = begun.read[i];
+    Circumstances& known = begun.origins[i].circumstances = stamp.circumstances;
+    if (!is_standardised(begun.jobs[i].prepared_by)) {
+      // The paper's stamps are flagged as not linear, but are as their images were.
+      const bool stretched =
+          stamp.recipe.empty() ? (stamp.flags & kNotLinear) != 0 : known.stretched == 1;
+      known =
+          circumstances_of(begun.jobs[i].prepared, psfs[i].guessed ? NAN : psfs[i].fwhm, stretched);
+    }
+  }
+  return psfs;
+}
+
 /// In the units and the orientation of the files.
-std::vector<Structure> measure_chunk(GalaxyBatch& batch, Begun& begun, const Extras& extras,
-                                     std::vector<Fitted>& fitted) {
+std::vector<Structure> measure_chunk(GalaxyBatch& batch, Begun& begun, std::span<const Psf> psfs,
+                                     const Extras& extras, std::vector<Fitted>& fitted) {
   fitted.reserve(extras.fitted ? begun.jobs.size() : 0);
   std::vector<MeasureJob> jobs;
   std::vector<std::size_t> places;
@@ -119,6 +145,7 @@ std::vector<Structure> measure_chunk(GalaxyBatch& batch, Begun& begun, const Ext
                          seen.columns.count());
       jobs.push_back(
           {&seen.view,
+           psfs[i],
            {std::move(stamp.imaging), seen.scale, job.prepared_by != nullptr, seen.border_sky,
             stamp.flux_unit},
            job.slot,
@@ -143,9 +170,10 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
   finish_stamps(batch, begun.jobs, recipe.preprocessing,
                 {begun.place == Stamps::kNone ? 0 : shape.side, shape.bands});
   Galaxies chunk;
-  const std::vector<Structure> structures = extras.measuring.off
-                                                ? std::vector<Structure>()
-                                                : measure_chunk(batch, begun, extras, chunk.fitted);
+  const std::vector<Psf> psfs = note_circumstances(begun);
+  const std::vector<Structure> structures =
+      extras.measuring.off ? std::vector<Structure>()
+                           : measure_chunk(batch, begun, psfs, extras, chunk.fitted);
   if (extras.rotation_seed && !begun.jobs.empty()) {
     std::vector<double> angles(begun.read.size());
     std::ranges::transform(begun.read, angles.begin(),
@@ -186,13 +214,7 @@ Galaxies finish_chunk(GalaxyBatch& batch, Begun begun, const Recipe& recipe, con
       stamp.flags |= (structures[i].reliable ? 0 : kUnreliableStructure) |
                      (structures[i].faint ? kLowSurfaceBrightness : 0);
     }
-    if (!recipe.network.numbers.empty() && is_standardised(begun.jobs[i].prepared_by)) {
-      fail(
-          "{}: prepared stamps have lost the 'numbers' that the recipe needs; give the original "
-          "images",
-          stamp.file);
-    }
-    append_numbers(recipe.network.numbers, begun.jobs[i].prepared, chunk.numbers);
+    append_numbers(recipe.network.numbers, begun.origins[i].circumstances, chunk.numbers);
     chunk.ids.push_back(std::move(stamp.id));
     chunk.flags.push_back(stamp.flags);
     chunk.origins.push_back(begun.origins[i]);
@@ -273,10 +295,10 @@ void stream_galaxies(const ImageSource& images, const Recipe& recipe, const Gala
   GalaxyBatch& batch = sink.batch != nullptr ? *sink.batch : on_cpu;
   const bool on_gpu = !batch.backend().shares_memory();
   const int threads = omp_get_max_threads();
-  const bool measured = !sink.extras().measuring.off;
+  const bool with_stars = !sink.extras().measuring.off || is_told_seeing(recipe);
   const auto read = [&](const std::function<void(Chunk)>& hand_over) {
     Chunk chunk;
-    io::StampSink collector{.consume = {}, .expect = sink.expect, .with_stars = measured};
+    io::StampSink collector{.consume = {}, .expect = sink.expect, .with_stars = with_stars};
     collector.consume = [&](io::Stamp stamp) {
       // Only now, so that a shard's end goes with its last galaxy.
       if (is_full(chunk, batch.backend(), threads)) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/circumstances.hpp"
 #include "base/observer.hpp"
 #include "io/results/skipped.hpp"
 #include "io/stamp_reader.hpp"
@@ -39,6 +40,7 @@ struct Origin {
   io::SkyPoint position;
   std::int64_t image_crc = 0;
   Index catalogue_row = 0;
+  Circumstances circumstances{};
 };
 
 /// Of the central pixels, as they were read. A prepared stamp has that of its original.

@@ -10,14 +10,14 @@ namespace {
 /// About one simulated galaxy in 200 is past it.
 constexpr float kMaxNovelty = 2.6F;
 
+}  // namespace
+
 bool is_trusted(const Prediction& said) {
   // fmax makes 0 of an output that the model lacks.
   return std::fmax(said.traits[Trait::kArtefact], 0) + std::fmax(said.traits[Trait::kUnclear], 0) <
              0.5 &&
          said.novelty < kMaxNovelty;
 }
-
-}  // namespace
 
 io::Table trait_columns(std::span<const std::string> outputs,
                         std::span<const Prediction> predictions, std::span<Flags> flags) {
@@ -29,7 +29,10 @@ io::Table trait_columns(std::span<const std::string> outputs,
     types.emplace_back(type_of(traits));
   }
   io::Table table;
-  if (std::ssize(outputs) == kTraitCount) {
+  if (std::ranges::all_of(std::span(kTraitColumns).first(kTypeTraitCount),
+                          [&](const TraitColumn& column) {
+                            return std::ranges::count(outputs, column.name) > 0;
+                          })) {
     table.push_back({"type", std::move(types)});
   }
   for (std::size_t i = 0; i < kTraitColumns.size(); ++i) {
@@ -53,8 +56,12 @@ std::vector<Traits> traits_in(const io::Table& table) {
       continue;
     }
     const auto* values = io::find_cells<io::Reals>(table, column.name);
-    if (values == nullptr) {
+    if (values == nullptr && i < kTypeTraitCount) {
       return {};
+    }
+    if (values == nullptr) {
+      std::ranges::for_each(all, [&](Traits& traits) { traits.values.at(i) = NAN; });
+      continue;
     }
     all.resize(values->size());
     for (std::size_t row = 0; row < all.size(); ++row) {

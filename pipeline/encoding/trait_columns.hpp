@@ -10,6 +10,9 @@
 
 namespace vqmorph {
 
+/// Whether it goes without the flag kUntrusted.
+bool is_trusted(const Prediction& said);
+
 /// Each of a model's `outputs` and `novelty`, after `type` if it has every trait. It adds
 /// kUntrusted to the flags of those that earn it.
 io::Table trait_columns(std::span<const std::string> outputs,

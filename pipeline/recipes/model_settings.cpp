@@ -1,17 +1,40 @@
 #include "pipeline/recipes/model_settings.hpp"
 
 #include "base/error.hpp"
+#include "io/formats/yaml.hpp"
 #include "io/tables/catalogue.hpp"
 
 namespace vqmorph {
 namespace {
+
+constexpr const char* kTaughtPartsOfFormat1 = R"(
+network:
+  numbers: []
+  outputs: [p_late, p_edge_on, p_bar, p_ring, p_merger, p_disturbed, p_spiral, p_irregular, disc,
+            p_dust_lane, stage, bulge, flattening, open_arms, p_artefact, p_unclear]
+  backbone:
+    initialiser: he
+    layers:
+    - {name: down1, type: conv, channels: backbone_width, kernel: 4, stride: 2, activation: relu}
+    - {name: down2, type: conv, channels: 2*backbone_width, kernel: 4, stride: 2, activation: relu}
+    - {name: mix2, type: conv, channels: 3*backbone_width, kernel: 3, activation: relu}
+    - {name: down3, type: conv, channels: 4*backbone_width, kernel: 4, stride: 2, activation: relu}
+    - {name: mix3, type: conv, channels: 4*backbone_width, kernel: 3, activation: relu}
+    - {name: down4, type: conv, channels: 6*backbone_width, kernel: 4, stride: 2, activation: relu}
+    - {name: features, type: dense, channels: 12*backbone_width, activation: relu}
+    - {name: views, type: mean_of_views}
+)";
 
 /// Format 1 stored no layers or losses. They are those of the built-in recipe that it names.
 Recipe recipe_of_format_1(const Json& stored) {
   // The first release did not name the recipe. Its stamps did, but for the autoencoder.
   const std::string model = stored.at("network").at("model");
   const std::string stamps = stored.at("preprocessing").at("recipe");
-  return recipe_named(stored.value("recipe", model == "cae" ? model : stamps));
+  Recipe recipe = recipe_named(stored.value("recipe", model == "cae" ? model : stamps));
+  if (recipe.network.taught()) {
+    recipe.apply(io::parse_yaml(kTaughtPartsOfFormat1));
+  }
+  return recipe;
 }
 
 }  // namespace

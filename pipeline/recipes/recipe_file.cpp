@@ -49,6 +49,7 @@ void for_each_key(auto& recipe, const auto& visit) {
   visit("/network/numbers", network.numbers);
   visit("/network/outputs", network.outputs);
   visit("/network/taught_by", recipe.taught_by);
+  visit("/network/rates", recipe.rates);
   visit("/training/steps", recipe.schedule.steps);
   visit("/training/batch", recipe.schedule.batch);
   visit("/training/shrink_batch", recipe.schedule.shrink_batch);

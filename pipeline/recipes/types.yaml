@@ -14,15 +14,25 @@ network:
   optics: {fine_sigma: 0.5, broad_sigma: 2, unit: 0.05, floor: 0.03, with_brightness: true}
 
   # These three are taught by "vqtrain teach". Training takes them, with their weights, from --start.
+  numbers: [seeing, seeing_known, signal_to_noise, stretched, sky_tone]
   backbone:
     initialiser: he
     layers:
-    - {name: down1, type: conv, channels: backbone_width, kernel: 4, stride: 2, activation: relu}
+    - {name: told1, type: dense, from: numbers, channels: 2*backbone_width, activation: relu}
+    - {name: told2, type: dense, channels: 4*backbone_width}
+    - {name: down1, type: conv, from: input, channels: backbone_width, kernel: 4, stride: 2, activation: relu}
     - {name: down2, type: conv, channels: 2*backbone_width, kernel: 4, stride: 2, activation: relu}
     - {name: mix2, type: conv, channels: 3*backbone_width, kernel: 3, activation: relu}
-    - {name: down3, type: conv, channels: 4*backbone_width, kernel: 4, stride: 2, activation: relu}
+    - {name: down3, type: conv, channels: 4*backbone_width, kernel: 4, stride: 2}
+    - {name: norm3, type: batch_norm}
+    - {name: informed, type: add, from: [norm3, told2], activation: relu}
     - {name: mix3, type: conv, channels: 4*backbone_width, kernel: 3, activation: relu}
-    - {name: down4, type: conv, channels: 6*backbone_width, kernel: 4, stride: 2, activation: relu}
+    - {name: mix3b, type: conv, channels: 4*backbone_width, kernel: 3}
+    - {name: sum3, type: add, from: [mix3b, informed], activation: relu}
+    - {name: down4, type: conv, channels: 6*backbone_width, kernel: 4, stride: 2}
+    - {name: norm4, type: batch_norm, activation: relu}
+    - {name: whole, type: dense, channels: 16*backbone_width, activation: relu}
+    - {name: reminded, type: concatenate, from: [whole, told1]}
     - {name: features, type: dense, channels: 12*backbone_width, activation: relu}
     - {name: views, type: mean_of_views}
   predictor:
@@ -32,7 +42,8 @@ network:
     layers:
     - {name: whitening, type: dense, channels: 12*backbone_width}
   outputs: [p_late, p_edge_on, p_bar, p_ring, p_merger, p_disturbed, p_spiral, p_irregular, disc,
-            p_dust_lane, stage, bulge, flattening, open_arms, p_artefact, p_unclear]
+            p_dust_lane, stage, bulge, flattening, open_arms, p_artefact, p_unclear, p_featured,
+            p_clumpy, log_resolution, log_depth]
 
   # Only for images of several bands.
   colour:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include "pipeline/recipes/builtin.hpp"
 
 #include "kernels/cpu/backend.hpp"
 #include "report/thumbnail.hpp"
@@ -91,7 +92,8 @@ std::optional<Model> find_model(const Codes& codes) {
 Model model_for(const Codes& codes, const io::Path& path) {
   std::optional<Model> model = path.empty() ? find_model(codes) : Model::load(path);
   if (!model) {
-    fail("{}: the model that made these codes was not found; `model` names it", codes.name());
+    fail("{}: the model that made these codes was not found; `model` names it{}", codes.name(),
+         advice_on_model(codes.provenance.model_checksum));
   }
   if (model->checksum() != codes.provenance.model_checksum) {
     fail("{}: is not the model that made the codes", path.string());

@@ -60,10 +60,7 @@ Json taught_keys(const Recipe& recipe) {
 /// A recipe that has the default's taught parts takes those of any model. One with its own needs a
 /// model that was taught with them.
 void take_taught_keys(Recipe& recipe, const Recipe& taught, const std::string& name) {
-  Json ours = taught_keys(recipe);
-  if (taught.network.numbers.empty()) {
-    ours["network"].erase("numbers");  // They are then for the encoder alone.
-  }
+  const Json ours = taught_keys(recipe);
   const std::string changes = io::differences(taught_keys(taught), ours);
   if (!changes.empty() && !io::differences(taught_keys(default_recipe()), ours).empty()) {
     fail(
@@ -71,6 +68,7 @@ void take_taught_keys(Recipe& recipe, const Recipe& taught, const std::string& n
         "model as `start`",
         name, changes);
   }
+  recipe.network.numbers.clear();
   recipe.apply(taught_keys(taught));
   recipe.validate();
 }
@@ -137,6 +135,7 @@ void Training::take_taught_parts(Recipe& recipe, const RunIdentity* earlier) {
   if (earlier != nullptr && options_.start.empty()) {  // The checkpoint has the weights.
     take_taught_keys(recipe, earlier->settings.recipe, "the checkpoint");
     recipe.taught_by = earlier->settings.recipe.taught_by;
+    recipe.rates = earlier->settings.recipe.rates;
     return;
   }
   const Model start = Model::load(options_.start.empty() ? kBuiltin : options_.start);
@@ -148,6 +147,7 @@ void Training::take_taught_parts(Recipe& recipe, const RunIdentity* earlier) {
   take_taught_keys(recipe, theirs,
                    options_.start.empty() ? "the builtin model" : options_.start.string());
   recipe.taught_by = theirs.taught_by.empty() ? start.checksum() : theirs.taught_by;
+  recipe.rates = theirs.rates;
   taught_ = start.weights();
 }
 

@@ -1,6 +1,7 @@
 #include "cluster/hamming_index.hpp"
 #include "io/tables/labels.hpp"
 #include "pipeline/exploring/similar.hpp"
+#include "pipeline/fractions.hpp"
 #include "pipeline/report/model_section.hpp"
 #include "python/binding/binding.hpp"
 #include "tools/explorer_server.hpp"
@@ -44,6 +45,17 @@ nb::tuple label(const Codes& codes, const io::Path& labels, const std::string& c
   return nb::make_tuple(as_columns(std::move(result.table)),
                         as_columns(std::move(result.confusion)), result.accuracy,
                         result.balanced_accuracy);
+}
+
+nb::dict fractions(const Codes& codes, std::string by, io::Path catalogue, io::Reals bins,
+                   io::Path labels, std::string id_column, bool discs, const io::Path& output,
+                   bool force, nb::handle listener) {
+  const FractionOptions options{std::move(by),     std::move(catalogue), std::move(bins),
+                                std::move(labels), std::move(id_column), discs};
+  return as_columns(observed(listener, [&](const Observer& observer) {
+    return output.empty() ? fractions_of(codes, options, observer)
+                          : write_fractions(codes, options, {output, force}, observer);
+  }));
 }
 
 nb::tuple search(const HammingIndex& index, const Given<Code, nb::ndim<2>>& array, Index count,
@@ -113,6 +125,7 @@ void bind_exploring(nb::module_& module) {
       .def(
           "stop", [](RunningExplorer& running) { running.server.reset(); },
           nb::call_guard<WithoutGil>());
+  module.def("fractions", fractions);
   module.def("label", label);
 }
 

@@ -1,6 +1,7 @@
 #include "io/results/json.hpp"
 #include "pipeline/compute.hpp"
 #include "pipeline/measuring.hpp"
+#include "pipeline/redshift.hpp"
 #include "pipeline/stamp_files.hpp"
 #include "python/binding/binding.hpp"
 
@@ -63,6 +64,23 @@ nb::tuple simulated(Index count, std::uint64_t seed, const io::Path& output, boo
                         as_columns(std::move(galaxies.truth)));
 }
 
+/// The ids, the images and their PSFs.
+nb::tuple redshifted(const ImageSource& images, double from, double to, double seeing,
+                     double pixel_scale, double noise, double evolution, std::uint64_t seed,
+                     const io::Path& output, bool force, int threads, nb::handle listener) {
+  const RedshiftOptions options{from, to, seeing, pixel_scale, noise, evolution, seed};
+  Redshifted all = observed(listener, [&](const Observer& observer) {
+    const ScopedThreads scoped(threads);
+    return output.empty() ? redshift(images, options, observer)
+                          : write_redshifted(images, options, {output, force}, observer);
+  });
+  const auto stack = [&](std::vector<float>& pixels, std::size_t side) {
+    return as_array(std::move(pixels), {all.ids.size(), side, side});
+  };
+  return nb::make_tuple(as_columns({io::id_column(all.ids)}), stack(all.pixels, all.side),
+                        stack(all.psfs, all.psf_side));
+}
+
 nb::list fitted(const ImageSource& images, const io::Ids& ids) {
   std::vector<Fitted> all;
   {
@@ -96,6 +114,7 @@ void bind_images(nb::module_& module) {
       .def("named", &ImageSource::named, nb::keep_alive<0, 1>())
       .def("with_psf", &ImageSource::with_psf, nb::keep_alive<0, 1>(), nb::call_guard<WithoutGil>())
       .def("fitted", fitted)
+      .def("redshifted", redshifted)
       .def("in_memory", &ImageSource::in_memory)
       .def("measure",
            [](const ImageSource& images, bool bulge_disc, int threads, nb::handle listener) {

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._classes import Classes, SavedClasses, cluster, load_classes
 from ._core import Error, InvalidOption
+from ._distance import Redshifted, fractions, redshift
 from ._exploring import Explorer, HammingIndex, Labelling, explore, label, similar
 from ._fitted import draw_fits, fitted
 from ._functions import linkage, measure, simulate
@@ -28,8 +29,9 @@ __version__ = _core.creator().split()[-1]
 # Encoder is left out, because scikit-learn takes a second to import.
 __all__ = [
     "Classes", "Error", "Explorer", "GalaxyTable", "HammingIndex", "InputWarning", "InvalidOption",
-    "Labelling", "Model", "SavedClasses", "cluster", "draw_fits", "explore", "fitted", "label",
-    "linkage", "load", "load_classes", "measure", "recipe", "similar", "simulate", "train",
+    "Labelling", "Model", "Redshifted", "SavedClasses", "cluster", "draw_fits", "explore", "fitted",
+    "fractions", "label", "linkage", "load", "load_classes", "measure", "recipe", "redshift",
+    "similar", "simulate", "train",
 ]  # fmt: skip
 
 

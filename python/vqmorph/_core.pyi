@@ -43,6 +43,21 @@ class Images:
     def in_memory(self) -> int: ...
     def with_psf(self, psf: _Path, /) -> Images: ...
     def fitted(self, ids: Sequence[str], /) -> list[tuple[NDArray[Any], NDArray[Any]]]: ...
+    def redshifted(
+        self,
+        from_: float,
+        to: float,
+        seeing: float,
+        pixel_scale: float,
+        noise: float,
+        evolution: float,
+        seed: int,
+        output: _Path,
+        force: bool,
+        threads: int,
+        listener: Listener,
+        /,
+    ) -> tuple[_Columns, NDArray[Any], NDArray[Any]]: ...
     def measure(self, bulge_disc: bool, threads: int, listener: Listener, /) -> _Columns: ...
 
 class RecipeChanges:
@@ -195,6 +210,19 @@ def end_calls() -> None: ...
 def creator() -> str: ...
 def describe_column(name: str, /) -> tuple[str, str]: ...
 def hcluster(arguments: Sequence[bytes], /) -> int: ...
+def fractions(
+    codes: Codes,
+    by: str,
+    catalogue: _Path,
+    bins: Sequence[float],
+    labels: _Path,
+    id_column: str,
+    discs: bool,
+    output: _Path,
+    force: bool,
+    listener: Listener,
+    /,
+) -> _Columns: ...
 def label(
     codes: Codes,
     labels: _Path,

@@ -159,9 +159,9 @@ class Spool:
         (self.folder / name).write_bytes(contents)
         return str(self.folder / name)
 
-    def labels(self, labels: str | bytes) -> str:
+    def labels(self, labels: str | bytes, name: str = "labels") -> str:
         """The path of what `labels_of` gave."""
-        return labels if isinstance(labels, str) else self.add("labels.ecsv", labels)
+        return labels if isinstance(labels, str) else self.add(f"{name}.ecsv", labels)
 
 
 def remove_own(folder: str, maker: int) -> None:

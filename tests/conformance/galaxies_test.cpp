@@ -57,7 +57,7 @@ TEST_P(Conformance, MeasureGivesAnExponentialDiscItsKnownStructure) {
   GalaxyBatch batch(backend());
   const Structure s =
       measure_structures(
-          batch, std::array{MeasureJob{&image, {.imaging = {.seeing = 0.1}, .sky_removed = true}}})
+          batch, std::array{MeasureJob{&image, psf_of({.seeing = 0.1}), {.sky_removed = true}}})
           .front();
   EXPECT_NEAR(s.petrosian_radius / 5, 2.16, 0.06);
   EXPECT_NEAR(s.half_light_radius, 5, 0.1);

@@ -151,21 +151,21 @@ TEST_F(Recipes, TellTheNetworkEachGalaxysOwnNumbers) {
 base: types
 training: {steps: 2}
 network:
-  numbers: [axis_ratio, radius]
   quantiser: {type: nearest}
   encoder: {layers: [{type: mean_of_views, from: numbers}]}
 )",
                                      "told");
-  const Features told = Model::fit(images, recipe).embed(images);
-  ASSERT_EQ(told.columns(), 2);
+  const Features told = Model::fit(images, recipe).embed(images.with_options({.seeing = 3}));
+  ASSERT_EQ(told.columns(), 5);
   const Recipe& stamps = default_recipe();
   std::vector<float> stamp(kStampPixels);
   for (Index i = 0; i < 40; ++i) {
     Image image(kSimulatedSide, kSimulatedSide);
     std::copy_n(&galaxies.pixels[i * kStampPixels], kStampPixels, image.pixels.begin());
     const AdaptiveMoments moments = prepare_stamp({image}, stamps.preprocessing, {stamp}).moments;
-    EXPECT_NEAR(told.values[2 * i], 4 * (moments.axis_ratio - 0.6), 1e-5);
-    EXPECT_NEAR(told.values[2 * i + 1], std::log(moments.radius / 8), 1e-5);
+    EXPECT_NEAR(told.values[5 * i], 2 * std::log(3 / moments.radius / 0.7), 1e-5);
+    EXPECT_EQ(told.values[5 * i + 1], 1);
+    EXPECT_EQ(told.values[5 * i + 3], -1);
   }
 }
 

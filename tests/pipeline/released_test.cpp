@@ -126,6 +126,27 @@ TEST_F(Released, ATaughtModelGivesTheSameTypes) {
   }
 }
 
+TEST_F(Released, StampsWithNoCircumstancesStillGetTheirTypesFromBuiltin) {
+  const Model model = Model::load(kBuiltin);
+  const io::Reals whole =
+      column<io::Reals>(model.encode(file("galaxies.h5")).measurements, "p_late");
+  double gaps = 0;
+  const io::Reals bare =
+      column<io::Reals>(model.encode(file("types/prepared.h5")).measurements, "p_late");
+  for (std::size_t i = 0; i < bare.size(); ++i) {
+    gaps += std::abs(bare[i] - whole[i]);
+  }
+  EXPECT_LT(gaps / 9, 0.08);
+}
+
+TEST_F(Released, ATreeOfTheEarlierBuiltinSaysHowToGetThatModel) {
+  Codes then = Codes::load("types/codes.fits");
+  then.provenance.model_checksum = "a7294eb3";
+  const Codes now = Model::load(kBuiltin).encode(file("galaxies.h5"));
+  EXPECT_TRUE(fails_with("git show 3f3e1a3:models/builtin.h5",
+                         [&] { std::ignore = Classes::fit(then, {.clusters = 2}).assign(now); }));
+}
+
 TEST_F(Released, ATreeOfVersionTwoAssignsAlike) {
   const Codes codes = Codes::load("types/codes.fits");
   const Classes then = Classes::load("types/classes");

@@ -44,7 +44,7 @@ Index count_untrusted(const Codes& codes) {
 }
 
 TEST(Builtin, IsSmallAndTellsTheFeaturesOfNewSimulatedGalaxies) {
-  EXPECT_LT(builtin_model_bytes().size(), 3'000'000U);
+  EXPECT_LT(builtin_model_bytes().size(), 8'000'000U);
   const Simulation galaxies = simulate(400, 7);
   const Codes codes =
       Model::load(kBuiltin).encode(ImageSource::from_array(galaxies.images()), kUnmeasured);

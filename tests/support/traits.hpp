@@ -7,9 +7,10 @@
 
 namespace vqmorph::test {
 
-/// The rest are 0.
+/// The rest are 0, but that the image is sharp and deep.
 inline Traits traits_with(std::initializer_list<std::pair<Trait, double>> values) {
   Traits traits;
+  traits[Trait::kResolution] = traits[Trait::kDepth] = 1;
   for (const auto& [trait, value] : values) {
     traits[trait] = static_cast<float>(value);
   }

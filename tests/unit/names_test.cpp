@@ -33,6 +33,18 @@ TEST(TypeOf, TakesTheMostStrikingFeatureFirst) {
   EXPECT_EQ(type_of(traits_with({{kLate, 0.8}, {kIrregular, 0.7}})), "irregular");
 }
 
+TEST(TypeOf, ClaimsNoDetailThatTheImageCouldNotShow) {
+  for (const Trait poor : {kResolution, kDepth}) {
+    EXPECT_EQ(type_of(traits_with({{poor, 0.3}})), "early type");
+    EXPECT_EQ(type_of(traits_with({{poor, 0.3}, {kLate, 0.8}, {kSpiral, 0.4}})), "late type");
+    EXPECT_EQ(type_of(traits_with({{poor, 0.3}, {kLate, 0.8}, {kBar, 0.6}})), "barred spiral");
+    EXPECT_EQ(name_classes(std::array{traits_with({{poor, 0.3}})})[0], "round early types");
+  }
+  EXPECT_EQ(type_of(traits_with({{kResolution, NAN}, {kDepth, NAN}, {kClumpy, NAN}})),
+            "elliptical");
+  EXPECT_EQ(type_of(traits_with({{kLate, 0.9}, {kClumpy, 0.8}, {kMerger, 0.6}})), "clumpy disc");
+}
+
 TEST(MeanTraits, LeaveOutTheUntrustedUnlessThereAreNoOthers) {
   std::vector traits{traits_with({{kBar, 0.25}}), traits_with({{kBar, 0.75}}),
                      traits_with({{kBar, 1}, {kArtefact, 1}})};

@@ -110,6 +110,16 @@ TEST(Observe, AddsTheSeeingTheSkyAndPhotonNoise) {
   EXPECT_NEAR(image.at(32, 32) * 2 * std::numbers::pi * sigma * sigma / 1e7, 1, 0.02);
 }
 
+TEST(Observe, KnowsTheWidthOfAStarWithWings) {
+  Image point(101, 101);
+  point.at(50, 50) = 1;
+  Random random(1);
+  const Conditions conditions{
+      .seeing = 10, .counts = 1, .wings = 0.5, .wing_width = 1.8, .halo = 0.05, .noise = 0};
+  const Image star = observe(point, conditions, random);
+  EXPECT_NEAR(bilinear(star, 50, 50 + conditions.fwhm() / 2) / star.at(50, 50), 0.5, 0.005);
+}
+
 TEST(DrawGalaxy, GivesEveryTypeItsOwnFeatures) {
   Random random(2);
   std::map<std::string_view, int> counts;
@@ -139,7 +149,7 @@ TEST(VariedMocks, AreFiniteAndShowEveryTraitSometimes) {
   EXPECT_GE(std::ranges::min(shown), 5);
 }
 
-TEST(TrueTraits, CountOnlyWhatCanBeSeenButBlurNeverMakesASureEarlyType) {
+TEST(TrueTraits, CountOnlyWhatCanBeSeenButAGalaxyIsLateHoweverPoorItsImage) {
   using enum Trait;
   Mock mock{{plain_disc()}, {.seeing = 2, .counts = 1e6, .sky = 100}, {}};
   Galaxy& galaxy = mock.scene.galaxy;
@@ -156,8 +166,11 @@ TEST(TrueTraits, CountOnlyWhatCanBeSeenButBlurNeverMakesASureEarlyType) {
   EXPECT_EQ(some()[1] + some()[2], 0);
   EXPECT_EQ(some()[3], 1);
   galaxy.disc.axis_ratio = 1;
-  mock.conditions.seeing = 30;
-  EXPECT_EQ(some(), (std::array{0.3F, 0.F, 0.F, 0.F, 1.F}));
+  EXPECT_GT(true_traits(mock)[kFeatured], 0.95);
+  mock.conditions.seeing = 45;
+  EXPECT_EQ(some(), (std::array{1.F, 0.F, 0.F, 0.F, 1.F}));
+  EXPECT_LT(true_traits(mock)[kFeatured], 0.05);
+  EXPECT_EQ(ideal_traits(mock)[kBar], 1);
 }
 
 }  // namespace
