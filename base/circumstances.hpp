@@ -13,12 +13,14 @@ struct Circumstances {
   double seeing = NAN;           ///< The FWHM, in the image's pixels.
   double stretched = NAN;        ///< 1 for a picture, and 0 for linear flux.
   double sky_tone = NAN;  ///< A picture's sky over its galaxy's peak. A hard stretch raises it.
+  double sky_grey = NAN;  ///< The same over white.
 };
 
 /// Prepared stamps have a dataset of this name, with these columns.
 inline constexpr const char* kCircumstancesDataset = "circumstances";
 inline constexpr std::array kCircumstances{
-    &Circumstances::radius, &Circumstances::axis_ratio, &Circumstances::signal_to_noise,
-    &Circumstances::seeing, &Circumstances::stretched,  &Circumstances::sky_tone};
+    &Circumstances::radius,  &Circumstances::axis_ratio, &Circumstances::signal_to_noise,
+    &Circumstances::seeing,  &Circumstances::stretched,  &Circumstances::sky_tone,
+    &Circumstances::sky_grey};
 
 }  // namespace vqmorph

@@ -31,7 +31,8 @@ def efigi_as_nearby(folder: Path) -> tuple[list[object], list[str]]:
 
 
 def judged(moved: vqmorph.Redshifted, truth_file: Path, halved: bool) -> dict[str, str]:
-    codes = vqmorph.load("builtin").encode(moved.images, moved.ids, psf=moved.psf, no_measure=True)
+    model = vqmorph.load("builtin")
+    codes = model.encode(moved.images, moved.ids, psf=moved.psf, no_measure=True, quiet=True)
     truth = Table.read(truth_file)
     if halved:
         truth = truth[[zlib.crc32(str(name).encode()) % 2 == 1 for name in truth["id"]]]

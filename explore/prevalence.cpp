@@ -3,9 +3,7 @@
 namespace vqmorph {
 namespace {
 
-// One standard deviation of each. docs/fractions.md says how they were chosen.
-constexpr std::array kDoubts{Rates::Shift{.resolution = 0.06}, Rates::Shift{.present = 0.2},
-                             Rates::Shift{.absent = 0.2}};
+constexpr double kDoubtOfResolution = 0.03;  ///< In log10.
 /// Of the share of a user's negatives that the simulations would call positive, and the reverse.
 constexpr double kDoubtOfLabels = 0.25;
 constexpr double kSigmasOfInterval = 1.96;
@@ -18,7 +16,9 @@ double squared(double x) { return x * x; }
 Prevalence::Prevalence(const Feature& feature, const Rates& rates, std::span<const Traits> galaxies,
                        std::span<const double> labels)
     : trait_(feature.trait), rates_(rates), galaxies_(galaxies), calibrations_(1) {
-  for (const auto& [resolution, present, absent] : kDoubts) {
+  for (const auto& [resolution, present, absent] : {Rates::Shift{.resolution = kDoubtOfResolution},
+                                                    {.present = feature.doubt},
+                                                    {.absent = feature.doubt}}) {
     calibrations_.push_back({{resolution, present, absent}});
     calibrations_.push_back({{-resolution, -present, -absent}});
   }
@@ -51,7 +51,7 @@ Prevalence::Estimate Prevalence::corrected(std::span<const Index> rows,
   std::array<double, 3> products{};
   for (const Index row : rows) {
     const auto [present, absent] = rates_.of(galaxies_[row], shift);
-    const double own_excess = galaxies_[row][trait_] - absent;
+    const double own_excess = (galaxies_[row].has(trait_) ? 1 : 0) - absent;
     const double own_span = present - absent;
     excess += own_excess;
     span += own_span;
@@ -62,9 +62,9 @@ Prevalence::Estimate Prevalence::corrected(std::span<const Index> rows,
   span = std::max(span, kLeastSensitivity * count);
   const double value = excess / span;
   // A few galaxies that all agree have no scatter, and yet prove little.
-  const double unseen = std::max(1.5 * squared(span / count), 0.1);
+  constexpr double kUnseen = 1.5;
   const double scatter = products[0] - 2 * value * products[1] + squared(value) * products[2];
-  return {value, (scatter + unseen) / squared(span), span / count};
+  return {value, (scatter + kUnseen) / squared(span), span / count};
 }
 
 Prevalence::Estimate Prevalence::calibrated(std::span<const Index> rows,

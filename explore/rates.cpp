@@ -26,7 +26,7 @@ Rates::Terms Rates::terms_of(const Traits& galaxy, double resolution_shift) cons
           if_in_disc(Trait::kLate)};
 }
 
-Rates::Rates(const Feature& feature, std::span<const Traits> said, std::span<const Traits> ideal)
+Rates::Rates(const Feature& feature, std::span<const Traits> said, std::span<const Traits> truths)
     : feature_(feature) {
   constexpr int kRounds = 12;
   using Vector = Eigen::Vector<double, kTerms>;
@@ -38,10 +38,10 @@ Rates::Rates(const Feature& feature, std::span<const Traits> said, std::span<con
       Matrix curvature = Matrix::Identity();
       Vector slope = -weights;
       for (std::size_t i = 0; i < said.size(); ++i) {
-        if (ideal[i].has(feature.trait) == present) {
+        if (!std::isnan(truths[i][feature.trait]) && truths[i].has(feature.trait) == present) {
           const Vector terms(terms_of(said[i], 0).data());
           const double rate = logistic(weights.dot(terms));
-          slope += (said[i][feature.trait] - rate) * terms;
+          slope += ((said[i].has(feature.trait) ? 1 : 0) - rate) * terms;
           curvature += rate * (1 - rate) * terms * terms.transpose();
         }
       }

@@ -13,18 +13,23 @@ namespace vqmorph {
 struct Feature {
   const char* name;
   Trait trait;
+  double doubt = 0.5;    ///< One standard deviation of its rates on the sky, in log odds.
   bool in_disc = false;  ///< How well it shows depends on the galaxy's type and inclination too.
 };
 
-inline constexpr std::array kFeatures{
-    Feature{"late", Trait::kLate},           Feature{"edge_on", Trait::kEdgeOn},
-    Feature{"bar", Trait::kBar, true},       Feature{"ring", Trait::kRing, true},
-    Feature{"spiral", Trait::kSpiral, true}, Feature{"clumpy", Trait::kClumpy, true},
-    Feature{"merger", Trait::kMerger},       Feature{"disturbed", Trait::kDisturbed}};
+/// docs/fractions.md says how the doubts were chosen.
+inline constexpr std::array kFeatures{Feature{"late", Trait::kLate, 0.78},
+                                      Feature{"edge_on", Trait::kEdgeOn},
+                                      Feature{"bar", Trait::kBar, 0.1, true},
+                                      Feature{"ring", Trait::kRing, 0.3, true},
+                                      Feature{"spiral", Trait::kSpiral, 0.5, true},
+                                      Feature{"clumpy", Trait::kClumpy, 0.5, true},
+                                      Feature{"merger", Trait::kMerger},
+                                      Feature{"disturbed", Trait::kDisturbed}};
 
-/// The mean probability that a network gives a feature in simulations that have it, and in those
-/// that do not: its true and false positive rates. Each is a logistic regression on the network's
-/// own estimates of the resolution and the depth.
+/// How often a network finds a feature in simulations that have it, and in those that do not: its
+/// true and false positive rates. Each is a logistic regression on the network's own estimates of
+/// the resolution and the depth.
 class Rates {
  public:
   /// Ways in which the sky may differ from the simulations.
@@ -38,8 +43,8 @@ class Rates {
     double absent;
   };
 
-  /// From what was said of some simulations, and what an ideal image of each would show.
-  Rates(const Feature& feature, std::span<const Traits> said, std::span<const Traits> ideal);
+  /// From what was said of some simulations, and their truths. A truth of NaN is passed over.
+  Rates(const Feature& feature, std::span<const Traits> said, std::span<const Traits> truths);
   /// Throws if the record is damaged.
   Rates(const Feature& feature, const Json& record);
 

@@ -34,12 +34,31 @@ Image worth_of(const MeasureJob& job) {
   return worth;
 }
 
+/// Whether most pixels have one least value, and all the rest are well above it. The outskirts of
+/// the galaxy are then lost.
+bool is_clipped(const Image& image) {
+  float least = INFINITY;
+  float most = -INFINITY;
+  for (const float pixel : image.pixels) {
+    least = pixel < least ? pixel : least;
+    most = pixel > most ? pixel : most;
+  }
+  const float near = least + 1e-3F * (most - least);
+  const auto flat = std::ranges::count(image.pixels, least);
+  return 3 * flat > std::ssize(image.pixels) &&
+         std::ranges::count_if(image.pixels, [=](float pixel) { return pixel <= near; }) == flat;
+}
+
 }  // namespace
 
 std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const MeasureJob> jobs,
                                           bool bulge_disc) {
   std::vector<Image> worths(jobs.size());
-  parallel_for(std::ssize(jobs), [&](Index i) { worths[i] = worth_of(jobs[i]); });
+  std::vector<std::uint8_t> clipped(jobs.size());
+  parallel_for(std::ssize(jobs), [&](Index i) {
+    worths[i] = worth_of(jobs[i]);
+    clipped[i] = !jobs[i].options.sky_removed && is_clipped(*jobs[i].image) ? 1 : 0;
+  });
   std::vector<GalaxyBatch::Entry> entries;
   for (Index i = 0; const auto& [image, psf, options, slot, model] : jobs) {
     entries.push_back({image,
@@ -54,6 +73,7 @@ std::vector<Structure> measure_structures(GalaxyBatch& batch, std::span<const Me
   std::vector<Structure> structures;
   for (Structure s : batch.measure(entries, bulge_disc)) {
     const MeasureJob& job = jobs[structures.size()];
+    s.reliable = s.reliable && clipped[structures.size()] == 0;
     for (const Quantity& quantity : kQuantities) {
       if (!std::isfinite(s.*quantity.value)) {
         s.*quantity.value = NAN;

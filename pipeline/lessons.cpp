@@ -1,5 +1,7 @@
 #include "pipeline/lessons.hpp"
 
+#include "explore/rates.hpp"
+#include "pipeline/encoding/trait_columns.hpp"
 #include "pipeline/training/sample.hpp"
 #include "prep/numbers.hpp"
 #include "sim/lesson.hpp"
@@ -23,7 +25,8 @@ void make_lesson(const Recipe& recipe, Random random, Index i, Lessons& all) {
                      numbers);
       std::ranges::copy(numbers, all.numbers.begin() + i * std::ssize(numbers));
       all.traits[i] = true_traits(mock);
-      all.ideals[i] = ideal_traits(mock);
+      all.presences[i] = presence(mock);
+      all.presences[i].trusted = !mock.impostor && !mock.said_stretched;
       return;
     } catch (const UnusableGalaxy&) {  // NOLINT(bugprone-empty-catch)
       // A network is never shown such an image.
@@ -71,6 +74,29 @@ Lessons clear_lessons(const Lessons& lessons) {
     }
   }
   return clear;
+}
+
+Json fit_rates(Encoder encoder, const Recipe& recipe, Index count, const Observer& observer) {
+  Json rates = Json::object();
+  if (std::ssize(recipe.network.outputs) < kTraitCount) {
+    return rates;
+  }
+  const Lessons fresh = make_lessons(recipe, "rates", count, observer);
+  CodeMatrix unused;
+  std::vector<Prediction> predictions;
+  encoder.encode({fresh.stamps, fresh.numbers}, unused, {nullptr, nullptr, &predictions});
+  std::vector<Traits> said;
+  std::vector<Traits> truths;
+  for (Index i = 0; i < count; ++i) {
+    if (is_trusted(predictions[i]) && fresh.presences[i].trusted) {
+      said.push_back(predictions[i].traits);
+      truths.push_back(fresh.presences[i]);
+    }
+  }
+  for (const Feature& feature : kFeatures) {
+    rates.update(Rates(feature, said, truths).record());
+  }
+  return rates;
 }
 
 }  // namespace vqmorph

@@ -4,6 +4,7 @@
 #include "base/observer.hpp"
 #include "base/traits.hpp"
 #include "pipeline/recipe.hpp"
+#include "vq/encoder.hpp"
 
 namespace vqmorph {
 
@@ -12,7 +13,7 @@ struct Lessons {
   std::vector<float> numbers;
   std::vector<float> targets;  ///< The traits that are the recipe's outputs.
   std::vector<Traits> traits;
-  std::vector<Traits> ideals;  ///< Those of a sharp, deep image.
+  std::vector<Traits> presences;  ///< `trusted` if it is of a galaxy, in linear flux.
 };
 
 /// A lesson depends on the recipe's seed, the name of the `series` and its own number alone.
@@ -21,5 +22,8 @@ Lessons make_lessons(const Recipe& recipe, std::string_view series, Index count,
 
 /// The first that show a galaxy clearly, with only their stamps and numbers.
 Lessons clear_lessons(const Lessons& lessons);
+
+/// Each feature's Rates, from so many new lessons. There are none unless it has every output.
+Json fit_rates(Encoder encoder, const Recipe& recipe, Index count, const Observer& observer);
 
 }  // namespace vqmorph

@@ -2,9 +2,7 @@
 
 #include <omp.h>
 
-#include "explore/rates.hpp"
 #include "io/results/checksum.hpp"
-#include "pipeline/encoding/trait_columns.hpp"
 #include "pipeline/lessons.hpp"
 #include "vq/self_check.hpp"
 #include "vq/whitening.hpp"
@@ -17,30 +15,6 @@ Augmentation milder(Augmentation augmentation) {
   augmentation.tone /= 3;
   augmentation.gain /= 3;
   return augmentation;
-}
-
-/// From lessons that the network has not seen. There are none unless it has every output.
-Json fit_rates(Encoder encoder, const Recipe& recipe, Index count, const Observer& observer) {
-  Json rates = Json::object();
-  if (std::ssize(recipe.network.outputs) < kTraitCount) {
-    return rates;
-  }
-  const Lessons fresh = make_lessons(recipe, "rates", count, observer);
-  CodeMatrix unused;
-  std::vector<Prediction> predictions;
-  encoder.encode({fresh.stamps, fresh.numbers}, unused, {nullptr, nullptr, &predictions});
-  std::vector<Traits> said;
-  std::vector<Traits> ideal;
-  for (Index i = 0; i < count; ++i) {
-    if (is_trusted(predictions[i]) && !fresh.ideals[i].has(Trait::kArtefact)) {
-      said.push_back(predictions[i].traits);
-      ideal.push_back(fresh.ideals[i]);
-    }
-  }
-  for (const Feature& feature : kFeatures) {
-    rates.update(Rates(feature, said, ideal).record());
-  }
-  return rates;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "base/error.hpp"
 
@@ -48,12 +49,21 @@ void require_known_numbers(const std::vector<std::string>& names, const Preproce
 }
 
 Circumstances circumstances_of(const Prepared& galaxy, double seeing, bool stretched) {
-  return {galaxy.moments.radius * galaxy.scale,
-          galaxy.moments.axis_ratio,
-          galaxy.peak / galaxy.sky.sigma,
-          seeing,
-          stretched ? 1.0 : 0.0,
-          stretched ? galaxy.sky.level / (std::abs(galaxy.sky.level) + galaxy.peak) : NAN};
+  Circumstances known{galaxy.moments.radius * galaxy.scale, galaxy.moments.axis_ratio,
+                      galaxy.peak / galaxy.sky.sigma, seeing, stretched ? 1.0 : 0.0};
+  if (stretched) {
+    const float most = std::reduce(galaxy.view.pixels.begin(), galaxy.view.pixels.end(), 0.F,
+                                   [](float a, float b) { return std::fmax(a, b); });
+    known.sky_tone = galaxy.sky.level / (std::abs(galaxy.sky.level) + galaxy.peak);
+    known.sky_grey = galaxy.sky.level / (most <= 1.001F ? 1 : std::max(most, 255.F));
+  }
+  return known;
+}
+
+bool is_stretched_hard(const Circumstances& galaxy) {
+  // In a mild stretch, the darkest pixel is about four times the noise below the sky.
+  const double above_black = galaxy.signal_to_noise * galaxy.sky_tone / (1 - galaxy.sky_tone);
+  return galaxy.sky_grey > 0.2 && above_black > 5.5 && galaxy.signal_to_noise < 28;
 }
 
 void append_numbers(const std::vector<std::string>& names, const Circumstances& galaxy,

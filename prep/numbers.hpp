@@ -15,6 +15,9 @@ void require_known_numbers(const std::vector<std::string>& names, const Preproce
 /// `seeing` is NaN if it is unknown.
 Circumstances circumstances_of(const Prepared& galaxy, double seeing, bool stretched);
 
+/// Whether it is a picture whose sky is grey and noisy, as a plotting library's logarithm makes it.
+bool is_stretched_hard(const Circumstances& galaxy);
+
 /// One that is unknown is 0.
 void append_numbers(const std::vector<std::string>& names, const Circumstances& galaxy,
                     std::vector<float>& numbers);

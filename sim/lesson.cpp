@@ -120,4 +120,13 @@ Traits true_traits(const Mock& mock, Quality quality) {
   return traits;
 }
 
+Traits presence(const Mock& mock) {
+  Traits traits = true_traits(mock, {100, 1e5});
+  const Traits blurred = true_traits(mock, {1.5, 1e5});
+  for (const Trait trait : {kBar, kRing}) {
+    traits[trait] = traits.has(trait) && blurred[trait] <= 0.8F ? NAN : traits[trait];
+  }
+  return traits;
+}
+
 }  // namespace vqmorph

@@ -11,7 +11,8 @@ Traits true_traits(const Mock& mock, Quality quality);
 
 inline Traits true_traits(const Mock& mock) { return true_traits(mock, mock.quality()); }
 
-/// What a sharp, deep image from the same direction would show.
-inline Traits ideal_traits(const Mock& mock) { return true_traits(mock, {100, 1e5}); }
+/// Whether the galaxy has each feature, whatever its image shows: over 0.5 if so. A bar or a ring
+/// that is short or weak is NaN, since the simulations have far more of those than people count.
+Traits presence(const Mock& mock);
 
 }  // namespace vqmorph

@@ -2,6 +2,7 @@
 
 #include "pipeline/encoding/trait_columns.hpp"
 #include "pipeline/measuring.hpp"
+#include "prep/numbers.hpp"
 
 namespace vqmorph {
 namespace {
@@ -19,10 +20,16 @@ Examples examples_of(const Galaxies& galaxies, const std::vector<float>& stamps,
           part_of(galaxies.numbers, rows, std::ssize(galaxies.numbers) / galaxies.size())};
 }
 
-io::Table columns_of(std::span<const Flags> given, std::span<const Structure> structures,
-                     std::span<const Prediction> predictions, const NetworkConfig& network,
-                     Measuring measuring) {
+io::Table columns_of(std::span<const Flags> given, std::span<const Origin> origins,
+                     std::span<const Structure> structures, std::span<const Prediction> predictions,
+                     const NetworkConfig& network, Measuring measuring) {
   std::vector<Flags> flags(given.begin(), given.end());
+  // Such a network takes a small galaxy in a hard stretch for a large one, and is sure of it.
+  if (std::ranges::count(network.numbers, "sky_tone") > 0) {
+    for (std::size_t i = 0; i < flags.size(); ++i) {
+      flags[i] |= is_stretched_hard(origins[i].circumstances) ? kUntrusted : 0;
+    }
+  }
   const io::Table traits =
       network.taught() ? trait_columns(network.outputs, predictions, flags) : io::Table();
   return io::side_by_side(
@@ -72,8 +79,9 @@ CodesBuilder::CodesBuilder(Engine& engine, const Model& model, const ImageSource
                                options.measuring)) {
   empty_.codebook = engine.encoder.codebook();
   empty_.provenance = provenance_of_codes(engine.encoder.backend(), model, images, options);
-  empty_.measurements = io::side_by_side(
-      columns_of({}, {}, {}, model.recipe().network, extras_.measuring), kept_columns(images, {}));
+  empty_.measurements =
+      io::side_by_side(columns_of({}, {}, {}, {}, model.recipe().network, extras_.measuring),
+                       kept_columns(images, {}));
   empty_.positions = position_columns({});
 }
 
@@ -156,7 +164,7 @@ void CodesBuilder::append(const Galaxies& galaxies, const Encoded& encoded, Gala
   const std::span origins = part_of(galaxies.origins, rows);
   for (std::size_t i = 0;
        const io::Column& column : io::side_by_side(
-           columns_of(part_of(galaxies.flags, rows), part_of(galaxies.structures, rows),
+           columns_of(part_of(galaxies.flags, rows), origins, part_of(galaxies.structures, rows),
                       part_of(encoded.predictions, rows), model_->recipe().network,
                       extras_.measuring),
            kept_columns(*images_, origins))) {

@@ -24,7 +24,7 @@ io::Table trait_columns(std::span<const std::string> outputs,
   io::Texts types;
   for (std::size_t i = 0; i < predictions.size(); ++i) {
     Traits traits = predictions[i].traits;
-    traits.trusted = is_trusted(predictions[i]);
+    traits.trusted = is_trusted(predictions[i]) && (flags[i] & kUntrusted) == 0;
     flags[i] |= traits.trusted ? 0 : kUntrusted;
     types.emplace_back(type_of(traits));
   }

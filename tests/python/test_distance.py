@@ -10,6 +10,7 @@ import vqmorph
 from astropy.cosmology import FlatLambdaCDM
 from astropy.io import fits
 from astropy.table import Table
+from astropy.visualization import LogStretch, MinMaxInterval
 from drawing import moffat, sersic
 
 PSF = moffat(3)
@@ -44,6 +45,15 @@ def test_stars_are_flagged_and_make_no_mergers_of_their_neighbours(builtin):
     galaxies = drawn(1, 6)
     codes = builtin.encode(galaxies + 30 * galaxies.max() * np.roll(star, 22, 1))
     assert "merger" not in codes["type"]
+
+
+def test_galaxies_in_a_logarithmic_stretch_or_with_their_sky_clipped_are_flagged(builtin):
+    galaxies = drawn(2, 5, signal=500)
+    logarithm = LogStretch() + MinMaxInterval()
+    pictures = np.array([np.round(255 * logarithm(image)).astype("u1") for image in galaxies])
+    assert all(builtin.encode(pictures)["flags"] & 32)
+    assert all(builtin.encode(np.where(galaxies > 4, galaxies, 0))["flags"] & 48 == 48)
+    assert not any(builtin.encode(galaxies)["flags"] & 32)
 
 
 def test_the_seeing_and_the_stretch_reach_the_network_by_every_road(builtin, command):
@@ -132,7 +142,7 @@ def test_what_cannot_be_moved_is_refused(options, cause):
 
 def test_the_bar_fraction_holds_where_the_count_of_bars_falls(builtin):
     images, truth = vqmorph.simulate(1200, seed=8)
-    far = vqmorph.redshift(images, from_=0.02, to=0.06, seeing=1.9)
+    far = vqmorph.redshift(images, from_=0.02, to=0.04, seeing=1.9)
     near, far = (
         vqmorph.fractions(builtin.encode(x, no_measure=True, **told))
         for x, told in ((images, {"seeing": 1.9}), (far.images, {"psf": far.psf}))

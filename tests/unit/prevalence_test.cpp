@@ -11,9 +11,9 @@ namespace {
 
 using enum Trait;
 
-constexpr Feature kBars{"bar", kBar, true};
+constexpr Feature kBars{"bar", kBar, 0.15, true};
 
-/// A test for bars that fails as the resolution falls, and gives 0.1 where it sees none.
+/// A test for bars that fails as the resolution falls, and finds some that are not there.
 struct Survey {
   Survey(Index count, double share, double least, double most, std::uint64_t seed) {
     Random random(seed);
@@ -24,7 +24,7 @@ struct Survey {
       galaxy[kResolution] = static_cast<float>(random.uniform(least, most));
       galaxy[kDepth] = static_cast<float>(random.uniform());
       const double seen = 1 / (1 + std::exp(-10 * (galaxy[kResolution] - 0.5)));
-      galaxy[kBar] = barred && random.chance(seen) ? 0.95F : 0.1F;
+      galaxy[kBar] = random.chance(barred ? seen : 0.03) ? 0.95F : 0.1F;
       rows.push_back(i);
     }
   }

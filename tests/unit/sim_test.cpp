@@ -170,7 +170,10 @@ TEST(TrueTraits, CountOnlyWhatCanBeSeenButAGalaxyIsLateHoweverPoorItsImage) {
   mock.conditions.seeing = 45;
   EXPECT_EQ(some(), (std::array{1.F, 0.F, 0.F, 0.F, 1.F}));
   EXPECT_LT(true_traits(mock)[kFeatured], 0.05);
-  EXPECT_EQ(ideal_traits(mock)[kBar], 1);
+  EXPECT_EQ(presence(mock)[kSpiral], 1);
+  EXPECT_TRUE(std::isnan(presence(mock)[kBar]));
+  galaxy.disc.bar.length = 1.1;
+  EXPECT_EQ(presence(mock)[kBar], 1);
 }
 
 }  // namespace
