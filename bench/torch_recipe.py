@@ -143,7 +143,8 @@ class Model(nn.Module):
 
     def latents(self, stamps: Tensor, given: dict[str, Tensor]) -> Tensor:
         """Shaped (N, side, side, channels), in fp32. `given` may have the views and the numbers."""
-        others = {"stamp": stamps, **given}
+        unknown = stamps.new_zeros(len(stamps), self.told, 1, 1)
+        others = {"stamp": stamps, "numbers": unknown, **given}
         seen, views = given.get("views", stamps), 1
         if self.views is not None and "views" not in given:
             with torch.no_grad(), torch.autocast(stamps.device.type, enabled=False):

@@ -4,6 +4,8 @@ namespace vqmorph {
 namespace {
 
 constexpr double kDoubtOfResolution = 0.03;  ///< In log10.
+/// The same, one way: a sample's bars, rings or arms may be smaller than those that gave the rates.
+constexpr double kDoubtOfLength = 0.07;
 /// Of the share of a user's negatives that the simulations would call positive, and the reverse.
 constexpr double kDoubtOfLabels = 0.25;
 constexpr double kSigmasOfInterval = 1.96;
@@ -22,6 +24,7 @@ Prevalence::Prevalence(const Feature& feature, const Rates& rates, std::span<con
     calibrations_.push_back({{resolution, present, absent}});
     calibrations_.push_back({{-resolution, -present, -absent}});
   }
+  calibrations_.push_back({{.resolution = feature.in_disc ? -kDoubtOfLength : 0}});
   std::array<std::vector<Index>, 2> labelled;
   for (Index row = 0; row < std::ssize(labels); ++row) {
     if (galaxies[row].trusted && !std::isnan(labels[row])) {
@@ -89,16 +92,16 @@ Share Prevalence::among(std::span<const Index> rows, Index unknown) const {
     all[i] = calibrated(rows, calibrations_[i]);
   }
   double variance = all[0].variance;
-  for (std::size_t i = 1; i < all.size(); i += 2) {
+  for (std::size_t i = 1; i + 1 < all.size(); i += 2) {
     variance += squared((all[i].value - all[i + 1].value) / 2);
   }
-  // An estimate outside 0 to 1 shows that the rates are wrong by at least that much.
   const double fraction = std::clamp(all[0].value, 0.0, 1.0);
-  const double reach = kSigmasOfInterval * std::sqrt(variance);
+  const double down = kSigmasOfInterval * std::sqrt(variance);
+  const double up = std::hypot(down, kSigmasOfInterval * (all.back().value - all[0].value));
   const double missing =
       static_cast<double>(unknown) / static_cast<double>(unknown + std::ssize(rows));
-  return {fraction, std::lerp(std::max(fraction - reach, 0.0), 0.0, missing),
-          std::lerp(std::min(fraction + reach, 1.0), 1.0, missing), all[0].sensitivity};
+  return {fraction, std::lerp(std::max(fraction - down, 0.0), 0.0, missing),
+          std::lerp(std::min(fraction + up, 1.0), 1.0, missing), all[0].sensitivity};
 }
 
 }  // namespace vqmorph

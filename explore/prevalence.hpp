@@ -41,7 +41,8 @@ class Prevalence {
   Trait trait_;
   Rates rates_;
   std::span<const Traits> galaxies_;
-  std::vector<Calibration> calibrations_;  ///< With no shift, and then each shift both ways.
+  /// With no shift, then with each shift both ways, and last with one that goes one way.
+  std::vector<Calibration> calibrations_;
 };
 
 }  // namespace vqmorph

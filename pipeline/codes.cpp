@@ -21,9 +21,11 @@ void Codes::require_whole() const {
   io::Texts lost;
   std::size_t present = 0;
   const std::string& made_with = provenance.options;
+  const bool listed = made_with.find("\"outputs\"") != std::string::npos;
   for (const TraitColumn& column : kTraitColumns) {
-    const bool made = made_with.find("\"outputs\"") == std::string::npos ||
-                      made_with.find(fmt::format("\"{}\"", column.name)) != std::string::npos;
+    const bool made = listed
+                          ? made_with.find(fmt::format("\"{}\"", column.name)) != std::string::npos
+                          : &column - kTraitColumns.data() < kTypeTraitCount;
     if (io::find_cells<io::Reals>(measurements, column.name) != nullptr) {
       ++present;
     } else if (column.shown && made) {

@@ -44,7 +44,8 @@ TEST_F(DefaultRecipe, ATrialRunGivesCodesMeasurementsAndConfidences) {
       "sersic_position_angle,sky_position_angle,centre_x,centre_y,centre_ra,centre_dec,sky,"
       "pixel_scale,type,p_late,"
       "p_edge_on,p_bar,p_ring,p_merger,p_disturbed,p_spiral,p_irregular,p_dust_lane,stage,"
-      "bulge,flattening,open_arms,p_artefact,p_unclear,novelty,anomaly,map_x,map_y");
+      "bulge,flattening,open_arms,p_artefact,p_unclear,p_featured,p_clumpy,log_resolution,log_"
+      "depth,novelty,anomaly,map_x,map_y");
   EXPECT_TRUE(
       first_line("out/classes.csv")
           .starts_with("cluster,size,path,fraction,fraction_error,flagged,name,concentration"));

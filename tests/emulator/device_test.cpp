@@ -84,7 +84,7 @@ TEST(EmulatedDevice, AStepIsAtMostSeventyLaunches) {
   };
   EXPECT_EQ(count(test::paper().network, test::paper()), std::pair(Index{70}, 55));
   EXPECT_EQ(count(test::contrast().network, test::contrast()), std::pair(Index{55}, 48));
-  EXPECT_EQ(count(default_recipe().network, default_recipe()), std::pair(Index{43}, 39));
+  EXPECT_EQ(count(default_recipe().network, default_recipe()), std::pair(Index{60}, 56));
 }
 
 TEST(EmulatedDevice, TeachesTrainsAndEncodesATaughtModelAsTheCpuDoes) {

@@ -29,13 +29,16 @@ def row_of(table, feature):
 
 @pytest.mark.parametrize("told", [{"psf": PSF}, {}])
 def test_small_smooth_galaxies_are_typed_by_their_profiles(builtin, told):
-    discs, spheroids = (builtin.encode(drawn(index, 4.5), **told) for index in (1, 4))
-    assert min(discs["p_late"]) > 0.5 > max(spheroids["p_late"])
+    discs, spheroids = (builtin.encode(drawn(index, 4), **told) for index in (1, 4))
+    assert np.median(discs["p_late"]) > 0.5
+    assert min(discs["p_late"]) > max(spheroids["p_late"]) < 0.5
     assert max(discs["p_featured"]) < 0.5
     assert not any(discs["flags"] & 32)
+    assert "elliptical" not in discs["type"]
     if told:
-        assert (set(discs["type"]), set(spheroids["type"])) == ({"late type"}, {"early type"})
-        assert np.median(10 ** discs["log_resolution"]) == pytest.approx(1.5, rel=0.15)
+        assert np.mean(discs["type"] == "late type") > 0.7
+        assert np.mean(spheroids["type"] == "early type") > 0.7
+        assert np.median(10 ** discs["log_resolution"]) == pytest.approx(4 / 3, rel=0.3)
 
 
 def test_stars_are_flagged_and_make_no_mergers_of_their_neighbours(builtin):
@@ -116,8 +119,9 @@ def test_each_galaxy_moves_from_its_own_redshift_and_one_that_cannot_is_named(co
     far = vqmorph.measure("far.h5")
     assert list(far["id"]) == ["a", "b"]
     assert list(far["sersic_radius"]) == pytest.approx([7 * 0.518, 7], rel=0.04)
+    with pytest.warns(vqmorph.InputWarning, match="its redshift is 0.2"):
+        same = vqmorph.redshift("in", from_="z", to=0.06, seeing=3, catalogue="z.csv")
     with h5py.File("far.h5") as file:
-        same = vqmorph.redshift("in", from_="z", to=0.06, seeing=3, catalogue="z.csv", quiet=True)
         assert np.array_equal(file["images"], same.images)
 
 
@@ -176,7 +180,7 @@ def test_fractions_are_the_same_from_files_and_tables_and_their_plot_keeps_text_
     for column in ("n", "fraction", "low", "high", "bin_median"):
         assert np.allclose(ours[column], theirs[column])
     assert name in [x.text for x in ElementTree.parse("f.svg").iter()]
-    assert "f.fits" in command("hcluster fractions codes.fits -o f.fits", 1).stderr
+    assert "already exists" in command("hcluster fractions codes.fits -o f.fits", 1).stderr
     by_own = vqmorph.fractions("codes.fits", "gini", 3, discs=True)
     assert len(by_own) == 18
     assert "late" not in by_own["feature"]

@@ -77,7 +77,8 @@ TEST(StartUpCheck, CoversTeachingAndATaughtModel) {
   EXPECT_NO_THROW(check_training(healthy, kSmallTaught, config, Dtype::kBf16, true));
   WrappedBackend faulty([](Backend& cpu, OperationSpec spec) {
     if (auto* op = std::get_if<Convolve>(&spec)) {
-      op->epilogue.add = op->epilogue.gate = {};
+      op->epilogue.gate = {};
+      op->epilogue.add = op->input.size == op->output.size ? op->epilogue.add : Tensor();
     }
     return cpu.plan(spec);
   });
