@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+import warnings
 import zlib
 from pathlib import Path
 
@@ -56,6 +57,8 @@ def judged(moved: vqmorph.Redshifted, truth_file: Path, halved: bool) -> dict[st
 
 def distance(folder: Path) -> None:
     images, ids = efigi_as_nearby(folder)
+    # A few fill their stamps, which then seem too noisy to move.
+    warnings.simplefilter("ignore", vqmorph.InputWarning)
     efigi, spirals = [], []
     for z in REDSHIFTS.values():
         moved = vqmorph.redshift(

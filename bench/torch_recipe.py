@@ -106,7 +106,7 @@ class Model(nn.Module):
         outputs = len(network.get("outputs", ()))
         variables = {**network, **self.schedule, **network["stamp"], "outputs": outputs}
         variables["has_colour"] = False
-        self.variance = variance
+        self.variance, self.told = variance, len(network.get("numbers", ()))
         self.losses = [resolved(entry, variables) for entry in self.schedule["losses"]]
         self.views = Views(recipe) if network["view_side"] else None
         self.networks = nn.ModuleDict()

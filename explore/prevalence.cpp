@@ -6,6 +6,11 @@ namespace {
 constexpr double kDoubtOfResolution = 0.03;  ///< In log10.
 /// The same, one way: a sample's bars, rings or arms may be smaller than those that gave the rates.
 constexpr double kDoubtOfLength = 0.07;
+/// Likewise in log odds: real early spirals look earlier than simulated ones.
+constexpr double kDoubtOfLateness = 0.8;
+/// Between these sensitivities the interval opens to the whole range.
+constexpr double kHopeless = 0.08;
+constexpr double kDoubtful = 0.25;
 /// Of the share of a user's negatives that the simulations would call positive, and the reverse.
 constexpr double kDoubtOfLabels = 0.25;
 constexpr double kSigmasOfInterval = 1.96;
@@ -24,7 +29,8 @@ Prevalence::Prevalence(const Feature& feature, const Rates& rates, std::span<con
     calibrations_.push_back({{resolution, present, absent}});
     calibrations_.push_back({{-resolution, -present, -absent}});
   }
-  calibrations_.push_back({{.resolution = feature.in_disc ? -kDoubtOfLength : 0}});
+  calibrations_.push_back({{.resolution = feature.in_disc ? -kDoubtOfLength : 0,
+                            .present = trait_ == Trait::kLate ? -kDoubtOfLateness : 0}});
   std::array<std::vector<Index>, 2> labelled;
   for (Index row = 0; row < std::ssize(labels); ++row) {
     if (galaxies[row].trusted && !std::isnan(labels[row])) {
@@ -99,7 +105,8 @@ Share Prevalence::among(std::span<const Index> rows, Index unknown) const {
   const double down = kSigmasOfInterval * std::sqrt(variance);
   const double up = std::hypot(down, kSigmasOfInterval * (all.back().value - all[0].value));
   const double missing =
-      static_cast<double>(unknown) / static_cast<double>(unknown + std::ssize(rows));
+      std::max(static_cast<double>(unknown) / static_cast<double>(unknown + std::ssize(rows)),
+               std::min((kDoubtful - all[0].sensitivity) / (kDoubtful - kHopeless), 1.0));
   return {fraction, std::lerp(std::max(fraction - down, 0.0), 0.0, missing),
           std::lerp(std::min(fraction + up, 1.0), 1.0, missing), all[0].sensitivity};
 }

@@ -18,7 +18,7 @@ struct Feature {
 };
 
 /// docs/fractions.md says how the doubts were chosen.
-inline constexpr std::array kFeatures{Feature{"late", Trait::kLate, 0.78},
+inline constexpr std::array kFeatures{Feature{"late", Trait::kLate},
                                       Feature{"edge_on", Trait::kEdgeOn},
                                       Feature{"bar", Trait::kBar, 0.1, true},
                                       Feature{"ring", Trait::kRing, 0.3, true},

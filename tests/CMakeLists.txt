@@ -87,6 +87,7 @@ add_executable(unit_tests
   unit/outputs_test.cpp
   unit/pictures_test.cpp
   unit/prep_test.cpp
+  unit/prevalence_test.cpp
   unit/report_test.cpp
   unit/self_check_test.cpp
   unit/sim_test.cpp
