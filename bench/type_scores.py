@@ -65,5 +65,5 @@ def score_types(codes: Table, classes: Integers, truth_file: Path) -> dict[str, 
     if np.isfinite(bulges).any():
         scores["bulge"] = spearmanr(bulges, codes["bulge"][rows], nan_policy="omit")[0]
     if (stars == 1).any():
-        scores["stars"] = np.mean(codes["flags"][rows][stars == 1] & 32 > 0)
+        scores["stars"] = float(np.mean(codes["flags"][rows][stars == 1] & 32 > 0))
     return scores
