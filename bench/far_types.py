@@ -31,12 +31,10 @@ def efigi_as_nearby(folder: Path) -> tuple[list[object], list[str]]:
     return list(images * 10 ** (0.4 * (22.5 - 15.3)) / images.sum((1, 2), keepdims=True)), ids
 
 
-def judged(moved: vqmorph.Redshifted, truth_file: Path, halved: bool) -> dict[str, str]:
+def judged(moved: vqmorph.Redshifted, truth: Table) -> dict[str, str]:
     model = vqmorph.load("builtin")
     codes = model.encode(moved.images, moved.ids, psf=moved.psf, no_measure=True, quiet=True)
-    truth = Table.read(truth_file)
-    if halved:
-        truth = truth[[zlib.crc32(str(name).encode()) % 2 == 1 for name in truth["id"]]]
+    truth = truth[np.isin(truth["id"], codes["id"])]
     both = join(codes["id", "p_late", "flags"], truth, keys="id")
     late = np.ma.filled(both["late"], -1)
     right = [np.mean((both["p_late"] > 0.5)[late == kind] == kind) for kind in {0, 1} & set(late)]
@@ -57,16 +55,19 @@ def judged(moved: vqmorph.Redshifted, truth_file: Path, halved: bool) -> dict[st
 
 def distance(folder: Path) -> None:
     images, ids = efigi_as_nearby(folder)
-    # A few fill their stamps, which then seem too noisy to move.
+    odd = [i for i, name in enumerate(ids) if zlib.crc32(name.encode()) % 2]
+    images, ids = [images[i] for i in odd], [ids[i] for i in odd]
+    # Some are noisier than SDSS's sky at that magnitude. They are left out at every distance.
     warnings.simplefilter("ignore", vqmorph.InputWarning)
-    efigi, spirals = [], []
+    truth, efigi, spirals = Table.read(folder / "efigi/truth.csv"), [], []
     for z in REDSHIFTS.values():
         moved = vqmorph.redshift(
             images, ids, from_=NEAREST, to=z, seeing=1, to_seeing=SEEING, to_noise=NOISE, quiet=True
         )
-        efigi.append(judged(moved, folder / "efigi/truth.csv", True))
+        truth = truth[np.isin(truth["id"], moved.ids)]
+        efigi.append({"Galaxies": f"{len(truth)} of {len(ids)}"} | judged(moved, truth))
         moved = vqmorph.redshift(folder / "sdss_spirals/stamps", from_=NEAREST, to=z, quiet=True)
-        spirals.append(judged(moved, folder / "sdss_spirals/truth.csv", False))
+        spirals.append(judged(moved, Table.read(folder / "sdss_spirals/truth.csv")))
     for title, columns in (("EFIGI, times as far", efigi), ("Spirals", spirals)):
         rows = [[key, *(column[key] for column in columns)] for key in columns[0]]
         print_table([title, *map(str, REDSHIFTS)], rows)

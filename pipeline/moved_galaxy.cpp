@@ -66,6 +66,24 @@ Image blurred(const Image& image, const Mixture& kernel) {
   return sum;
 }
 
+/// From second differences, which a galaxy that fills its image hardly moves. They reach past the
+/// correlation that resampling leaves.
+double pixel_noise(const Image& image) {
+  constexpr Index kReach = 3;
+  constexpr double kMedianOfUnitNoise = 1.652;
+  std::vector<float> steps;
+  for (Index y = 0; y < image.height; ++y) {
+    for (Index x = kReach; x + kReach < image.width; ++x) {
+      steps.push_back(
+          std::abs(2 * image.at(y, x) - image.at(y, x - kReach) - image.at(y, x + kReach)));
+    }
+  }
+  std::erase_if(steps, [](float step) { return !(step > 0); });
+  const auto middle = steps.begin() + std::ssize(steps) / 2;
+  std::ranges::nth_element(steps, middle);
+  return steps.empty() ? 0 : *middle / kMedianOfUnitNoise;
+}
+
 /// In the middle of a square of zeros.
 Image framed(const Image& image, Index side) {
   Image frame(side, side);
@@ -103,7 +121,8 @@ MovedGalaxy::MovedGalaxy(Image image, const Psf& psf, const Move& move)
   }
   image = with_usable_centre(std::move(image), false);
   fill_holes(image);
-  const Sky sky = measure_sky(image);
+  Sky sky = measure_sky(image);
+  sky.sigma = std::min(sky.sigma, pixel_noise(image));
   noise_ = move.noise > 0 ? move.noise : sky.sigma;
   old_noise_ = sky.sigma * move.gain / move.shrink;
   if (old_noise_ > kLeeway * noise_) {
