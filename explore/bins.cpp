@@ -9,7 +9,7 @@ namespace vqmorph {
 namespace {
 
 io::Reals quantiles(io::Reals values, double count) {
-  if (!(count >= 1 && count <= Bins::kMax) || count != std::floor(count)) {
+  if (count < 1 || count > Bins::kMax || count != std::floor(count)) {
     fail<InvalidOption>("`bins` must be two or more edges, or a number of bins from 1 to {}",
                         Bins::kMax);
   }

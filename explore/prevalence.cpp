@@ -41,14 +41,14 @@ Prevalence::Prevalence(const Feature& feature, const Rates& rates, std::span<con
     return;
   }
   for (Calibration& own : calibrations_) {
-    for (auto rows = labelled.begin(); Estimate* side : {&own.without, &own.with}) {
+    for (const auto& [side, rows] :
+         {std::pair(&own.without, &labelled.front()), {&own.with, &labelled.back()}}) {
       side->variance = squared(kDoubtOfLabels);
       if (!rows->empty()) {
         const Estimate found = corrected(*rows, own.shift);
         const double weight = side->variance / (side->variance + found.variance);
         *side = {std::lerp(side->value, found.value, weight), weight * found.variance};
       }
-      ++rows;
     }
   }
 }

@@ -133,6 +133,7 @@ io::Table fractions_of(const Codes& codes, const FractionOptions& options,
   const std::vector<io::Reals> labels = labels_of(codes, options, observer);
   const Bins bins = bins_of(codes, options, observer);
   std::vector<Counted> members;
+  members.reserve(bins.rows.size());
   for (const std::vector<Index>& bin : bins.rows) {
     members.push_back(members_of(bin, traits, options.discs));
   }

@@ -15,7 +15,7 @@ constexpr Index kMostSide = 512;
 
 void require_in_range(const ImageSource& images, const RedshiftOptions& options) {
   const auto require = [](const char* name, double value, double low, double high) {
-    if (!(value >= low && value <= high)) {
+    if (std::isnan(value) || value < low || value > high) {
       fail<InvalidOption>("`{}` is {}, and must be from {} to {}", name, value, low, high);
     }
   };
@@ -47,7 +47,7 @@ void require_movable(const io::Stamp& stamp, const Psf& psf, const RedshiftOptio
 }
 
 Move move_of(const io::Stamp& stamp, const Psf& psf, double from, const RedshiftOptions& options) {
-  if (!(from > 0 && from <= options.to)) {
+  if (std::isnan(from) || from <= 0 || from > options.to) {
     fail<UnusableGalaxy>("its redshift is {}, and must be over 0 and at most {}", from, options.to);
   }
   const double coarser =

@@ -80,8 +80,10 @@ void draw_rows(Panel& panel, const io::Table& table, std::size_t first, std::siz
   const double decade = std::pow(10, std::floor(std::log10(range / 5)));
   const double rough = range / 5 / decade;
   const double step = decade * (2 + 3 * int{rough > 2} + 5 * int{rough > 5});
-  for (double tick = std::ceil(least / step); tick * step <= least + 1.001 * range; ++tick) {
-    panel.tick((tick * step - least) / range, fmt::format("{:.6g}", tick * step + 0.0));
+  const Index last = std::llround(std::floor((least + 1.001 * range) / step));
+  for (Index i = std::llround(std::ceil(least / step)); i <= last; ++i) {
+    const double tick = static_cast<double>(i) * step;
+    panel.tick((tick - least) / range, fmt::format("{:.6g}", tick));
   }
   for (std::size_t row = first; row < first + count; ++row) {
     panel.point(((*io::find_cells<io::Reals>(table, "bin_median"))[row] - least) / range, table,

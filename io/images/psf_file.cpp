@@ -27,7 +27,7 @@ void require_room_for_psfs(const Path& path, Index count, Index height, Index wi
 }  // namespace
 
 PsfFile::PsfFile(Path path, const ReadOptions& options) : path_(std::move(path)) {
-  const auto add = [&](const Path& file) -> Ids {
+  const auto add = [&](const Path& file) {
     const ImageFormat format = format_of(file);
     if (format != ImageFormat::kFits && format != ImageFormat::kHdf5) {
       bad_file(file, "a PSF must be in linear flux, in FITS or HDF5");

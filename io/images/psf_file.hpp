@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "io/images/stamps.hpp"
+#include "io/tables/ids.hpp"
 
 namespace vqmorph::io {
 
