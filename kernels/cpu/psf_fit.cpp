@@ -60,7 +60,8 @@ double full_width(const Psf& psf) {
     return sum;
   };
   double low = 0;
-  for (double step = 512; step > 1e-4; step /= 2) {
+  for (int power = 9; power >= -13; --power) {
+    const double step = std::ldexp(1.0, power);
     low += level(low + step) > level(0) / 2 ? step : 0;
   }
   return 2 * low;

@@ -72,7 +72,7 @@ struct ProfilePart {
 VQ_HOST_DEVICE inline ProfilePart profile_part(const SersicTable& table, double log_index,
                                                int part) {
   const double per_step = SersicTable::kSteps / log(kMaxSersicIndex / kMinSersicIndex);
-  const double place =
+  const auto place =
       bounded<double>((log_index - log(kMinSersicIndex)) * per_step, 0, SersicTable::kSteps);
   const int first = std::min(static_cast<int>(place), SersicTable::kSteps - 1);
   const auto t = static_cast<float>(place - first);
