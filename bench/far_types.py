@@ -6,29 +6,17 @@ import warnings
 import zlib
 from pathlib import Path
 
-import h5py
 import numpy as np
 from astropy.table import Table, hstack, join, vstack
 from drawn_galaxies import PSFS, SIDE, Truth, image_of, observed
+from nearby import EFIGI_SEEING, NEAREST, NOISE, SEEING, as_nearby
 from programs import BIN, print_table
 
 sys.path.insert(0, str(BIN.parent / "python"))
 
 import vqmorph
 
-NEAREST = 0.05
 REDSHIFTS = {1: NEAREST, 1.5: 0.0775, 2: 0.107, 3: 0.173}  # By the factor in distance.
-SEEING, NOISE = 3.3, 0.025  # SDSS's, in pixels and in nanomaggies.
-
-
-def efigi_as_nearby(folder: Path) -> tuple[list[object], list[str]]:
-    """At r = 15.3. The stamps have been shrunk, so their own seeing is about a pixel."""
-    with h5py.File(folder / "efigi/linear.h5") as file:
-        images, ids = file["images"][:].astype("f4"), list(file["id"].asstr())
-    rim = np.ones(images.shape[1:], bool)
-    rim[4:-4, 4:-4] = False
-    images -= np.percentile(images[:, rim], 30, axis=1)[:, None, None]
-    return list(images * 10 ** (0.4 * (22.5 - 15.3)) / images.sum((1, 2), keepdims=True)), ids
 
 
 def judged(moved: vqmorph.Redshifted, truth: Table) -> dict[str, str]:
@@ -54,15 +42,22 @@ def judged(moved: vqmorph.Redshifted, truth: Table) -> dict[str, str]:
 
 
 def distance(folder: Path) -> None:
-    images, ids = efigi_as_nearby(folder)
+    stamps, ids = as_nearby(folder / "efigi/linear.h5")
     odd = [i for i, name in enumerate(ids) if zlib.crc32(name.encode()) % 2]
-    images, ids = [images[i] for i in odd], [ids[i] for i in odd]
+    images, ids = stamps[odd], [ids[i] for i in odd], [ids[i] for i in odd]
     # Some are noisier than SDSS's sky at that magnitude. They are left out at every distance.
     warnings.simplefilter("ignore", vqmorph.InputWarning)
     truth, efigi, spirals = Table.read(folder / "efigi/truth.csv"), [], []
     for z in REDSHIFTS.values():
         moved = vqmorph.redshift(
-            images, ids, from_=NEAREST, to=z, seeing=1, to_seeing=SEEING, to_noise=NOISE, quiet=True
+            images,
+            ids,
+            from_=NEAREST,
+            to=z,
+            seeing=EFIGI_SEEING,
+            to_seeing=SEEING,
+            to_noise=NOISE,
+            quiet=True,
         )
         truth = truth[np.isin(truth["id"], moved.ids)]
         efigi.append({"Galaxies": f"{len(truth)} of {len(ids)}"} | judged(moved, truth))
