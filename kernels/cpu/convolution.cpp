@@ -37,6 +37,10 @@ Operation plan_in_fp32(const WeightGradient& op) {
   return chain(std::move(steps));
 }
 
+/// An encoding must round alike on every processor, which a wide Winograd filter would spoil.
+bool must_be_direct(const Convolve& op) { return op.frozen && winograd::Tiling::is_wide(op.shape); }
+bool must_be_direct(const WeightGradient& /*op*/) { return false; }
+
 Operation plan_convolution(const auto& op, Dtype type) {
   if (op.shape.is_of_image()) {
     return plan_over_patches(op);
@@ -45,7 +49,7 @@ Operation plan_convolution(const auto& op, Dtype type) {
   // In a narrow layer, where the transforms weigh more, it cannot make up for bf16 vectors either.
   const bool narrow = op.shape.channels % 32 != 0 || op.shape.filters % 32 != 0;
   const bool direct =
-      type == Dtype::kF16 ||
+      type == Dtype::kF16 || must_be_direct(op) ||
       (type == Dtype::kBf16 && (onednn::has_amx() || (narrow && onednn::has_avx512())));
   for (const winograd::Kernels& kernels : winograd::available_kernels()) {
     if (!direct && winograd::Tiling::fits(op.shape, kernels)) {

@@ -66,7 +66,8 @@ class Winograd : public testing::Test {
   }
 
   void check(const ConvShape& shape, Dtype type) {
-    const double tolerance = type == Dtype::kF32 ? 2e-5 : 0x1p-8;
+    const double in_fp32 = winograd::Tiling::is_wide(shape) ? 1e-4 : 2e-5;
+    const double tolerance = type == Dtype::kF32 ? in_fp32 : 0x1p-8;
     const Numbers fine = draw(shape.fine_count());
     const Numbers coarse = draw(shape.coarse_count());
     const Numbers weights = draw(shape.weight_count());
@@ -111,7 +112,8 @@ TEST_F(Winograd, EveryKernelMatchesTheReferenceInEveryType) {
                                  ConvShape{19, 8, 32, 64, 3, 1}, ConvShape{1, 8, 32, 96, 4, 2},
                                  ConvShape{11, 24, 32, 32, 4, 2}, ConvShape{3, 16, 16, 32, 4, 2},
                                  ConvShape{5, 8, 32, 48, 3, 1}, ConvShape{3, 8, 48, 16, 3, 1},
-                                 ConvShape{2, 16, 8, 16, 4, 2}, ConvShape{2, 16, 48, 64, 4, 2}}) {
+                                 ConvShape{2, 16, 8, 16, 4, 2}, ConvShape{2, 16, 48, 64, 4, 2},
+ ConvShape{1, 4, 32, 32, 7, 1}, ConvShape{3, 12, 16, 32, 7, 1}}) {
     ASSERT_FALSE(kernels_for(shape).empty());
     for (const Dtype type : {Dtype::kF32, Dtype::kBf16}) {
       SCOPED_TRACE(fmt::format("batch {}, size {}, {}", shape.batch, shape.size, name_of(type)));
@@ -159,7 +161,7 @@ TEST_F(Winograd, ThreadsWithImagesOfTheirOwnShareAnyBatch) {
 
 TEST_F(Winograd, LeavesOtherShapesAlone) {
   for (const ConvShape& shape : {ConvShape{1, 6, 32, 32, 3, 1}, ConvShape{1, 8, 40, 32, 3, 1},
-                                 ConvShape{1, 8, 32, 24, 3, 1}, ConvShape{1, 8, 32, 32, 7, 1},
+                                 ConvShape{1, 8, 32, 24, 3, 1}, ConvShape{1, 8, 32, 32, 5, 1},
                                  ConvShape{1, 8, 32, 32, 5, 2}, ConvShape{1, 8, 32, 32, 1, 1}}) {
     EXPECT_TRUE(kernels_for(shape).empty());
   }

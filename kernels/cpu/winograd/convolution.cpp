@@ -59,8 +59,8 @@ void multiply(const Tiling& tiling, Product product, Index columns, const Stack&
   }
 }
 
-bool suits_block_floats(Tensor map, const Kernels& kernels) {
-  return map.type == Dtype::kBf16 && kernels.panel == kBlockPanel && has_block_floats();
+bool suits_block_floats(const ConvShape& shape, Tensor map, const Kernels& kernels) {
+  return map.type == Dtype::kBf16 && !Tiling::is_wide(shape) && kernels.panel == kBlockPanel && has_block_floats();
 }
 
 /// The same in block floating point. It packs `right` in place, unless that `is_packed`.
@@ -100,7 +100,7 @@ class Convolution {
   Convolution(const Convolve& op, const Kernels& kernels)
       : op_(op),
         tiling_(op.shape, kernels),
-        in_blocks_(!op.frozen && suits_block_floats(op.input, kernels)),
+        in_blocks_(!op.frozen && suits_block_floats(op.shape, op.input, kernels)),
         teams_(tiling_, op.shape.batch, in_blocks_),
         finish_(op.epilogue, op.output),
         inputs_(op.transposed ? tiling_.filters() : tiling_.depth()),
@@ -194,7 +194,7 @@ void sum_weight_gradient(const WeightGradient& op, const Tiling& tiling, const T
                             .left_row = 1,
                             .left_step = coarse.row,
                             .accumulate = images.first > all.first};
-      if (product.depth > 1 && suits_block_floats(op.coarse, tiling.kernels())) {
+      if (product.depth > 1 && suits_block_floats(op.shape, op.coarse, tiling.kernels())) {
         multiply_in_blocks(tiling, product, tiling.depth(), coarse, fine, false, weights);
       } else {
         multiply(tiling, product, tiling.depth(), coarse, fine, weights);

@@ -1,5 +1,5 @@
-// Convolutions with 2.56 times fewer products (4x4, stride 2) or 4 times fewer (3x3). Whatever the
-// tensors' type the arithmetic is fp32, since the transforms magnify rounding errors about tenfold.
+// Convolutions with fewer products: 2.56 times (4x4, stride 2), 4 times (3x3) or 7.84 times (7x7).
+// The transforms are in fp32 whatever the tensors' type, since they magnify rounding errors.
 #pragma once
 
 #include "kernels/backend.hpp"

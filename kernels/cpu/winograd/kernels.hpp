@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/index.hpp"
+#include "kernels/cpu/winograd/matrices.hpp"
 
 namespace vqmorph::cpu::winograd {
 
@@ -51,7 +52,7 @@ struct Product {
 struct Kernels {
   std::string_view name;
   Index panel = 0;                    ///< Floats in one or two vectors.
-  std::array<Transforms, 2> by_taps;  ///< For 2 and 3 taps.
+  std::array<Transforms, kTaps.size()> by_taps;
   void (*multiply)(const Product&) = nullptr;
 };
 

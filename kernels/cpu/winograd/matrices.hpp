@@ -31,7 +31,11 @@ struct Matrix {
   }
 };
 
-inline constexpr std::array<float, 5> kFinitePoints{0, 1, -1, 2, -2};
+/// Seven taps take them all. Of the small binary fractions, these last two round least.
+inline constexpr std::array<float, 9> kFinitePoints{0, 1, -1, 2, -2, 0.5, -0.5, 0.75, -0.75};
+
+/// The sides of a filter that have transforms.
+inline constexpr std::array<int, 3> kTaps{2, 3, 7};
 
 /// The value at each point of a polynomial with `Terms` coefficients. For the coarse map: A.
 template <int Points, int Terms>

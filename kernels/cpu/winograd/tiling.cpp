@@ -7,9 +7,16 @@
 
 namespace vqmorph::cpu::winograd {
 
+namespace {
+
+std::size_t place_of_taps(const ConvShape& shape) {
+  return std::ranges::find(kTaps, shape.kernel / shape.stride) - kTaps.begin();
+}
+
+}  // namespace
+
 bool Tiling::fits(const ConvShape& shape, const Kernels& kernels) {
-  const Index taps = shape.kernel / shape.stride;
-  return shape.kernel % shape.stride == 0 && (taps == 2 || taps == 3) &&
+  return shape.kernel % shape.stride == 0 && place_of_taps(shape) < kTaps.size() &&
          shape.coarse_size() % kTile == 0 && shape.stride * shape.channels % kernels.panel == 0 &&
          shape.filters % kernels.panel == 0;
 }
@@ -17,7 +24,7 @@ bool Tiling::fits(const ConvShape& shape, const Kernels& kernels) {
 Tiling::Tiling(const ConvShape& shape, const Kernels& kernels)
     : shape_(shape),
       kernels_(&kernels),
-      transforms_(kernels.by_taps[shape.kernel / shape.stride - 2]),
+      transforms_(kernels.by_taps[place_of_taps(shape)]),
       window_(points_for(shape.kernel / shape.stride)),
       across_(shape.coarse_size() / kTile),
       run_(shape.stride * shape.channels),

@@ -28,6 +28,9 @@ class Tiling {
  public:
   static bool fits(const ConvShape& shape, const Kernels& kernels);
 
+  /// Whether the transforms magnify rounding some hundredfold, and not tenfold.
+  static bool is_wide(const ConvShape& shape) { return shape.kernel / shape.stride > 3; }
+
   Tiling(const ConvShape& shape, const Kernels& kernels);
 
   [[nodiscard]] const Kernels& kernels() const { return *kernels_; }

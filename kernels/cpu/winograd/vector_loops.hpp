@@ -131,12 +131,12 @@ TransformPair transform_pair() {
           Isa::template run<TransformLoop<Vector, Isa::kVectors, kMatrix.transposed(), kOverlap>>};
 }
 
-template <class Isa, int kTaps>
+template <class Isa, int kSide>
 Transforms transforms() {
-  constexpr int kPoints = points_for(kTaps);
-  return {transform_pair<Isa, interpolation<kPoints>(), kTaps - 1>(),
+  constexpr int kPoints = points_for(kSide);
+  return {transform_pair<Isa, interpolation<kPoints>(), kSide - 1>(),
           transform_pair<Isa, evaluation<kPoints, kTile>()>(),
-          transform_pair<Isa, scaled_evaluation<kPoints, kTaps>()>()};
+          transform_pair<Isa, scaled_evaluation<kPoints, kSide>()>()};
 }
 
 /// An Isa has a Vector, the kVectors of a panel, the kRows of a product's block, and run<Loop>,
@@ -146,7 +146,7 @@ Kernels make_kernels(std::string_view name) {
   using Vector = Isa::Vector;
   return {name,
           Isa::kVectors * kLanes<Vector>,
-          {transforms<Isa, 2>(), transforms<Isa, 3>()},
+          {transforms<Isa, kTaps[0]>(), transforms<Isa, kTaps[1]>(), transforms<Isa, kTaps[2]>()},
           Isa::template run<ProductLoop<Vector, Isa::kVectors, Isa::kRows>>};
 }
 
