@@ -28,7 +28,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "browser"))
 import page  # type: ignore[import-not-found]
 
 Array: TypeAlias = NDArray[Any]
-PARTS = ("labels", "suggestions", "search", "anomaly", "million")
+PARTS = ("labels", "suggestions", "estimate", "search", "anomaly", "million")
 BANDS = (0, 0.5, 0.7, 0.9, 1.01)
 
 
@@ -133,6 +133,41 @@ class Bench:
                     ),
                 ]
             ],
+        )
+
+    def estimate(self) -> None:
+        """Of the accuracy, after 300 suggested labels. That needs a larger sample."""
+        if not (stamps := self.options.larger):
+            return
+        run("vqtrain", "encode", "builtin", stamps, "-o", self.folder / "larger.fits")
+        with stamps.with_name("truth.csv").open() as file:
+            truth = {row["id"]: row["type"] for row in csv.DictReader(file) if row["type"]}
+        table = Table.read(self.folder / "larger.fits", hdu=1, character_as_bytes=False)
+        table = table[np.isin(table["id"].astype(str), list(truth))]
+        types, rows = np.array([truth[str(x)] for x in table["id"]]), []
+        for draw in range(self.options.draws):
+            # The ids decide which galaxies are drawn at random.
+            table["id"] = ids = np.array([f"{draw}-{row}" for row in range(len(table))])
+            codes, chosen = (
+                self.save(table, "renamed.fits"),
+                self.random.choice(len(ids), 20, False),
+            )
+            while True:
+                output = ["-o", self.folder / "spread.csv", "--force", "--suggest", 40]
+                labels = self.write_labels(ids[chosen], types[chosen])
+                run("hcluster", "label", codes, "--labels", labels, *output)
+                record = json.loads((self.folder / "spread.csv.json").read_text())
+                if len(chosen) >= 300:
+                    break
+                chosen = np.append(chosen, np.flatnonzero(np.isin(ids, record["suggested"])))
+            hits = np.delete(
+                Table.read(self.folder / "spread.csv")["label"] == types, chosen
+            ).mean()
+            _, accuracy, low, high = record["sample"].values()
+            rows.append([hits, record["accuracy"], accuracy, high - low, low <= hits <= high])
+        print_table(
+            ["the rest", "all labels, held out", "those drawn", "interval's width", "it holds"],
+            [[f"{x:.3f}" for x in np.mean(rows, axis=0)]],
         )
 
     def found(self, *arguments: str) -> Array:
@@ -245,16 +280,23 @@ class Bench:
                     for name, question, request in (
                         ("its strangest", "strangest", {}),
                         ("its search", "similar", {"rows": [0, 1, 2], "unlike": [3]}),
+                        ("its close-up", "close_up", {"rows": [7]}),
+                        ("a column", "column", {"source": "codes", "name": "type"}),
                         ("its ranking by a label", "learn", {"rank": self.types[0]}),
                         ("its saving of a label", "label", {"rows": [200], "label": self.types[0]}),
                     ):
                         seconds[name] = browser.execute_async_script(
                             "const [question, body, done] = arguments, start = performance.now();"
-                            "ask(question, body)"
+                            "request(question, body).then((answer) => answer.blob())"
                             ".then(() => done((performance.now() - start) / 1000))",
                             question,
                             request,
                         )
+                    seconds["its colouring and filtering"] = browser.execute_script(
+                        "const start = performance.now();"
+                        "columns.get(CLASSES).without.add('1'); paint();"
+                        "return (performance.now() - start) / 1000"
+                    )
                     peak = (
                         Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
                     )
@@ -266,6 +308,7 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("galaxies", type=Path, help="a folder with jpeg/ and truth.csv")
+    parser.add_argument("--larger", type=Path, help="thousands of stamps, beside their truth.csv")
     parser.add_argument("--draws", type=int, default=20)
     parser.add_argument("--size", type=int, default=1_000_000)
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)

@@ -21,7 +21,8 @@ add_custom_command(OUTPUT page.cpp
     -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_page.cmake
   DEPENDS embed_page.cmake ${page} ${vega}
   VERBATIM)
-set(scripts server.js map.js gallery.js labels.js notices.js main.js)
+set(scripts server.js map.js columns.js close_up.js gallery.js labels.js lesson.js notices.js
+  main.js)
 set(page page.html style.css ${scripts})
 list(TRANSFORM page PREPEND explorer/)
 add_custom_command(OUTPUT explorer.cpp

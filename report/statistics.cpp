@@ -27,10 +27,10 @@ Percentiles percentiles_of(std::span<const double> values, const Members& rows) 
   return spread;
 }
 
-double fraction_error(Index count, Index total) {
+double wilson_half_width(Index count, Index total, double z) {
   const auto k = static_cast<double>(count);
   const auto n = static_cast<double>(total);
-  return std::sqrt(k * (n - k) / n + 0.25) / (n + 1);
+  return z * std::sqrt(k * (n - k) / n + z * z / 4) / (n + z * z);
 }
 
 std::vector<double> ranks_of(std::span<const double> values) {

@@ -20,9 +20,14 @@ struct Percentiles {
 
 Percentiles percentiles_of(std::span<const double> values, const Members& rows);
 
+/// Half the width of Wilson's interval of count / total, at `z` standard deviations.
+double wilson_half_width(Index count, Index total, double z);
+
 /// The sampling error of count / total: half the width of Wilson's 68% interval, which is not zero
 /// even for a count of none or all.
-double fraction_error(Index count, Index total);
+inline double fraction_error(Index count, Index total) {
+  return wilson_half_width(count, total, 1);
+}
 
 /// Each value's place among them all, from 0 to 1. Equal values share one.
 std::vector<double> ranks_of(std::span<const double> values);

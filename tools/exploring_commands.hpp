@@ -109,6 +109,7 @@ inline void similar_command(int count, const char* const* arguments) {
 
 /// The confusion matrix's columns are numbered, since the labels may be long.
 inline std::string format_labelling(const Labelling& result) {
+  constexpr Index kEnoughDrawn = 10;
   io::Table table = result.confusion;
   std::ranges::rotate(table, table.begin() + 1);
   for (std::size_t i = 0; i + 1 < table.size(); ++i) {
@@ -122,6 +123,11 @@ inline std::string format_labelling(const Labelling& result) {
   std::string text = fmt::format(
       "{}\nOf the {} labels, each held out in turn: accuracy {:.3f}, balanced accuracy {:.3f}\n",
       io::format_table(table, 0), result.labelled, result.accuracy, result.balanced_accuracy);
+  if (const auto& [drawn, value, low, high] = result.sample; drawn >= kEnoughDrawn) {
+    text += fmt::format(
+        "Of the {} among them that were drawn at random: accuracy {:.2f} (95%: {:.2f} to {:.2f})\n",
+        drawn, value, low, high);
+  }
   if (!result.suggested.empty()) {
     text +=
         one_line(fmt::format("Most worth labelling next: {}", fmt::join(result.suggested, " "))) +
@@ -138,6 +144,7 @@ inline void label_command(int count, const char* const* arguments) {
   io::Path labels;
   std::string column;
   std::string id_column;
+  io::Path apply;
   Index suggestions = 20;
   line.require(
       line.app.add_option("CODES", path, "A codes.fits, or its run's folder")->type_name(""));
@@ -147,20 +154,25 @@ inline void label_command(int count, const char* const* arguments) {
       ->type_name("NAME");
   line.app.add_option("--labels-id", id_column, "Its column of ids, if not id, objid, ...")
       ->type_name("NAME");
+  line.app.add_option("--apply", apply, "Other codes of the same model, to label in their place")
+      ->type_name("CODES");
   line.number("--suggest", suggestions, 0, 1000, "How many galaxies to suggest labelling next");
   line.parse(count, arguments);
 
   const io::Path& output = line.destination.path;
   io::require_table_ending(output);
-  const io::Outputs outputs = io::Outputs::one_file(output, {io::codes_in(path), labels},
-                                                    line.destination.force, io::record_of(output));
+  const io::Outputs outputs = io::Outputs::one_file(
+      output, {io::codes_in(path), io::codes_in(apply.empty() ? path : apply), labels},
+      line.destination.force, io::record_of(output));
   const Observer observer = line.console.observer();
   const Codes codes = Codes::load_unrotated(path);
   io::Texts notes;
   const io::Categories given =
       io::read_categories(labels, codes.ids, column, id_column, notes, codes.image_crcs);
   observer.warn_of(notes);
-  const Labelling result = spread_labels(codes, given, suggestions);
+  const Codes other = apply.empty() ? Codes() : Codes::load_unrotated(apply);
+  const Labelling result =
+      spread_labels(codes, given, suggestions, apply.empty() ? nullptr : &other);
   const io::Provenance provenance{io::as_ascii({{"column", given.column}}), 0,
                                   codes.provenance.model_checksum};
   io::Json record = result.summary();
@@ -172,7 +184,8 @@ inline void label_command(int count, const char* const* arguments) {
       },
       observer);
   line.console.print(format_labelling(result));
-  observer.note("wrote the labels of {} galaxies to {}", codes.ids.size(), output.string());
+  observer.note("wrote the labels of {} galaxies to {}", result.table.front().size(),
+                output.string());
 }
 
 inline void fractions_command(int count, const char* const* arguments) {
@@ -218,6 +231,9 @@ inline void explore_command(int count, const char* const* arguments, const Layou
       .add_option("--labels", options.labels,
                   "Where to keep your labels; by default OUT/labels.csv")
       ->type_name("CSV");
+  line.app
+      .add_option("--columns", options.columns, "A table of ids, to colour and filter the map by")
+      ->type_name("TABLE");
   line.app.add_option("--codes", options.codes, "The codes, if they have moved")
       ->type_name("CODES");
   line.app.add_option("--images", options.image_files.inputs, "The images, if they have moved")

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "io/formats/csv.hpp"
 #include "io/results/folder_lock.hpp"
 #include "io/results/table_file.hpp"
 #include "io/tables/categories.hpp"
@@ -39,7 +40,7 @@ const std::string& with_key(const std::string& label, Texts& keys) {
 }
 
 struct LabelSheet {
-  LabelSheet(const Path& name, const std::string& bytes)
+  LabelSheet(const Path& name, const std::string& bytes, const std::string& question)
       : table(open_text_table(name, bytes, [](const Texts& names) {
           return find_column(names, id_names("")) && find_column(names, {"label"});
         })) {
@@ -48,12 +49,12 @@ struct LabelSheet {
            name.string());
     }
     id = table->find(id_names("")).value_or(0);
-    label = table->find({"label"}).value_or(0);
+    label = table->find({question});
   }
 
   std::unique_ptr<UserTable> table;
   std::size_t id = 0;
-  std::size_t label = 0;
+  Position label;
 };
 
 }  // namespace
@@ -67,7 +68,8 @@ Texts LabelFile::State::warnings(const Path& file) const {
          "were given to other images with the same ids, and are left out; if the galaxies are the "
          "same, the explorer can take them over"}}) {
     if (!entries->empty()) {
-      lines.push_back(fmt::format("{}: {} labels {}", file.string(), entries->size(), fate));
+      const std::string of = question == LabelJournal::kFirstQuestion ? "" : " of " + question;
+      lines.push_back(fmt::format("{}: {} labels{} {}", file.string(), entries->size(), of, fate));
     }
   }
   return lines;
@@ -81,6 +83,29 @@ bool LabelFile::has_journal(const Path& path) {
   return is_csv(path) &&
          std::filesystem::exists(LabelJournal::beside(std::filesystem::canonical(path, absent)),
                                  absent);
+}
+
+Texts LabelFile::questions() {
+  journal_.catch_up(LabelJournal::beside(path()));
+  return journal_.questions();
+}
+
+void LabelFile::turn_to(const std::string& question) {
+  constexpr std::size_t kMaxQuestions = 20;
+  if (question == journal_.question()) {
+    return;
+  }
+  const Texts asked = questions();
+  const Position known = find_column(asked, {question});
+  if (!known && asked.size() >= kMaxQuestions) {
+    fail("the limit is {} questions", kMaxQuestions);
+  }
+  if (!known && (label_in(question).empty() || question.starts_with('#') || is_number(question) ||
+                 guard_formula(question) != question || find_column({question}, id_names("")) ||
+                 find_column({question}, {"image_crc", "model_crc"}))) {
+    fail("'{}' cannot be the name of a question's column; choose another", question);
+  }
+  journal_ = LabelJournal(known ? asked[*known] : question);
 }
 
 LabelFile::Entry LabelFile::entry_for(Index galaxy, std::string label) const {
@@ -128,15 +153,17 @@ void LabelFile::weigh(Index galaxy, const Entry& cell, Review& found) const {
 }
 
 LabelFile::Review LabelFile::review(const std::string& bytes) const {
-  const LabelSheet sheet(name_, bytes);
-  const std::size_t crc = sheet.table->find({"image_crc"}).value_or(sheet.label);
+  const LabelSheet sheet(name_, bytes, journal_.question());
+  const Position crc = sheet.table->find({"image_crc"});
   Review found;
   State& state = found.state;
+  state.question = journal_.question();
   std::map<Index, Entry> cells;
-  sheet.table->scan(sheet.id, {sheet.label, crc}, [&](const UserTable::Row& row) {
+  const std::vector columns{sheet.label.value_or(sheet.id), crc.value_or(sheet.id)};
+  sheet.table->scan(sheet.id, columns, [&](const UserTable::Row& row) {
     const std::string& id = row.cells[0];
-    const Entry cell{id, label_in(row.cells[1]),
-                     crc == sheet.label ? std::nullopt : image_crc_in(row.cells[2])};
+    const Entry cell{id, sheet.label ? label_in(row.cells[1]) : "",
+                     crc ? image_crc_in(row.cells[2]) : std::nullopt};
     const auto galaxy = row.doubtful ? matcher_.find_exactly(id) : matcher_.find(id);
     if (galaxy && row.ragged) {
       fail("{}: the row of {} has more or fewer cells than the header", name_.string(), id);
@@ -223,7 +250,13 @@ LabelFile::State LabelFile::set(Entries labels, const std::string& tab) {
   expected.labels.merge(expected.foreign);
   std::erase_if(expected.labels, [](const auto& entry) { return entry.second.empty(); });
 
-  const LabelSheet sheet(name_, before);
+  const std::string& question = journal_.question();
+  const LabelSheet old(name_, before, question);
+  const std::string widened = old.label ? before : with_column(*old.table, before, question);
+  const LabelSheet sheet(name_, widened, question);
+  if (!sheet.label) {
+    fail("{}: a column {} would not be read back; add it yourself", name_.string(), question);
+  }
   Entries absent = labels;
   const auto cell_for = [&](const std::string& id) -> std::optional<std::string> {
     const auto galaxy = id.starts_with('#') ? matcher_.find_exactly(id) : matcher_.find(id);
@@ -243,7 +276,7 @@ LabelFile::State LabelFile::set(Entries labels, const std::string& tab) {
     return rows;
   };
   const std::string after =
-      edited(*sheet.table, before, {sheet.id, sheet.label, cell_for, more_rows});
+      edited(*sheet.table, widened, {sheet.id, *sheet.label, cell_for, more_rows});
   State back = review(after).state;
   back.labels.merge(back.foreign);
   if (!std::ranges::equal(back.labels, expected.labels, [](const auto& a, const auto& b) {

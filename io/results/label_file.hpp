@@ -9,7 +9,8 @@
 namespace vqmorph::io {
 
 /// The CSV file in which the explorer keeps a user's labels, with its journal. Each call reads it
-/// afresh, and changes only cells of the column `label`, so the user may edit it too.
+/// afresh, and changes only cells of one question's column, so the user may edit it too. That
+/// question is `label` at first.
 class LabelFile {
  public:
   /// By the galaxy's row.
@@ -22,6 +23,7 @@ class LabelFile {
     Entries changed;  ///< The journal has these, and the file another.
     /// The file has these, but they were given to other images with the same ids.
     Entries foreign;
+    std::string question;
     Texts strangers;  ///< The ids of labelled rows that name no galaxy.
     Texts keys;       ///< As in the journal, with every label of `labels`.
 
@@ -37,6 +39,11 @@ class LabelFile {
   static bool has_journal(const Path& path);
 
   [[nodiscard]] Path path() const { return file_.locate(); }
+  /// `label`, and those that the journal has.
+  [[nodiscard]] Texts questions();
+  /// Later calls are about this one. If it is new, `read` puts it in the journal, and the first
+  /// `set` gives it a column. Throws if no column could have that name.
+  void turn_to(const std::string& question);
   /// Writes nothing.
   [[nodiscard]] State inspect();
   /// Also puts in the journal the labels that the user has typed into the file.

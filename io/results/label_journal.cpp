@@ -17,6 +17,13 @@ std::string LabelJournal::as_recorded(const std::string& text) {
 void LabelJournal::take(std::string_view line) {
   const nlohmann::json record = nlohmann::json::parse(line, nullptr, false);
   try {
+    const std::string question = record.value("question", kFirstQuestion);
+    if (std::ranges::count(questions_, question) == 0) {
+      questions_.push_back(question);
+    }
+    if (question != question_) {
+      return;
+    }
     if (record.contains("keys")) {
       keys_ = record["keys"].get<Texts>();
       return;
@@ -35,7 +42,7 @@ void LabelJournal::catch_up(const Path& path) {
   const bool any = std::filesystem::exists(path) && !std::filesystem::is_empty(path);
   std::string text = any ? read_file(path) : "";
   if (!text.starts_with(read_)) {
-    *this = {};
+    *this = LabelJournal(question_);
   }
   torn_ = any && !text.ends_with('\n');
   text.resize(text.rfind('\n') + 1);
@@ -47,13 +54,20 @@ void LabelJournal::catch_up(const Path& path) {
 
 void LabelJournal::append(const Path& path, std::span<const Entry> entries,
                           const std::optional<Texts>& keys) {
-  if (entries.empty() && !keys) {
+  const bool is_new = std::ranges::count(questions_, question_) == 0;
+  if (entries.empty() && !keys && !is_new) {
     return;
   }
   const std::string time = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
   std::string lines = torn_ ? "\n" : "";
-  if (keys) {
-    lines += as_ascii({{"time", time}, {"keys", *keys}}) + '\n';
+  const auto add = [&](Json record) {
+    if (question_ != kFirstQuestion) {
+      record["question"] = question_;
+    }
+    lines += as_ascii(record) + '\n';
+  };
+  if (keys || is_new) {
+    add({{"time", time}, {"keys", keys.value_or(keys_)}});
   }
   for (const auto& [id, label, image_crc, tab, disputed] : entries) {
     Json record{{"time", time}, {"id", id}, {"label", label}};
@@ -66,7 +80,7 @@ void LabelJournal::append(const Path& path, std::span<const Entry> entries,
     if (disputed) {
       record["disputed"] = true;
     }
-    lines += as_ascii(record) + '\n';
+    add(std::move(record));
   }
   append_to_file(path, lines);
   flush_to_disk(path);

@@ -9,9 +9,15 @@
 namespace vqmorph::io {
 
 /// Every label that a file of labels has held, with the image that it was given to. It is JSON, an
-/// entry a line, and is only ever appended to. docs/files.md has the format.
+/// entry a line, and is only ever appended to. docs/files.md has the format. An object of this
+/// class sees the lines of one question, which is a column of that file.
 class LabelJournal {
  public:
+  /// That of a line which names none.
+  static constexpr const char* kFirstQuestion = "label";
+
+  explicit LabelJournal(std::string question = kFirstQuestion) : question_(std::move(question)) {}
+
   struct Entry {
     std::string id;
     std::string label;  ///< Empty if it was taken away.
@@ -32,6 +38,9 @@ class LabelJournal {
   void append(const Path& path, std::span<const Entry> entries,
               const std::optional<Texts>& keys = {});
 
+  [[nodiscard]] const std::string& question() const { return question_; }
+  /// All that the journal has, in the order in which they were first asked.
+  [[nodiscard]] const Texts& questions() const { return questions_; }
   /// The oldest comes first.
   [[nodiscard]] std::span<const Entry> of(const std::string& id) const;
   [[nodiscard]] const auto& by_id() const { return entries_; }
@@ -41,6 +50,8 @@ class LabelJournal {
  private:
   void take(std::string_view line);
 
+  std::string question_;
+  Texts questions_{kFirstQuestion};
   std::unordered_map<std::string, std::vector<Entry>> entries_;
   Texts keys_;
   std::string read_;   ///< The whole lines so far.

@@ -23,10 +23,30 @@ struct LabelColumns {
   Position bar;
 };
 
-LabelColumns choose_columns(const UserTable& table, std::size_t id) {
+/// What the explorer's journal says of each of its questions, if it has kept this file.
+using Answers = std::vector<LabelFile::State>;
+
+Answers answers_in(const Path& path, const Ids& ids, std::span<const std::int64_t> image_crcs) {
+  Answers all;
+  if (LabelFile::has_journal(path)) {
+    LabelFile file(path, ids, image_crcs);
+    for (const std::string& question : file.questions()) {
+      file.turn_to(question);
+      all.push_back(file.inspect());
+    }
+  }
+  return all;
+}
+
+LabelColumns choose_columns(const UserTable& table, std::size_t id, const Answers& answers) {
   LabelColumns columns;
   const auto take = [&](const Texts& names) {
-    const Position found = table.find(names);
+    // A question of the user's may have one of these names, and words for answers.
+    const auto in_words = [&](const LabelFile::State& state) {
+      return find_column({state.question}, names) &&
+             std::ranges::any_of(state.keys, [](const auto& key) { return !parse_cell(key); });
+    };
+    const Position found = std::ranges::any_of(answers, in_words) ? Position() : table.find(names);
     if (found) {
       columns.all.push_back(*found);
     }
@@ -123,16 +143,35 @@ std::pair<std::unique_ptr<UserTable>, std::size_t> open_with_ids(const Path& pat
   return {std::move(table), id};
 }
 
+/// The row, less the answers that were given to another image; or nothing if it has only those.
+std::optional<UserTable::Row> own_part(const UserTable& table,
+                                       const std::vector<std::size_t>& columns,
+                                       const Answers& answers, Index galaxy, UserTable::Row row) {
+  bool any_own = false;
+  bool any_foreign = false;
+  for (const LabelFile::State& state : answers) {
+    any_own = any_own || state.labels.contains(galaxy);
+    any_foreign = any_foreign || state.foreign.contains(galaxy);
+    for (std::size_t i = 0; i < columns.size() && state.foreign.contains(galaxy); ++i) {
+      if (columns[i] == table.find({state.question})) {
+        row.cells[1 + i].clear();
+      }
+    }
+  }
+  return any_foreign && !any_own ? std::nullopt : std::optional(std::move(row));
+}
+
 /// Calls visit(galaxy, row) for the rows that are of a galaxy, and gives those that name none.
 /// Throws if no row is. The last of a row's cells is not one of `columns`.
 Strays scan_galaxies(const UserTable& table, std::size_t id, std::vector<std::size_t> columns,
-                     const Ids& ids, std::span<const std::int64_t> image_crcs, Texts& notes,
-                     const auto& visit) {
+                     const Ids& ids, std::span<const std::int64_t> image_crcs,
+                     const Answers& answers, Texts& notes, const auto& visit) {
   const std::string name = table.path;
-  const bool journalled = LabelFile::has_journal(table.path);
-  const LabelFile::State kept =
-      journalled ? LabelFile(table.path, ids, image_crcs).inspect() : LabelFile::State();
-  Texts warnings = kept.warnings(table.path);
+  const bool journalled = !answers.empty();
+  Texts warnings;
+  for (const LabelFile::State& state : answers) {
+    std::ranges::move(state.warnings(table.path), std::back_inserter(warnings));
+  }
   const Position crc = journalled || image_crcs.empty() ? Position() : table.find({"image_crc"});
   columns.push_back(crc.value_or(columns.empty() ? id : columns.back()));
   const IdMatcher matcher(ids);
@@ -152,9 +191,9 @@ Strays scan_galaxies(const UserTable& table, std::size_t id, std::vector<std::si
     } else if (crc && image_crc_in(row.cells.back()).value_or(image_crcs[*galaxy]) !=
                           image_crcs[*galaxy]) {
       ++foreign;
-    } else if (!kept.foreign.contains(*galaxy)) {
+    } else if (const auto own = own_part(table, columns, answers, *galaxy, row)) {
       any = true;
-      visit(*galaxy, row);
+      visit(*galaxy, *own);
     }
   });
   if (foreign > 0) {
@@ -189,7 +228,8 @@ std::string describe_strangers(const Path& path, Index count, const std::string&
 LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_column,
                        std::span<const std::int64_t> image_crcs) {
   const auto [table, id] = open_with_ids(path, id_column);
-  const LabelColumns columns = choose_columns(*table, id);
+  const Answers answers = answers_in(path, ids, image_crcs);
+  const LabelColumns columns = choose_columns(*table, id, answers);
   require_memory(10 * static_cast<double>(ids.size() * columns.all.size()), path.string());
   Table numbers;
   std::vector<CategoryCollector> words;
@@ -216,7 +256,7 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
     }
   };
   const Strays strangers =
-      scan_galaxies(*table, id, columns.all, ids, image_crcs, result.notes, take);
+      scan_galaxies(*table, id, columns.all, ids, image_crcs, answers, result.notes, take);
   // A catalogue usually lists more galaxies than a sample has, but then it lists most of those.
   if (strangers.count > 0 &&
       2 * std::count(result.labels.begin(), result.labels.end(), std::nullopt) > std::ssize(ids)) {
@@ -229,6 +269,14 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
   return result;
 }
 
+Texts column_names(const Path& path) {
+  const auto [table, id] = open_with_ids(path, "");
+  Texts names = table->names;
+  names.erase(names.begin() + static_cast<Index>(id));
+  std::erase(names, "");
+  return names;
+}
+
 Column read_column(const Path& path, const Ids& ids, const std::string& column,
                    const std::string& id_column, Texts& notes) {
   const auto [table, id] = open_with_ids(path, id_column);
@@ -237,13 +285,14 @@ Column read_column(const Path& path, const Ids& ids, const std::string& column,
     fail("{}: has no column {}, but only {}", path.string(), column, fmt::join(table->names, ", "));
   }
   Texts cells(ids.size());
-  scan_galaxies(
-      *table, id, {*chosen}, ids, {}, notes, [&](Index galaxy, const UserTable::Row& row) {
-        if (!cells[galaxy].empty() && cells[galaxy] != row.cells[1]) {
-          fail("{}: {} is listed twice, with different {}", path.string(), ids[galaxy], column);
-        }
-        cells[galaxy] = row.cells[1];
-      });
+  scan_galaxies(*table, id, {*chosen}, ids, {}, answers_in(path, ids, {}), notes,
+                [&](Index galaxy, const UserTable::Row& row) {
+                  if (!cells[galaxy].empty() && cells[galaxy] != row.cells[1]) {
+                    fail("{}: {} is listed twice, with different {}", path.string(), ids[galaxy],
+                         column);
+                  }
+                  cells[galaxy] = row.cells[1];
+                });
   Reals numbers;
   Strays strays;
   for (const std::string& cell : cells) {
@@ -275,7 +324,8 @@ Categories read_categories(const Path& path, const Ids& ids, const std::string& 
   }
   CategoryCollector words(names[*chosen], ids.size());
   const Strays strangers = scan_galaxies(
-      *table, id, {*chosen}, ids, image_crcs, notes, [&](Index galaxy, const UserTable::Row& row) {
+      *table, id, {*chosen}, ids, image_crcs, answers_in(path, ids, image_crcs), notes,
+      [&](Index galaxy, const UserTable::Row& row) {
         if (!words.add(galaxy, row.cells[1])) {
           refuse_two_labels(path, ids[galaxy]);
         }

@@ -37,6 +37,9 @@ Categories read_categories(const Path& path, const Ids& ids, const std::string& 
 Column read_column(const Path& path, const Ids& ids, const std::string& column,
                    const std::string& id_column, Texts& notes);
 
+/// The names of such a table's columns, but for its ids.
+Texts column_names(const Path& path);
+
 /// A warning that so many rows of a table name none of the galaxies, with the `first` one's id.
 std::string describe_strangers(const Path& path, Index count, const std::string& first,
                                const Ids& ids);

@@ -50,4 +50,23 @@ std::string edited(const UserTable& table, std::string_view bytes, const ColumnE
   return result;
 }
 
+std::string with_column(const UserTable& table, std::string_view bytes, const std::string& name) {
+  const char separator = table.separator;
+  const Index start = std::ssize(bytes) - std::ssize(table.body);
+  std::string result;
+  Index copied = 0;
+  const auto add_at = [&](Index end, const std::string& cell) {
+    result.append(bytes.substr(copied, end - copied)).append(1, separator);
+    result += csv_cell(cell, separator);
+    copied = end;
+  };
+  add_at(start - (table.body.data() - table.header.data()) + std::ssize(table.header), name);
+  locate_csv_cells(table.body, separator, [&](const Texts& cells, std::span<const Range> places) {
+    if (cells.size() == table.names.size()) {
+      add_at(start + places.back().last, cells == table.names ? name : "");
+    }
+  });
+  return result.append(bytes.substr(copied));
+}
+
 }  // namespace vqmorph::io

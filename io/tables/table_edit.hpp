@@ -18,4 +18,7 @@ struct ColumnEdit {
 /// `table` was opened from `bytes`. New rows get the file's own separator and line ending.
 std::string edited(const UserTable& table, std::string_view bytes, const ColumnEdit& edit);
 
+/// Likewise, with a last column of this name whose cells are empty.
+std::string with_column(const UserTable& table, std::string_view bytes, const std::string& name);
+
 }  // namespace vqmorph::io

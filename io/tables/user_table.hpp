@@ -53,8 +53,10 @@ class UserTable {
   Index rows = 0;  ///< Of a text table, its lines.
   Texts names;
   Texts units;  ///< Empty where the file gives none.
-  /// These two of a text table: its separator, and the text from under its header to its end.
+  /// These three of a text table: its separator, its header, and the text from under that to its
+  /// end.
   char separator = 0;
+  std::string_view header;
   std::string_view body;
 };
 

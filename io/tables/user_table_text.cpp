@@ -85,6 +85,7 @@ class TextUserTable final : public UserTable {
         separator = candidate;
         names = cells_of(line.substr(0, kLongestHeader), separator);
         if (names.size() > 1 && is_header(names) && !is_title(is_header, comment)) {
+          header = line;
           rows = std::max(std::ranges::count(body, '\n'), std::ranges::count(body, '\r'));
           auto given = ecsv_units(path, text);
           for (const std::string& name : names) {

@@ -20,7 +20,7 @@ struct Classifier {
   /// Throws unless it can assign these codes, which `name` stands for in the message.
   void require_same_model(const io::CodesFile& codes, const io::Path& name,
                           const Observer& observer) const;
-  /// The table of docs/method.md, a row for each galaxy.
+  /// The table of docs/classes.md, a row for each galaxy.
   [[nodiscard]] io::Table assign(const io::CodesFile& codes) const;
 
  private:

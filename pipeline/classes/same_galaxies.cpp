@@ -74,10 +74,16 @@ void keep_labels_with_their_images(const io::Path& labels, const Codes& codes,
       crcs[i] = row && !codes.image_crcs.empty() && old.agrees(i, *row) ? codes.image_crcs[*row]
                                                                         : io::kUnknownImage;
     }
-    if (!old.ids.empty()) {
-      io::LabelFile(labels, old.ids, crcs).read();
-      observer.warn_of(
-          io::LabelFile(labels, codes.ids, codes.image_crcs).inspect().warnings(labels));
+    if (old.ids.empty()) {
+      return;
+    }
+    io::LabelFile then(labels, old.ids, crcs);
+    io::LabelFile now(labels, codes.ids, codes.image_crcs);
+    for (const std::string& question : then.questions()) {
+      then.turn_to(question);
+      then.read();
+      now.turn_to(question);
+      observer.warn_of(now.inspect().warnings(labels));
     }
   });
 }

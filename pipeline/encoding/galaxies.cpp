@@ -140,16 +140,9 @@ std::vector<Structure> measure_chunk(GalaxyBatch& batch, Begun& begun, std::span
     if (const StampJob& job = begun.jobs[i];
         job.fault.empty() && !is_standardised(job.prepared_by)) {
       io::Stamp& stamp = begun.read[i];
-      const Prepared& seen = job.prepared;
-      stamp.imaging.crop(seen.rows.first, seen.columns.first, seen.rows.count(),
-                         seen.columns.count());
-      jobs.push_back(
-          {&seen.view,
-           psfs[i],
-           {std::move(stamp.imaging), seen.scale, job.prepared_by != nullptr, seen.border_sky,
-            stamp.flux_unit},
-           job.slot,
-           extras.fitted ? &fitted.emplace_back(Fitted{stamp.id, seen.view}).model : nullptr});
+      Image* model =
+          extras.fitted ? &fitted.emplace_back(Fitted{stamp.id, job.prepared.view}).model : nullptr;
+      jobs.push_back(measure_job_of(stamp, job, psfs[i], model));
       places.push_back(i);
     }
   }
@@ -288,6 +281,17 @@ Recipe with_bands_of(const ImageSource& images, Recipe recipe) {
 Observation observation_of(io::Stamp& stamp, const Preprocessing& preprocessing) {
   return {std::move(stamp.image), stamp.boxed, method_of(stamp, preprocessing),
           std::move(stamp.other_bands)};
+}
+
+MeasureJob measure_job_of(io::Stamp& stamp, const StampJob& job, const Psf& psf, Image* model) {
+  const Prepared& seen = job.prepared;
+  stamp.imaging.crop(seen.rows.first, seen.columns.first, seen.rows.count(), seen.columns.count());
+  return {&seen.view,
+          psf,
+          {std::move(stamp.imaging), seen.scale, job.prepared_by != nullptr, seen.border_sky,
+           stamp.flux_unit},
+          job.slot,
+          model};
 }
 
 void stream_galaxies(const ImageSource& images, const Recipe& recipe, const GalaxySink& sink) {

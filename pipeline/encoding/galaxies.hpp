@@ -98,6 +98,9 @@ struct Galaxies {
 /// Takes the stamp's pixels. Throws if they were prepared by a method that this program lacks.
 Observation observation_of(io::Stamp& stamp, const Preprocessing& preprocessing);
 
+/// Takes the stamp's imaging. The job is finished, and not of a stamp that was standardised before.
+MeasureJob measure_job_of(io::Stamp& stamp, const StampJob& job, const Psf& psf, Image* model);
+
 /// Where a sink wants the stamps. Any that the host makes stay on the host. With none, the recipe
 /// must be one that standardises.
 enum class Stamps : std::uint8_t { kOnHost, kResident, kNone };

@@ -5,11 +5,15 @@
 #include "explore/best_rows.hpp"
 #include "io/formats/csv.hpp"
 #include "io/tables/id_matcher.hpp"
+#include "io/tables/labels.hpp"
+#include "io/tables/user_table.hpp"
 #include "io/text.hpp"
 #include "pipeline/class_folder.hpp"
 #include "pipeline/classes/same_galaxies.hpp"
 #include "pipeline/classes/tree_file.hpp"
 #include "pipeline/encoding/trait_columns.hpp"
+#include "pipeline/exploring/close_up.hpp"
+#include "pipeline/exploring/map_column.hpp"
 #include "pipeline/report/gallery.hpp"
 #include "report/gallery_page.hpp"
 #include "report/types.hpp"
@@ -70,6 +74,21 @@ io::Json parse_request(std::string_view text, Index most_values) {
   });
 }
 
+/// Numbers as they lie in memory, after a line of JSON about them.
+template <class T>
+Explorer::Answer with_numbers(const io::Json& about, const std::vector<T>& numbers) {
+  return {"application/octet-stream",
+          (io::as_ascii(about) + '\n')
+              .append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(T))};
+}
+
+io::Column given_column(std::string name, const io::Categories& labels,
+                        std::span<const Index> rows) {
+  return io::column_of<io::Texts>(std::move(name), rows, [&](Index row) {
+    return labels.of[row] == io::Categories::kNone ? "" : labels.names[labels.of[row]];
+  });
+}
+
 }  // namespace
 
 Explorer::Explorer(const io::Path& folder, ExplorerOptions options, const Observer& observer)
@@ -82,6 +101,10 @@ Explorer::Explorer(const io::Path& folder, ExplorerOptions options, const Observ
       atlas_(Atlas::fit(codes_)),
       labeller_(codes_),
       labels_(options_.labels.empty() ? folder / kLabelsName : options_.labels, codes_, observer) {
+  if (!options_.columns.empty()) {
+    options_.columns = std::filesystem::absolute(options_.columns);
+    io::column_names(options_.columns);  // A table that cannot be read is refused now.
+  }
   if (!options_.image_files.inputs.empty()) {
     options_.images = images_of(codes_, options_.image_files);
   } else if (options_.images) {
@@ -114,10 +137,13 @@ std::optional<Explorer::Answer> Explorer::ask(std::string_view question, std::st
         {"points", [&] { return points(given); }},
         {"galaxies", [&] { return as_answer(galaxies(given)); }},
         {"pictures", [&] { return as_answer(pictures(given)); }},
+        {"close_up", [&] { return close_up(given); }},
+        {"columns", [&] { return as_answer(columns()); }},
+        {"column", [&] { return column(given); }},
         {"find", [&] { return as_answer(find(given)); }},
         {"similar", [&] { return as_answer(similar(given)); }},
         {"strangest", [&] { return as_answer(strangest(given)); }},
-        {"labels", [&] { return as_answer(labels_.describe()); }},
+        {"labels", [&] { return as_answer(labels_.describe(given)); }},
         {"label",
          [&] {
            return as_answer(labels_.label(rows_in(given, "rows", kMaxLabelledAtOnce), given));
@@ -150,6 +176,7 @@ std::vector<Index> Explorer::rows_in(const Json& request, const char* key, Index
 io::Json Explorer::describe_run() const {
   return {{"galaxies", codes_.ids.size()},
           {"classes", classes_},
+          {"draw", Members(labeller_.draw().begin(), labeller_.draw().end())},
           {"has_tsne", laid_out_.valid()},
           {"has_positions", !codes_.positions.empty()}};
 }
@@ -161,8 +188,49 @@ Explorer::Answer Explorer::points(const Json& request) {
   std::vector<float> numbers(places.x.begin(), places.x.end());
   numbers.insert(numbers.end(), places.y.begin(), places.y.end());
   numbers.insert(numbers.end(), clusters_.begin(), clusters_.end());
-  return {"application/octet-stream",
-          {reinterpret_cast<const char*>(numbers.data()), std::span(numbers).size_bytes()}};
+  return with_numbers(Json::object(), numbers);
+}
+
+/// Their names, by where they come from.
+io::Json Explorer::columns() {
+  io::Texts ours{"anomaly"};
+  for (const io::Table* table : {&codes_.measurements, &codes_.positions}) {
+    std::ranges::transform(*table, std::back_inserter(ours), &io::Column::name);
+  }
+  const auto names_in = [](const io::Path& file) {
+    return std::filesystem::exists(file) && !std::filesystem::is_empty(file)
+               ? io::column_names(file)
+               : io::Texts();
+  };
+  return {
+      {"labels", names_in(labels_.path())}, {"table", names_in(options_.columns)}, {"codes", ours}};
+}
+
+Explorer::Answer Explorer::column(const Json& request) {
+  const std::string source = request.at("source");
+  const std::string name = request.at("name");
+  const auto answer = [](const MapColumn& found, const io::Texts& notes = {}) {
+    return with_numbers({{"names", found.names}, {"notes", notes}}, found.values);
+  };
+  if (source == "labels" && io::find_column(labels_.questions(), {name})) {
+    return answer(MapColumn::of(labels_.categories({{"question", name}})));
+  }
+  if (source != "codes") {
+    io::Texts notes;
+    const io::Path file = source == "labels" ? labels_.path() : options_.columns;
+    const io::Column found = io::read_column(file, codes_.ids, name, "", notes);
+    return answer(MapColumn::of(found), notes);
+  }
+  if (name == "anomaly") {
+    return answer({anomaly_.get()});
+  }
+  for (const io::Table* table : {&codes_.measurements, &codes_.positions}) {
+    if (const auto found = std::ranges::find(*table, name, &io::Column::name);
+        found != table->end()) {
+      return answer(MapColumn::of(*found));
+    }
+  }
+  fail("the codes have no column {}", name);
 }
 
 io::Json Explorer::galaxies(const Json& request) {
@@ -180,15 +248,31 @@ io::Json Explorer::galaxies(const Json& request) {
   return columns;
 }
 
+const ImageSource& Explorer::images() {
+  if (!options_.images) {
+    options_.images = images_of(codes_, options_.image_files);
+  }
+  return *options_.images;
+}
+
+Explorer::Answer Explorer::close_up(const Json& request) {
+  const io::CodesFile chosen = codes_.select(rows_in(request, "rows", 1));
+  std::unique_lock lock(images_mutex_);
+  Gallery found = read_gallery(images(), chosen, codes_.ids, chosen.ids, {});
+  lock.unlock();
+  if (found.stamps.empty()) {
+    fail("the image of this galaxy was not found");
+  }
+  const CloseUp view = close_up_of(std::move(found.stamps.begin()->second));
+  return with_numbers(view.about, view.pixels);
+}
+
 io::Json Explorer::pictures(const Json& request) {
   const io::CodesFile chosen = codes_.select(rows_in(request, "rows", kPage));
   const std::scoped_lock lock(images_mutex_);
   Json urls = Json::array();
   const std::string lack = failure_of([&] {
-    if (!options_.images) {
-      options_.images = images_of(codes_, options_.image_files);
-    }
-    for (const Picture& picture : thumbnails_of(*options_.images, chosen, codes_.ids)) {
+    for (const Picture& picture : thumbnails_of(images(), chosen, codes_.ids)) {
       urls.push_back(picture.pixels.empty() ? "" : data_url(picture));
     }
   });
@@ -219,15 +303,25 @@ io::Json Explorer::strangest(const Json& request) const {
   return {{"rows", strangest_rows(codes_, anomaly_.get(), request.value("flagged", false), kPage)}};
 }
 
-/// With `rank`, also the galaxies with no label that are likeliest to have that one.
+/// With `rank`, also the galaxies with no label that are likeliest to have that one. With
+/// `rows`, what a fit without their labels takes those galaxies for.
 io::Json Explorer::learn(const Json& request) {
   constexpr Index kSuggestions = 24;
-  const io::Categories labels = labels_.categories();
+  const io::Categories labels = labels_.categories(request);
   const Labeller::Lesson lesson = labeller_.learn(labels, kSuggestions);
   Json answer{{"names", labels.names},
               {"confusion", lesson.confusion},
               {"suggested", lesson.suggested},
+              {"sample", lesson.sample.as_json()},
               {"rows", Members()}};
+  if (request.contains("rows") && lesson.discriminant) {
+    for (const Index row : rows_in(request, "rows", kPage)) {
+      const Index place = std::ranges::find(lesson.rows, row) - lesson.rows.begin();
+      answer["taken_for"].push_back(place < std::ssize(lesson.rows)
+                                        ? labels.names[lesson.discriminant->held_out[place]]
+                                        : "");
+    }
+  }
   const Index wanted =
       std::ranges::find(labels.names, request.value("rank", "")) - labels.names.begin();
   if (wanted == std::ssize(labels.names)) {
@@ -263,7 +357,6 @@ io::Json Explorer::learn(const Json& request) {
 
 Explorer::Answer Explorer::export_rows(const Json& request) {
   const Members rows = rows_in(request, "rows", std::ssize(codes_.ids));
-  const io::Categories labels = labels_.categories();
   const auto of_rows = [&](const char* name, const io::Reals& values) {
     return io::column_of<io::Reals>(name, rows, [&](Index row) { return values[row]; });
   };
@@ -272,13 +365,15 @@ Explorer::Answer Explorer::export_rows(const Json& request) {
   table = io::side_by_side(std::move(table), codes_.positions.empty()
                                                  ? io::Table{{"ra", unknown}, {"dec", unknown}}
                                                  : io::select_rows(codes_.positions, rows));
-  table.push_back(io::column_of<io::Texts>("label", rows, [&](Index row) {
-    return labels.of[row] == io::Categories::kNone ? "" : labels.names[labels.of[row]];
-  }));
-  if (const Labeller::Lesson lesson = labeller_.learn(labels, 0); lesson.discriminant) {
-    io::Table spread = label_columns(labeller_, *lesson.discriminant, labels, rows);
-    table.insert(table.end(),
-                 {{"likeliest_label", std::move(spread[0].values)}, std::move(spread[1])});
+  for (const std::string& question : labels_.questions()) {
+    const io::Categories labels = labels_.categories({{"question", question}});
+    const std::string of = question == io::LabelJournal::kFirstQuestion ? "" : "_" + question;
+    table.push_back(given_column("label" + of, labels, rows));
+    if (const Labeller::Lesson lesson = labeller_.learn(labels, 0); lesson.discriminant) {
+      io::Table spread = label_columns(labeller_.directions(), *lesson.discriminant, labels, rows);
+      table.insert(table.end(), {{"likeliest_label" + of, std::move(spread[0].values)},
+                                 {"probability" + of, std::move(spread[1].values)}});
+    }
   }
   table.push_back(
       io::column_of<io::Integers>("cluster", rows, [&](Index row) { return clusters_[row]; }));

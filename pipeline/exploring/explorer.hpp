@@ -15,7 +15,8 @@ struct ExplorerOptions {
   io::Path labels{};                    ///< By default, labels.csv in the folder.
   std::optional<ImageSource> images{};  ///< These two are as for a report.
   io::Sources image_files{};
-  Layout layout{};  ///< For a second map, which is made in the background.
+  io::Path columns{};  ///< A table of the user's, by which the map can be coloured and filtered.
+  Layout layout{};     ///< For a second map, which is made in the background.
 };
 
 /// What the explorer's page asks of a folder of classes. It knows nothing of HTTP, takes galaxies
@@ -47,7 +48,12 @@ class Explorer {
   [[nodiscard]] Json describe_run() const;
   Answer points(const Json& request);
   Json galaxies(const Json& request);
+  Json columns();
+  Answer column(const Json& request);
+  /// Throws if they cannot be found. The caller holds `images_mutex_`.
+  const ImageSource& images();
   Json pictures(const Json& request);
+  Answer close_up(const Json& request);
   [[nodiscard]] Json find(const Json& request) const;
   [[nodiscard]] Json similar(const Json& request) const;
   [[nodiscard]] Json strangest(const Json& request) const;

@@ -22,17 +22,36 @@ std::string line_in(const io::Json& request, const char* key) {
 
 LabelDesk::LabelDesk(const io::Path& path, const Codes& codes, const Observer& observer)
     : file_(path, codes.ids, codes.image_crcs), galaxies_(codes.ids.size()) {
-  const io::LabelFile::State state = file_.read();
-  observer.note("labels are saved in {}, which has {} so far", path.string(), state.labels.size());
-  observer.warn_of(state.warnings(path));
-  if (!state.strangers.empty()) {
-    observer.warn("{}", io::describe_strangers(path, std::ssize(state.strangers),
-                                               state.strangers.front(), codes.ids));
+  std::size_t count = 0;
+  for (const std::string& question : file_.questions()) {
+    file_.turn_to(question);
+    const io::LabelFile::State state = file_.read();
+    count += state.labels.size();
+    observer.warn_of(state.warnings(path));
+    if (!state.strangers.empty()) {
+      observer.warn("{}", io::describe_strangers(path, std::ssize(state.strangers),
+                                                 state.strangers.front(), codes.ids));
+    }
   }
+  observer.note("labels are saved in {}, which has {} so far", path.string(), count);
 }
 
-io::Json LabelDesk::as_json(const io::LabelFile::State& state) const {
+std::unique_lock<std::mutex> LabelDesk::open(const Json& request) {
+  std::unique_lock lock(mutex_);
+  file_.turn_to(request.contains("question") ? line_in(request, "question")
+                                             : io::LabelJournal::kFirstQuestion);
+  return lock;
+}
+
+io::Texts LabelDesk::questions() {
+  const std::scoped_lock lock(mutex_);
+  return file_.questions();
+}
+
+io::Json LabelDesk::as_json(const io::LabelFile::State& state) {
   return {{"file", file_.path().string()},
+          {"question", state.question},
+          {"questions", file_.questions()},
           {"labels", state.labels},
           {"keys", state.keys},
           {"gone", state.gone},
@@ -42,24 +61,25 @@ io::Json LabelDesk::as_json(const io::LabelFile::State& state) const {
           {"first_stranger", state.strangers.empty() ? "" : state.strangers.front()}};
 }
 
-io::Categories LabelDesk::categories() {
-  const std::scoped_lock lock(mutex_);
-  io::CategoryCollector words("label", galaxies_);
-  for (const auto& [row, label] : file_.inspect().labels) {
+io::Categories LabelDesk::categories(const Json& request) {
+  const auto lock = open(request);
+  const io::LabelFile::State state = file_.inspect();
+  io::CategoryCollector words(state.question, galaxies_);
+  for (const auto& [row, label] : state.labels) {
     words.add(row, io::guard_formula(label));
   }
   return words.finish();
 }
 
-io::Json LabelDesk::describe() {
-  const std::scoped_lock lock(mutex_);
+io::Json LabelDesk::describe(const Json& request) {
+  const auto lock = open(request);
   return as_json(file_.read());
 }
 
 io::Json LabelDesk::label(std::span<const Index> rows, const Json& request) {
   const std::string label = line_in(request, "label");
   const std::string tab = request.contains("tab") ? line_in(request, "tab") : "";
-  const std::scoped_lock lock(mutex_);
+  const auto lock = open(request);
   io::LabelFile::State state = file_.read();
   const auto old = rows.empty() ? state.labels.end() : state.labels.find(rows.front());
   const std::string before = old == state.labels.end() ? "" : old->second;
@@ -80,7 +100,7 @@ io::Json LabelDesk::label(std::span<const Index> rows, const Json& request) {
 io::Json LabelDesk::settle(const Json& request) {
   const std::string which = request.at("which");
   const bool take = request.at("take");
-  const std::scoped_lock lock(mutex_);
+  const auto lock = open(request);
   io::LabelFile::State state = file_.read();
   const std::map<std::string, const io::LabelFile::Entries*> kinds{
       {"gone", &state.gone}, {"changed", &state.changed}, {"foreign", &state.foreign}};
@@ -99,7 +119,7 @@ io::Json LabelDesk::key(const Json& request) {
   if (io::label_in(io::guard_formula(label)).empty()) {
     fail("in a table, '{}' means that there is no label; choose another", label);
   }
-  const std::scoped_lock lock(mutex_);
+  const auto lock = open(request);
   return as_json(file_.set_key(label, !request.value("free", false)));
 }
 

@@ -11,7 +11,8 @@
 namespace vqmorph {
 
 /// What the explorer's page asks about the user's labels. Any thread may call it. Each answer
-/// describes the whole file as it then is, since other tabs and programs may write it too.
+/// describes a whole column as it then is, since other tabs and programs may write it too. That is
+/// the column of the request's `question`, which is `label` if it names none.
 class LabelDesk {
  public:
   using Json = io::Json;
@@ -19,9 +20,12 @@ class LabelDesk {
   /// Warns of whatever is amiss in the file. The codes must outlive it.
   LabelDesk(const io::Path& path, const Codes& codes, const Observer& observer);
 
-  [[nodiscard]] io::Categories categories();
+  [[nodiscard]] io::Path path() const { return file_.path(); }
+  [[nodiscard]] io::Texts questions();
+  [[nodiscard]] io::Categories categories(const Json& request);
 
-  Json describe();
+  /// A question that is new is asked from now on.
+  Json describe(const Json& request);
   /// The answer has `before`, the first row's label until now. A request with `undoes` is not met,
   /// and its answer has `refused`, unless that label of the same `tab` stands.
   Json label(std::span<const Index> rows, const Json& request);
@@ -32,7 +36,9 @@ class LabelDesk {
   Json key(const Json& request);
 
  private:
-  [[nodiscard]] Json as_json(const io::LabelFile::State& state) const;
+  /// Holds the file, turned to the request's question.
+  [[nodiscard]] std::unique_lock<std::mutex> open(const Json& request);
+  [[nodiscard]] Json as_json(const io::LabelFile::State& state);
 
   std::mutex mutex_;
   io::LabelFile file_;

@@ -8,11 +8,26 @@
 
 namespace vqmorph {
 
+/// The accuracy to expect of a whole sample, from the labels of galaxies that were drawn at random.
+struct SampleAccuracy {
+  Index drawn = 0;
+  double value = NAN;
+  double low = 0;  ///< These two are Wilson's 95% interval.
+  double high = 1;
+
+  static SampleAccuracy of(Index right, Index drawn);
+  [[nodiscard]] io::Json as_json() const;
+};
+
 /// The descriptors of some codes, which must outlive it, ready for any number of sets of labels.
 class Labeller {
  public:
-  explicit Labeller(const Codes& codes);
+  explicit Labeller(const Codes& codes, bool with_measurements = true);
 
+  [[nodiscard]] const DescriptorSpace& space() const { return space_; }
+  /// Galaxies in a random order, which are suggested only in that order. So the labels of its first
+  /// ones are a fair sample, and no record of how they were chosen is needed.
+  [[nodiscard]] std::span<const Index> draw() const { return std::span(pool_).first(drawn_); }
   [[nodiscard]] const Descriptors& directions() const { return directions_; }
 
   /// What one set of labels has taught.
@@ -21,7 +36,9 @@ class Labeller {
     std::optional<Discriminant> discriminant;  ///< If they are of two kinds or more.
     /// For each given label, how many got each label from a fit that had not seen them.
     std::vector<io::Integers> confusion;
-    std::vector<Index> suggested;  ///< The rows that are most worth labelling next.
+    SampleAccuracy sample;
+    /// The rows that are most worth labelling next. Every fourth is from the draw.
+    std::vector<Index> suggested;
 
     [[nodiscard]] double accuracy() const;
     /// The mean over the labels of the share that came out right.
@@ -31,9 +48,16 @@ class Labeller {
   [[nodiscard]] Lesson learn(const io::Categories& labels, Index suggestions) const;
 
  private:
+  /// The part of the draw that has been gone through. The user may have passed over a few.
+  [[nodiscard]] std::span<const Index> seen_of_draw(const io::Categories& labels) const;
+  void fit(const io::Categories& labels, Lesson& lesson) const;
+  void suggest(const io::Categories& labels, Index count, Lesson& lesson) const;
+
   const Codes* codes_;
+  DescriptorSpace space_;
   Descriptors directions_;
   std::vector<Index> pool_;  ///< The rows without flag 32, in an order that their ids decide.
+  std::size_t drawn_ = 0;
 };
 
 struct Labelling {
@@ -43,16 +67,19 @@ struct Labelling {
   Index labelled = 0;
   double accuracy = 0;  ///< These two are cross-validated.
   double balanced_accuracy = 0;
+  SampleAccuracy sample;
 
   /// All but the table.
   [[nodiscard]] io::Json summary() const;
 };
 
-/// Throws unless the labels are of two kinds or more.
-Labelling spread_labels(const Codes& codes, const io::Categories& labels, Index suggestions = 20);
+/// Throws unless the labels are of two kinds or more. With `other` codes of the same model, the
+/// table is of those, and nothing is suggested.
+Labelling spread_labels(const Codes& codes, const io::Categories& labels, Index suggestions = 20,
+                        const Codes* other = nullptr);
 
 /// The columns label, probability, second_label, second_probability and given, of these rows.
-io::Table label_columns(const Labeller& labeller, const Discriminant& discriminant,
+io::Table label_columns(const Descriptors& directions, const Discriminant& discriminant,
                         const io::Categories& labels, std::span<const Index> rows);
 
 }  // namespace vqmorph

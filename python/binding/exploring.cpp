@@ -33,18 +33,21 @@ nb::tuple similar(const CodesSource& codes, io::Ids examples, io::Ids unlike,
 }
 
 nb::tuple label(const Codes& codes, const io::Path& labels, const std::string& column,
-                const std::string& id_column, Index suggestions, int threads, nb::handle listener) {
+                const std::string& id_column, Index suggestions, const Codes* other, int threads,
+                nb::handle listener) {
   Labelling result = observed(listener, [&](const Observer& observer) {
     const ScopedThreads scoped(threads);
     io::Texts notes;
     const io::Categories given =
         io::read_categories(labels, codes.ids, column, id_column, notes, codes.image_crcs);
     observer.warn_of(notes);
-    return spread_labels(codes, given, suggestions);
+    return spread_labels(codes, given, suggestions, other);
   });
   return nb::make_tuple(as_columns(std::move(result.table)),
                         as_columns(std::move(result.confusion)), result.accuracy,
-                        result.balanced_accuracy);
+                        result.balanced_accuracy,
+                        nb::make_tuple(result.sample.drawn, result.sample.value, result.sample.low,
+                                       result.sample.high));
 }
 
 nb::dict fractions(const Codes& codes, std::string by, io::Path catalogue, io::Reals bins,
@@ -84,11 +87,12 @@ struct RunningExplorer {
 };
 
 RunningExplorer explore(const io::Path& folder, const io::Path& codes, const io::Path& labels,
-                        std::optional<ImageSource> images, int port, nb::handle listener) {
+                        const io::Path& columns, std::optional<ImageSource> images, int port,
+                        nb::handle listener) {
   return observed(listener, [&](const Observer& observer) {
     auto server = std::make_unique<ExplorerServer>(
         std::make_shared<Explorer>(
-            folder, ExplorerOptions{codes, labels, std::move(images), {}, lay_out_by_tsne},
+            folder, ExplorerOptions{codes, labels, std::move(images), {}, columns, lay_out_by_tsne},
             observer),
         port);
     std::string url = server->url();
@@ -119,14 +123,15 @@ void bind_exploring(nb::module_& module) {
                           Code largest) { new (place) HammingIndex(codes_from(array), largest); })
       .def("search", search);
   nb::class_<RunningExplorer>(module, "RunningExplorer")
-      .def_static("start", explore, "folder"_a, "codes"_a, "labels"_a, "images"_a.none(), "port"_a,
-                  "listener"_a)
+      .def_static("start", explore, "folder"_a, "codes"_a, "labels"_a, "columns"_a,
+                  "images"_a.none(), "port"_a, "listener"_a)
       .def("url", [](const RunningExplorer& running) { return running.url; })
       .def(
           "stop", [](RunningExplorer& running) { running.server.reset(); },
           nb::call_guard<WithoutGil>());
   module.def("fractions", fractions);
-  module.def("label", label);
+  module.def("label", label, "codes"_a, "labels"_a, "column"_a, "labels_id"_a, "suggest"_a,
+             "other"_a.none(), "threads"_a, "listener"_a);
 }
 
 }  // namespace vqmorph::python

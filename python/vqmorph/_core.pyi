@@ -199,6 +199,7 @@ class RunningExplorer:
         folder: _Path,
         codes: _Path,
         labels: _Path,
+        columns: _Path,
         images: Images | None,
         port: int,
         listener: Listener,
@@ -229,10 +230,10 @@ def label(
     column: str,
     labels_id: str,
     suggest: int,
+    other: Codes | None,
     threads: int,
     listener: Listener,
-    /,
-) -> tuple[_Columns, _Columns, float, float]: ...
+) -> tuple[_Columns, _Columns, float, float, tuple[int, float, float, float]]: ...
 def linkage(
     codes: NDArray[Any], method: str, compute: Compute, listener: Listener, /
 ) -> NDArray[Any]: ...

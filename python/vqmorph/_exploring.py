@@ -3,7 +3,7 @@
 import atexit
 import html
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from astropy.table import Row, Table
@@ -86,6 +86,15 @@ def similar(
     return galaxy_table(found, origin_of(codes if search is None else search).with_record(matches))
 
 
+class SampleAccuracy(NamedTuple):
+    """Of the labelled galaxies that were `drawn` at random, with its 95% interval."""
+
+    drawn: int
+    accuracy: float
+    low: float
+    high: float
+
+
 @dataclass(repr=False)
 class Labelling:
     """What `label` finds.
@@ -96,6 +105,7 @@ class Labelling:
     confusion : A row for each of your labels, and a column for what they were taken for.
     accuracy, balanced_accuracy : Of your labels, each predicted without itself.
     suggested : The rows of `table` that are most worth labelling next, the best first.
+    sample : The accuracy to expect of the whole sample. Every fourth suggestion adds to it.
     """
 
     table: GalaxyTable
@@ -103,6 +113,7 @@ class Labelling:
     accuracy: float
     balanced_accuracy: float
     suggested: GalaxyTable
+    sample: SampleAccuracy
 
     def __repr__(self) -> str:
         return (
@@ -118,6 +129,7 @@ def label(
     *,
     labels_id: str = "",
     suggest: int = 20,
+    apply: Any = None,
     threads: int | None = None,
     quiet: bool = False,
 ) -> Labelling:
@@ -128,23 +140,30 @@ def label(
     labels : A table with ids, or its file, or a dict or Series from each id to its label.
     column : The table's column of labels, if it is neither `label` nor the only one.
     suggest : How many galaxies to suggest labelling next.
+    apply : Other codes of the same model. The table is then of those.
     """
     native = native_codes(codes)
+    other = None if apply is None else native_codes(apply)
     spool = Spool()
     with listening(quiet) as listener:
-        columns, confusion, accuracy, balanced = _core.label(
+        columns, confusion, accuracy, balanced, sample = _core.label(
             native,
             spool.labels(labels_of(labels, column or "label")),
             _options.text("column", column),
             _options.text("labels_id", labels_id),
             _options.whole("suggest", suggest),
+            other,
             _options.threads_of(threads),
             listener,
         )
-    table = galaxy_table(columns, origin_of(codes).with_record(native))
+    table = galaxy_table(
+        columns, origin_of(codes if apply is None else apply).with_record(other or native)
+    )
     suggested = table[table["suggested"] > 0]
     suggested.sort("suggested")
-    return Labelling(table, as_table(confusion), accuracy, balanced, suggested)
+    return Labelling(
+        table, as_table(confusion), accuracy, balanced, suggested, SampleAccuracy(*sample)
+    )
 
 
 class Explorer:
@@ -180,6 +199,7 @@ def explore(
     folder: FilePath,
     *,
     labels: FilePath | None = None,
+    columns: FilePath | None = None,
     codes: FilePath | None = None,
     images: Any = None,
     ids: Any = None,
@@ -192,6 +212,7 @@ def explore(
     ----------
     folder : What `Classes.save` or `hcluster` wrote.
     labels : The CSV file in which to keep your labels. By default it is labels.csv there.
+    columns : The file of a table with ids, by whose columns the map can be coloured and filtered.
     codes : The file of the codes, if it has moved.
     images, ids, **reading : For the pictures, if the images are in memory or have moved.
     """
@@ -203,6 +224,7 @@ def explore(
             _options.path(folder),
             "" if codes is None else _options.path(codes),
             "" if labels is None else _options.path(labels),
+            "" if columns is None else _options.path(columns),
             source.native if source else None,
             _options.whole("port", port, 0, 65535),
             listener,

@@ -118,16 +118,23 @@ async function moveTo(place) {
   tiles.querySelector('.current')?.classList.remove('current');
   tiles.children[gallery.cursor]?.classList.add('current');
   tiles.children[gallery.cursor]?.scrollIntoView({block: 'nearest'});
+  await Promise.all([drawDetails(), showCloseUp(), more]);
+}
+
+/** What the model says would sway the user, so it waits for their label, or until they ask. */
+async function drawDetails() {
+  const row = gallery.rows[gallery.cursor];
   element('details').textContent = '';
-  const [[facts]] = await Promise.all([factsOf(row === undefined ? [] : [row]), more]);
+  const [facts] = await factsOf(row === undefined ? [] : [row]);
   if (facts && row === gallery.rows[gallery.cursor]) {
+    const open = element('answers').checked || labels.saved.has(row);
     const digits = (name) => ({ra: 5, dec: 5, flags: 0}[name] ?? 2);
     const numbers = Object.entries(facts)
                         .filter(([, value]) => typeof value === 'number')
+                        .filter(([name]) => open || ['ra', 'dec'].includes(name))
                         .map(([name, value]) => `${name}\u00a0${value.toFixed(digits(name))}`);
-    element('details').textContent = [
-      facts.id, facts.type, `class\u00a0${map.cluster[row]}`, ...numbers
-    ].filter(Boolean).join(' · ');
+    const said = open ? [facts.type, `class\u00a0${map.cluster[row]}`] : [];
+    element('details').textContent = [facts.id, ...said, ...numbers].filter(Boolean).join(' · ');
   }
 }
 

@@ -1,29 +1,50 @@
-// The user's labels, and what they have taught so far.
-const labels = {
-  /** In the order of their keys. A key that is free has an empty one. */
-  names: [],
-  /** New ones that the server has not yet heard of. Their digits work already. */
-  proposed: [],
-  /** By row, as the file has them. */
-  saved: new Map(),
-  /** By row, what to show for one that is on its way, or was refused. */
-  unsaved: new Map(),
-  /** By the number of labels. */
-  accuracy: new Map(),
-  /** Each row that was labelled, with its labels before and after. */
-  history: [],
-};
-const KEYS = '1234567890';
+// The user's labels. Each question has a sheet of its own, which is a column of their file.
+const sheets = new Map();
 
+function sheetOf(question) {
+  if (!sheets.has(question)) {
+    sheets.set(question, {
+      question,
+      /** In the order of their keys. A key that is free has an empty one. */
+      names: [],
+      /** New ones that the server has not yet heard of. Their digits work already. */
+      proposed: [],
+      /** By row, as the file has them. */
+      saved: new Map(),
+      /** By row, what to show for one that is on its way, or was refused. */
+      unsaved: new Map(),
+      /** The server's last description of the column. */
+      state: null,
+    });
+  }
+  return sheets.get(question);
+}
+
+/** The sheet of the question that is being asked. */
+let labels = sheetOf('label');
+/** Each row that was labelled, with its sheet and its labels before and after. */
+const given = [];
+const KEYS = '1234567890';
 const TAB = Math.random().toString(36).slice(2, 10);
 
 function takeSaved(state) {
-  labels.saved = new Map(state.labels);
-  labels.names = state.keys;
-  labels.proposed.forEach(giveKey);
+  state.questions.forEach(sheetOf);
+  const sheet = sheetOf(state.question);
+  Object.assign(sheet, {saved: new Map(state.labels), names: state.keys, state});
+  sheet.proposed.forEach((label) => giveKey(sheet, label));
   element('saved-in').textContent = `Each is saved at once, in ${state.file}`;
+  drawSheet();
+  return sheet;
+}
+
+function drawSheet() {
+  element('question').replaceChildren(...[...sheets.keys()].map((name) => new Option(name, name)));
+  element('question').value = labels.question;
+  element('in-turn').hidden = sheets.size < 2;
   drawNames();
-  drawNotices(state);
+  if (labels.state) {
+    drawNotices(labels.state);
+  }
   drawTileLabels();
 }
 
@@ -35,45 +56,71 @@ function inTurn(work) {
   return done;
 }
 
-const change = (question, body) => inTurn(async () => takeSaved(await ask(question, body)));
+const change = (what, body, question = labels.question) =>
+    inTurn(async () => takeSaved(await ask(what, {...body, question})));
 
-function giveKey(label) {
-  if (!labels.names.includes(label)) {
-    labels.names[[...labels.names, ''].indexOf('')] = label;
+async function readSheets() {
+  for (const question of sheets.keys()) {
+    await change('labels', {}, question);
+  }
+}
+
+function sheetAfter(sheet) {
+  const all = [...sheets.values()];
+  return all[(all.indexOf(sheet) + 1) % all.length];
+}
+
+function turnTo(sheet) {
+  if (sheet === labels) {
+    return null;
+  }
+  labels = sheet;
+  gallery.ranked = null;
+  drawSheet();
+  return Promise.all([drawDetails(), waiting === 0 && relearn()]);
+}
+
+const addQuestion = async (question) => turnTo(await change('labels', {}, question));
+
+function giveKey(sheet, label) {
+  if (!sheet.names.includes(label)) {
+    sheet.names[[...sheet.names, ''].indexOf('')] = label;
   }
 }
 
 function addName(label) {
-  labels.proposed.push(label);
-  giveKey(label);
+  const sheet = labels;
+  const {question} = sheet;
+  sheet.proposed.push(label);
+  giveKey(sheet, label);
   return inTurn(async () => {
     try {
-      takeSaved(await ask('key', {label}).finally(() => labels.proposed.shift()));
+      takeSaved(await ask('key', {label, question}).finally(() => sheet.proposed.shift()));
     } catch (error) {
-      takeSaved(await ask('labels'));
+      takeSaved(await ask('labels', {question}));
       throw error;
     }
   });
 }
 
 function drawNames() {
-  const given = [...labels.saved.values()];
+  const all = [...labels.saved.values()];
   element('names').replaceChildren();
   labels.names.forEach((name, i) => {
     if (!name) {
       return;
     }
     const line = add(element('names'), 'div');
-    const count = given.filter((other) => other === name).length;
+    const count = all.filter((other) => other === name).length;
     Object.assign(
         add(line, 'button', KEYS[i] ?? 'Set'),
         {title: 'Give it to the outlined galaxy', onclick: reported(() => labelCurrent(name))});
     add(line, 'span', `${name} (${count})`);
     if (count > 0) {
+      const ranking = () => ask('learn', {rank: name, question: labels.question});
       Object.assign(add(line, 'button', 'Rank', 'rank'), {
         title: 'The galaxies that are likeliest to have it',
-        onclick: reported(
-            () => showAnswer(`Likeliest “${name}”`, ask('learn', {rank: name}), {ranked: name})),
+        onclick: reported(() => showAnswer(`Likeliest “${name}”`, ranking(), {ranked: name})),
       });
     } else {
       Object.assign(add(line, 'button', 'Remove', 'remove'), {
@@ -89,86 +136,46 @@ function labelCurrent(name) {
   if (row === undefined) {
     return null;
   }
-  write(row, name);
-  return moveTo(gallery.cursor + (name ? 1 : 0));
+  write(labels, row, name);
+  const every = name && element('every').checked;
+  if (every) {
+    turnTo(sheetAfter(labels));
+  }
+  return moveTo(gallery.cursor + (name && !(every && labels.question !== 'label') ? 1 : 0));
 }
 
 async function undo() {
   await writing;
-  const [row, before, after] = labels.history.pop() ?? [];
-  if (row !== undefined) {
-    write(row, before, after);
+  const [sheet, row, before, after] = given.pop() ?? [];
+  if (sheet) {
+    write(sheet, row, before, after);
+    turnTo(sheet);
     await moveTo(gallery.rows.includes(row) ? gallery.rows.indexOf(row) : gallery.cursor);
   }
 }
 
 let waiting = 0;
-function write(row, label, undoes) {
-  labels.unsaved.set(row, 'saving…');
+function write(sheet, row, label, undoes) {
+  sheet.unsaved.set(row, 'saving…');
   drawTileLabels();
   ++waiting;
   inTurn(async () => {
     try {
-      const answer = await ask('label', {rows: [row], label, tab: TAB, undoes});
-      labels.unsaved.delete(row);
+      const {question} = sheet;
+      const answer = await ask('label', {rows: [row], label, tab: TAB, undoes, question});
+      sheet.unsaved.delete(row);
       takeSaved(answer);
-      labels.history.push(...undoes === undefined ? [[row, answer.before, label]] : []);
+      given.push(...undoes === undefined ? [[sheet, row, answer.before, label]] : []);
       say(answer.refused ? 'That label has since been changed elsewhere, so it stays.' :
-                           `${labels.saved.size} labels saved`,
+                           `${sheet.saved.size} labels saved`,
           answer.refused);
     } catch (error) {
-      labels.unsaved.set(row, 'NOT SAVED');
+      sheet.unsaved.set(row, 'NOT SAVED');
       say(error.message, true);
     }
     drawTileLabels();
-    if (--waiting === 0 && !labels.unsaved.has(row)) {
-      reported(relearn)();
+    if (--waiting === 0 && !sheet.unsaved.has(row)) {
+      reported(() => Promise.all([relearn(row), drawDetails(), renewLabelColumns()]))();
     }
   });
-}
-
-let lessons = 0;
-async function relearn() {
-  const [own, ranked] = [++lessons, gallery.ranked];
-  const lesson = await ask('learn', {rank: ranked ?? ''});
-  if (own !== lessons) {
-    return;
-  }
-  drawLesson(lesson);
-  if (ranked !== null && ranked === gallery.ranked) {
-    // The next few stay where they are, or a key could land on a galaxy that was never seen.
-    const kept = gallery.rows.slice(0, gallery.cursor + 4);
-    gallery.rows = [...new Set([...kept, ...lesson.rows])];
-    lesson.probability?.forEach((chance, i) => gallery.probability.set(lesson.rows[i], chance));
-    await redrawFrom(kept.length);
-  }
-}
-
-function drawLesson({names, confusion}) {
-  const table = element('confusion');
-  table.replaceChildren();
-  if (!confusion.length) {
-    element('accuracy').textContent = 'Label galaxies of two kinds to see an accuracy.';
-    return;
-  }
-  const sum = (values) => values.reduce((a, b) => a + b, 0);
-  const count = sum(confusion.flat());
-  labels.accuracy.set(count, sum(confusion.map((counts, i) => counts[i])) / count);
-  const at = (number) => `${Math.round(100 * labels.accuracy.get(number))}% of ${number}`;
-  const earlier =
-      [...labels.accuracy.keys()].filter((number) => number < count && number % 10 === 0).slice(-4);
-  element('accuracy').textContent = `Held out in turn, ${at(count)} labels come out right.` +
-      (earlier.length ? ` Before: ${earlier.map(at).join(', ')}.` : '');
-  const order = labels.names.filter((name) => names.includes(name)).slice(0, KEYS.length);
-  const keyOf = (name) => KEYS[labels.names.indexOf(name)] ?? '·';
-  add(table, 'caption', 'Rows are your labels, and columns the predictions.');
-  const top = add(table, 'tr');
-  ['', ...order.map(keyOf)].forEach((key) => add(top, 'th', key));
-  for (const given of order) {
-    const [line, counts] = [add(table, 'tr'), confusion[names.indexOf(given)]];
-    add(line, 'th', keyOf(given));
-    for (const number of order.map((name) => counts[names.indexOf(name)])) {
-      add(line, 'td', number || '').style.background = `rgb(70 130 200 / ${number / sum(counts)})`;
-    }
-  }
 }

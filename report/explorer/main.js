@@ -1,21 +1,29 @@
 let run = null;
 
 function onKey(event) {
-  if (event.target.matches('input:not([type=checkbox])') || event.ctrlKey || event.metaKey ||
-      event.altKey) {
+  if (event.target.matches('input:not([type=checkbox], [type=range])') || event.ctrlKey ||
+      event.metaKey || event.altKey) {
     return null;
   }
   const {rows, cursor, examples, unlike} = gallery;
   const current = rows.slice(cursor, cursor + 1);
-  const columns = getComputedStyle(tiles).gridTemplateColumns.split(' ').length;
+  const perLine = getComputedStyle(tiles).gridTemplateColumns.split(' ').length;
   const name = labels.names[KEYS.indexOf(event.key)];
   const action = new Map(Object.entries({
                    arrowright: () => moveTo(cursor + 1),
                    arrowleft: () => moveTo(cursor - 1),
-                   arrowdown: () => moveTo(cursor + columns),
-                   arrowup: () => moveTo(cursor - columns),
+                   arrowdown: () => moveTo(cursor + perLine),
+                   arrowup: () => moveTo(cursor - perLine),
                    backspace: undo,
                    delete: () => labelCurrent(''),
+                   c: () => openCloseUp(element('close-up').hidden),
+                   escape: () => openCloseUp(false),
+                   r: () => element('residual').click(),
+                   a: () => element('answers').click(),
+                   q: () => turnTo(sheetAfter(labels)),
+                   '+': () => zoomCloseUp(1.25),
+                   '=': () => zoomCloseUp(1.25),
+                   '-': () => zoomCloseUp(0.8),
                    s: () => showSimilar(current, []),
                    e: () => showSimilar([...examples, ...current], unlike),
                    x: () => examples.length ? showSimilar(examples, [...unlike, ...current]) :
@@ -44,11 +52,18 @@ function watchControls() {
   const onClick = (id, work) => element(id).onclick = reported(work);
   onClick('strangest', () => showAnswer('Strangest', ask('strangest')));
   onClick('flagged', () => showAnswer('With flag 32', ask('strangest', {flagged: true})));
-  onClick(
-      'suggested',
-      () => showAnswer(
-          'Most worth labelling',
-          writing.then(() => ask('learn')).then(({suggested}) => ({rows: suggested}))));
+  onClick('suggested', async () => {
+    const lesson = writing.then(() => ask('learn', {question: labels.question}));
+    await showAnswer('Most worth labelling', lesson.then(({suggested}) => ({rows: suggested})));
+    await openCloseUp(true);
+  });
+  onClick('enlarge', () => openCloseUp(true));
+  element('answers').onchange = reported(drawDetails);
+  onEnter('new-question', addQuestion);
+  element('question').onchange = reported(({target}) => {
+    target.blur();
+    return turnTo(sheets.get(target.value));
+  });
   onClick(
       'labelled',
       () => showRows(
@@ -58,7 +73,7 @@ function watchControls() {
   onEnter('find', (id) => showAnswer(id, ask('find', {id})));
   onEnter('new-label', addName);
   // The user may be coming back from a spreadsheet, or from another tab.
-  window.onfocus = reported(() => change('labels'));
+  window.onfocus = reported(readSheets);
   element('classes').onchange = reported(({target}) => {
     const [cluster, title] = [Number(target.value), target.selectedOptions[0].text];
     target.value = '';
@@ -99,12 +114,17 @@ reported(async () => {
     add(element('classes'), 'option', `Class ${i + 1}${name ? `, ${name}` : ''} [${size}]`).value =
         i + 1;
   });
-  await change('labels');
+  await readSheets();
   say(`${run.galaxies.toLocaleString('en')} galaxies, ${labels.saved.size} labels saved`);
   watchMap();
+  watchColumns();
+  watchCloseUp();
   watchControls();
   showWholeMap();
-  await Promise.all([showRows('All', shuffled(rowsWhere(() => true))), relearn()]);
+  // The labels of those that come first then count towards the sample's accuracy.
+  const drawn = new Set(run.draw);
+  const all = run.draw.concat(shuffled(rowsWhere((row) => !drawn.has(row))));
+  await Promise.all([showRows('All', all), relearn(), listColumns()]);
   document.body.classList.add('ready');
   if (run.has_tsne) {
     await offerTsne(components);

@@ -1,4 +1,4 @@
-// The map: points by class, pictures, panning, zooming and the lasso.
+// The map: points, pictures, panning, zooming and the lasso.
 const canvas = document.querySelector('canvas');
 const map = {
   x: [],
@@ -6,6 +6,11 @@ const map = {
   cluster: [],
   /** The place at the canvas's middle, and the pixels in a unit. */
   view: {x: 0, y: 0, scale: 1},
+  /** Each row's place in `palette`, which has red, green and blue. */
+  ink: [],
+  palette: [],
+  /** 1 for each row that the filters leave out. */
+  hidden: [],
   chosen: null,
   shown: [],
   lasso: null,
@@ -15,22 +20,21 @@ const PICTURE = 56;
 const across = (x) => canvas.width / 2 + (x - map.view.x) * map.view.scale;
 const down = (y) => canvas.height / 2 - (y - map.view.y) * map.view.scale;
 
-/** Red, green and blue. Neighbouring classes get distant hues. */
-function colourOf(cluster) {
-  const hue = cluster * 0.381966 % 1 * 2 * Math.PI;
-  return [0, 2.1, 4.2].map((shift) => Math.round(165 + 90 * Math.cos(hue - shift)));
-}
-
 async function loadMap(name) {
-  const numbers = new Float32Array(await (await request('points', {map: name})).arrayBuffer());
+  const {numbers} = await askNumbers('points', {map: name}, Float32Array);
   const count = numbers.length / 3;
   const [x, y, cluster] = [0, 1, 2].map((i) => numbers.subarray(i * count, (i + 1) * count));
   return {x, y, cluster};
 }
 
-function showWholeMap() {
+function fitCanvas() {
   [canvas.width, canvas.height] =
       [Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)];
+  moved();
+}
+
+function showWholeMap() {
+  fitCanvas();
   const [xs, ys] = [map.x, map.y].map(
       (all) => all.reduce(
           ([low, high], value) => value < low || value > high ?
@@ -43,7 +47,6 @@ function showWholeMap() {
     y: (ys[0] + ys[1]) / 2,
     scale: Math.min(room(canvas.width, xs), room(canvas.height, ys))
   };
-  moved();
 }
 
 /** A million calls of the canvas would take seconds, so this sets the pixels itself. */
@@ -51,23 +54,24 @@ function drawPoints(context) {
   const {width, height} = canvas;
   const image = context.createImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
-  const inks = [
-    0,
-    ...run.classes.map((_, i) => colourOf(i + 1).reduce((ink, part, j) => ink | part << 8 * j, 0))
-  ];
+  const inks = map.palette.map((parts) => parts.reduce((ink, part, j) => ink | part << 8 * j, 0));
   const size = map.x.length > 50000 ? 1 : map.x.length > 5000 ? 2 : 4;
   const plot = (row, alpha, side) => {
     const [left, top] =
         [Math.round(across(map.x[row]) - side / 2), Math.round(down(map.y[row]) - side / 2)];
-    if (left >= 0 && top >= 0 && left + side <= width && top + side <= height) {
+    if (!map.hidden[row] && left >= 0 && top >= 0 && left + side <= width && top + side <= height) {
       for (let i = 0; i < side * side; ++i) {
-        pixels[(top + (i / side | 0)) * width + left + i % side] =
-            inks[map.cluster[row]] | alpha << 24;
+        pixels[(top + (i / side | 0)) * width + left + i % side] = inks[map.ink[row]] | alpha << 24;
       }
     }
   };
-  for (let row = 0; row < map.x.length; ++row) {
-    plot(row, map.chosen ? 90 : 220, size);
+  // A few values must not be lost under the many galaxies that have none.
+  for (const known of [false, true]) {
+    for (let row = 0; row < map.x.length; ++row) {
+      if (map.ink[row] > 0 === known) {
+        plot(row, map.chosen ? 90 : 220, size);
+      }
+    }
   }
   map.chosen?.forEach((row) => plot(row, 255, map.chosen.length > 2000 ? size : 6));
   context.putImageData(image, 0, 0);
@@ -87,7 +91,7 @@ function drawMap() {
       const square =
           [across(map.x[row]) - PICTURE / 2, down(map.y[row]) - PICTURE / 2, PICTURE, PICTURE];
       context.drawImage(image, ...square);
-      context.strokeStyle = `rgb(${colourOf(map.cluster[row])})`;
+      context.strokeStyle = `rgb(${map.palette[map.ink[row]]})`;
       context.strokeRect(...square);
     }
     if (map.lasso) {
@@ -113,7 +117,8 @@ function rowsToPicture() {
     const [u, v] = [map.x[row] / cell, map.y[row] / cell];
     const away = Math.max(Math.abs(u - Math.round(u)), Math.abs(v - Math.round(v)));
     const [left, top] = [across(map.x[row]), down(map.y[row])];
-    if (away < reach && left > 0 && top > 0 && left < canvas.width && top < canvas.height) {
+    if (!map.hidden[row] && away < reach && left > 0 && top > 0 && left < canvas.width &&
+        top < canvas.height) {
       const key = Math.round(u) * 65536 + Math.round(v);
       if (!(nearest.get(key)?.away <= away)) {
         nearest.set(key, {row, away});
@@ -166,7 +171,8 @@ function rowsInside(points) {
   const filled = context.getImageData(0, 0, width, height).data;
   return rowsWhere((row) => {
     const [left, top] = [Math.floor(across(map.x[row])), Math.floor(down(map.y[row]))];
-    return left >= 0 && left < width && filled[4 * (top * width + left) + 3] > 127;
+    return !map.hidden[row] && left >= 0 && left < width &&
+        filled[4 * (top * width + left) + 3] > 127;
   });
 }
 
@@ -175,8 +181,11 @@ function rowAt([left, top]) {
   const away = (row) =>
       Math.max(Math.abs(across(map.x[row]) - left), Math.abs(down(map.y[row]) - top));
   return map.shown.find(({row}) => away(row) < PICTURE / 2)?.row ??
-      rowsWhere((row) => away(row) < 10).sort((a, b) => away(a) - away(b))[0];
+      rowsWhere((row) => !map.hidden[row] && away(row) < 10).sort((a, b) => away(a) - away(b))[0];
 }
+
+const zoomOf = ({deltaY, deltaMode}) =>
+    Math.exp(-Math.max(-200, Math.min(deltaY * (deltaMode ? 30 : 1), 200)) / 400);
 
 function watchMap() {
   const placeOf = (event) => [event.offsetX, event.offsetY];
@@ -213,13 +222,13 @@ function watchMap() {
   canvas.addEventListener('wheel', (event) => {
     event.preventDefault();
     const {view} = map;
-    const factor =
-        Math.exp(-Math.max(-200, Math.min(event.deltaY * (event.deltaMode ? 30 : 1), 200)) / 400);
+    const factor = zoomOf(event);
     view.x += (event.offsetX - canvas.width / 2) / view.scale * (1 - 1 / factor);
     view.y -= (event.offsetY - canvas.height / 2) / view.scale * (1 - 1 / factor);
     view.scale *= factor;
     moved();
   }, {passive: false});
-  element('whole').onclick = window.onresize = showWholeMap;
+  element('whole').onclick = showWholeMap;
+  new ResizeObserver(fitCanvas).observe(canvas);
   element('thumbnails').onchange = moved;
 }

@@ -24,7 +24,7 @@ function drawNotices(state) {
     add(notice, 'button', 'Show').onclick = reported(() => showRows(`Labels ${which}`, rows));
     for (const [title, taken] of [[take, true], [leave, false]].filter(([title]) => title)) {
       add(notice, 'button', title, taken ? 'take' : 'leave').onclick =
-          reported(() => change('settle', {which, take: taken}).then(relearn));
+          reported(() => change('settle', {which, take: taken}).then(() => relearn()));
     }
   }
   if (state.strangers > 0) {

@@ -25,7 +25,7 @@ const reported = (work) => async (...given) => {
 
 async function request(question, body) {
   // Only these wait for work that may take minutes.
-  const patient = ['points', 'strangest', 'export'].includes(question);
+  const patient = ['points', 'column', 'strangest', 'export'].includes(question);
   const response = await fetch(`/api/${question}?token=${encodeURIComponent(TOKEN)}`, {
                      method: 'POST',
                      body: JSON.stringify(body),
@@ -43,6 +43,16 @@ async function request(question, body) {
 }
 
 const ask = async (question, body = {}) => (await request(question, body)).json();
+
+/** For an answer that is a line of JSON, and then `numbers` of this type. */
+async function askNumbers(question, body, Type) {
+  const bytes = new Uint8Array(await (await request(question, body)).arrayBuffer());
+  const end = bytes.indexOf(10);
+  return {
+    ...JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))),
+    numbers: new Type(bytes.buffer.slice(end + 1))
+  };
+}
 
 /** Asks about many rows at once, and remembers the latest answers. `pick` takes one row's. */
 function remembering(question, pick) {

@@ -6,6 +6,8 @@ import json
 import os
 import shutil
 import socket
+import statistics
+import struct
 import subprocess
 import sys
 import unittest
@@ -91,10 +93,10 @@ class Explorer(InABrowser):
         self.find("#lasso").click()
         lasso = (
             ActionChains(self.browser, 20)
-            .move_to_element_with_offset(canvas, 0, -300)
+            .move_to_element_with_offset(canvas, 0, -250)
             .click_and_hold()
         )
-        lasso.move_by_offset(240, 0).move_by_offset(0, 600).move_by_offset(
+        lasso.move_by_offset(240, 0).move_by_offset(0, 500).move_by_offset(
             -240, 0
         ).release().perform()
         count = self.wait_for_gallery("Lasso")
@@ -204,6 +206,90 @@ class Explorer(InABrowser):
         self.wait(lambda: not self.texts(".notice.gone"))
         self.assertCountEqual(rows_of("saved/moved/mine.csv")[1:], given[::2])
         self.assertFalse(Path("saved/kept").exists())
+
+    def value(self, expression):
+        return self.browser.execute_script(f"return {expression}")
+
+    def test_the_close_up_has_the_original_pixels_and_hides_the_models_answer(self):
+        write_frame(list("abcdef"))
+        run("vqtrain encode builtin frame.fits --catalogue frame.csv --box 48 -o six.fits")
+        run("hcluster six.fits -o six --clusters 2 --no-report")
+        self.open(self.serve("../six")[1])
+        self.find("#find").send_keys("a" + Keys.ENTER)
+        self.wait_for_gallery("a:")
+        self.press("c")
+        self.wait(lambda: self.value("closeUp.galaxy?.row") == 0)
+        galaxy = self.value("{...closeUp.galaxy, numbers: [...closeUp.galaxy.numbers]}")
+        frame = struct.unpack_from(">13824f", Path("frame.fits").read_bytes(), 2880)
+        own, residual = galaxy["numbers"][: 48 * 48], galaxy["numbers"][48 * 48 :]
+        skies = [frame[i // 48 * 288 + i % 48] - pixel for i, pixel in enumerate(own)]
+        self.assertLess(max(skies) - min(skies), 1e-3)
+        self.assertLess(statistics.pstdev(residual), statistics.pstdev(own) / 5)
+        self.assertAlmostEqual(galaxy["pixel_scale"], 1, 1)
+        # This frame's right ascension grows along its rows.
+        self.assertEqual([round(x) for way in "NE" for x in galaxy["compass"][way]], [0, 1, 1, 0])
+        drawn = "element('own-pixels').toDataURL()"
+        for act in (lambda: self.press("+"), self.find("#stretch").click, lambda: self.press("r")):
+            self.value("element('stretch').value = 2")
+            before = self.value(drawn)
+            act()
+            self.wait(lambda before=before: self.value(drawn) != before)
+
+        self.assertNotIn("p_late", self.find("#details").text)
+        self.press("a")
+        self.wait(lambda: "p_late" in self.find("#details").text)
+        self.press("a")
+        self.wait(lambda: self.find("#details").text.endswith("0.00000"))
+        self.find("#new-label").send_keys("round" + Keys.ENTER)
+        self.press("1")
+        self.wait(lambda: "p_late" in self.find("#details").text)
+        self.wait(lambda: "You said round of a. The model says" in self.find("#verdict").text)
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    def test_two_questions_in_turn_an_honest_accuracy_and_filters(self):
+        shutil.copy("sim.csv", "saved/own.csv")
+        self.open(self.serve("../out", "--labels", "two.csv", "--columns", "own.csv")[1])
+        self.wait_for_gallery("All")
+        ids = self.texts(".tile .id")[:12]
+        for name in ("early", "late"):
+            self.find("#new-label").send_keys(name + Keys.ENTER)
+        self.find("#new-question").send_keys("bar" + Keys.ENTER)
+        self.wait(lambda: self.value("labels.question") == "bar")
+        for name in ("none", "weak"):
+            self.find("#new-label").send_keys(name + Keys.ENTER)
+        self.find("#every").click()
+        self.press("qc")
+        self.wait(lambda: self.value("closeUp.galaxy"))
+        self.assertEqual(self.value("[...closeUp.ready.keys()]"), self.value("run.draw")[:4])
+        truth = {row["id"]: row for row in rows_of("sim.csv")}
+        self.press("".join(str(int(truth[x][y]) + 1) for x in ids for y in ("late", "bar")))
+        self.wait(lambda: "12 of 12 labels were drawn at random" in self.find("#accuracy").text)
+        self.assertRegex(self.find("#accuracy").text, r"\d+% of the sample .* \(\d+% to \d+%\)")
+        words = {"label": ("late", ["early", "late"]), "bar": ("bar", ["none", "weak"])}
+        self.assertEqual(
+            rows_of("saved/two.csv"),
+            [{"id": x} | {q: y[int(truth[x][c])] for q, (c, y) in words.items()} for x in ids],
+        )
+
+        self.press("c")
+        Select(self.find("#column")).select_by_value('["table","radius"]')
+        self.wait(lambda: self.texts("#low"))
+        self.find("#low").send_keys("9" + Keys.ENTER)
+        Select(self.find("#column")).select_by_value('["table","type"]')
+        self.wait(lambda: "Irr" in self.texts("#legend label"))
+        self.browser.find_element(By.XPATH, "//*[@id='legend']/label[.='S0']").click()
+        self.find("#filtered").click()
+        self.wait_for_gallery("Filtered")
+        exported = self.export()
+        self.assertEqual(
+            {row["id"] for row in exported},
+            {x for x, row in truth.items() if float(row["radius"]) >= 9 and row["type"] != "S0"},
+        )
+        self.assertIn("label_bar", exported[0])
+        Select(self.find("#column")).select_by_value('["labels","label"]')
+        self.wait(lambda: self.texts("#legend label") == ["early", "late", "(none)"])
+        self.assertEqual(self.value("map.ink.filter(Boolean).length"), 12)
+        self.assertEqual(self.browser.get_log("browser"), [])
 
     def test_ids_stay_text_and_the_export_has_positions(self):
         write_frame(MARKUP)

@@ -94,6 +94,21 @@ TEST_F(Exploring, LabelSpreadsWordsAndRefusesWhatItCannot) {
   EXPECT_GE(right, 66);
   EXPECT_EQ(nlohmann::json::parse(io::read_file("all.csv.json"))["suggested"].size(), 20);
 
+  ASSERT_TRUE(
+      succeeds("vqtrain simulate -n 60 --seed 1 -o more.h5 && "
+               "vqtrain encode builtin more.h5 -o more.fits --no-measure && " +
+               label + "--column kind --apply more.fits -o applied.csv"));
+  const std::string applied = io::read_file("applied.csv");
+  const Texts truth = cells(io::read_file("more.csv"), "late");
+  EXPECT_EQ(cells(applied, "given"), Texts(60, "0"));
+  right = 0;
+  for (std::size_t row = 0; const std::string& found : cells(applied, "label")) {
+    right += found == (truth[row++] == "1" ? "'=late" : "early") ? 1 : 0;
+  }
+  EXPECT_GE(right, 45);
+  ASSERT_TRUE(succeeds("vqtrain sim.h5 -o own --steps 2"));
+  EXPECT_TRUE(refuses(label + "--column kind --apply own -o t.csv", 1, "different models"));
+
   EXPECT_TRUE(refuses(label + "-o t.csv", 1, "id, kind, one"));
   EXPECT_TRUE(refuses(label + "--column one -o t.csv", 1, "only the label 'x'"));
   EXPECT_TRUE(refuses(label + "--column kind -o mine.csv --force", 1, "an input"));

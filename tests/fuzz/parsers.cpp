@@ -110,6 +110,7 @@ bool give_a_label(const std::string& text) {
   const io::Ids ids{"1", "a b", "=x"};
   const io::Integers crcs{1, 2, 3};
   io::LabelFile file("input.csv", ids, crcs);
+  file.turn_to(text.size() % 2 == 0 ? "label" : "bar");
   const io::LabelFile::State state = file.set({{0, "a, b"}, {1, ""}});
   if (!state.labels.contains(0) || state.labels.contains(1) || file.read().labels != state.labels) {
     throw std::logic_error("a label was not kept in: " + text);

@@ -56,6 +56,15 @@ def test_label_takes_a_table_or_a_dict(codes, simulated):
     assert words.confusion.colnames == ["given", "as early", "as late"]
 
 
+def test_labels_of_one_sample_are_applied_to_another(codes, simulated):
+    truth = Table.read(simulated.with_suffix(".csv"))
+    found = vqmorph.label(codes[:60], truth[:60], "late", apply=codes[50:])
+    assert list(found.table["id"]) == list(codes["id"][50:])
+    assert list(np.flatnonzero(found.table["given"])) == list(range(10))
+    assert np.mean(found.table["label"][10:] == truth["late"][60:]) > 0.8
+    assert found.sample.low < found.sample.accuracy <= found.sample.high
+
+
 def test_labels_are_the_same_however_they_are_held(codes, simulated):
     plain = {row["id"]: ["early", "late"][row["late"]] for row in simulated[1][:40]}
     blanks = dict(zip(codes["id"][40:44], (None, np.nan, np.ma.masked, pd.NA), strict=True))
@@ -99,7 +108,7 @@ def test_the_explorer_serves_classes_of_arrays_until_it_is_stopped(codes, images
                 return answer.read()
 
         assert json.loads(ask("pictures", rows=[5]))["urls"][0].startswith("data:image/png")
-        first = struct.unpack_from("f", ask("points", map="tsne"))[0]
+        first = struct.unpack_from("f", ask("points", map="tsne").partition(b"\n")[2])[0]
         assert first == pytest.approx(Table.read("out/tables/map.csv")["tsne_x"][0], rel=1e-4)
         ask("label", rows=[0, 1], label="ring")
     assert list(Table.read("out/labels.csv")["id"]) == list(codes["id"][:2])

@@ -187,6 +187,31 @@ TEST(Labelling, IsCalibratedAndItsHeldOutAccuracyIsHonest) {
   EXPECT_NEAR(result.accuracy, right, 0.08);
 }
 
+TEST(Labelling, EstimatesTheSamplesAccuracyThoughItsSuggestionsAreHard) {
+  const std::vector<int> kinds = in_turn(3000, 4);
+  const Codes codes = families(kinds, 0.85);
+  const io::Categories truth = first_labels(kinds, 3000);
+  io::Categories given = first_labels(kinds, 8);
+  const Labeller labeller(codes);
+  for (int round = 0; round < 10; ++round) {
+    for (const Index row : labeller.learn(given, 40).suggested) {
+      given.of[row] = truth.of[row];
+    }
+  }
+  const Labelling result = spread_labels(codes, given);
+  double right = 0;
+  for (std::size_t row = 0; row < kinds.size(); ++row) {
+    const bool hit = column<io::Integers>(result.table, "label")[row] == kinds[row];
+    right += hit && given.of[row] == io::Categories::kNone ? 1.0 / (3000 - 408) : 0;
+  }
+  EXPECT_NEAR(static_cast<double>(result.sample.drawn), 100, 2);
+  EXPECT_LT(result.sample.low, right);
+  EXPECT_GT(result.sample.high, right);
+  EXPECT_LT(result.accuracy, result.sample.low);
+  EXPECT_NEAR(SampleAccuracy::of(8, 10).low, 0.4902, 1e-4);
+  EXPECT_NEAR(SampleAccuracy::of(8, 10).high, 0.9433, 1e-4);
+}
+
 TEST(Labelling, PromisesLittleFromLabelsThatMeanNothing) {
   const Labelling result =
       spread_labels(families(in_turn(900, 1), 1), first_labels(in_turn(900, 2), 100));

@@ -43,6 +43,42 @@ TEST_F(KeptLabels, OnlyTheCellsOfTheLabelsChange) {
             "id  label  n\n7   \"a b\"    1\n007 c \"\"\n");
 }
 
+TEST_F(KeptLabels, ANewQuestionGetsAColumnAndKeysOfItsOwn) {
+  for (const auto& [before, wanted] :
+       {std::pair("id,label\n7,ring\n", "id,label,bar\n7,ring,weak\n007,,none\n"),
+        {"Mine\r\nid;label;z\r\n# note\r\nx;a;0,5\r\n7;ring\r\n",
+         "Mine\r\nid;label;z;bar\r\n# note\r\nx;a;0,5;\r\n7;ring;;weak\r\n007;;;none\r\n"},
+        {"id label\n7 ring", "id label bar\n7 ring weak\n007 \"\" none\n"},
+        {"id,Bar,label\n7,,ring\n", "id,Bar,label\n7,weak,ring\n007,none,\n"}}) {
+    std::filesystem::remove("l.csv.journal");
+    io::write_file("l.csv", before);
+    io::LabelFile file = open();
+    file.turn_to("bar");
+    EXPECT_EQ(file.set({{1, "weak"}, {0, "none"}}).keys, (io::Texts{"none", "weak"}));
+    EXPECT_EQ(io::read_file("l.csv"), wanted);
+    EXPECT_EQ(open().questions(), (io::Texts{"label", "bar"}));
+    EXPECT_EQ(open().read().labels, (Entries{{1, "ring"}}));
+    EXPECT_EQ(open().read().keys, io::Texts{"ring"});
+    EXPECT_EQ(io::read_labels("l.csv", ids, "", crcs).categories.size(), 2);
+  }
+  for (const char* name : {"id", "OBJID", "image_crc", "=1+1", "12", "#a", ""}) {
+    EXPECT_THROW(open().turn_to(name), Error) << name;
+  }
+}
+
+TEST_F(KeptLabels, EachQuestionKnowsWhatItHasLostAndWhoseImagesItsAnswersAre) {
+  io::LabelFile file = open();
+  file.turn_to("bar");
+  file.set({{0, "weak"}, {4, "none"}});
+  io::LabelFile(io::Path("l.csv"), ids, other_crcs).set({{0, "ring"}});
+  io::Texts notes;
+  EXPECT_EQ(io::read_categories("l.csv", ids, "bar", "", notes, other_crcs).names,
+            io::Texts{"none"});
+  EXPECT_EQ(io::read_categories("l.csv", ids, "", "", notes, other_crcs).names, io::Texts{"ring"});
+  io::write_file("l.csv", "id,label\n007,ring\n");
+  EXPECT_EQ(file.read().gone, (Entries{{0, "weak"}, {4, "none"}}));
+}
+
 TEST_F(KeptLabels, AFirstRowThatLooksLikeUnitsIsAGalaxysIfItsIdSaysSo) {
   EXPECT_EQ(after("id,label,unit\n=x,ring,deg\n", {{1, "bar"}}),
             "id,label,unit\n=x,ring,deg\n7,bar,\n");
