@@ -25,9 +25,11 @@ struct Canvas {
 
   /// Calls visit(pixel, entry) for each entry of the patches of coarse row `y`.
   void for_each_entry(Index y, auto visit) const {
-    // The paper's kernel gets a constant width, with which a patch's row is one vector move.
+    // The paper's two kernels get constant widths, with which a patch's row is one vector move.
     if (shape.kernel == 4) {
       walk(std::integral_constant<Index, 4>(), y, visit);
+    } else if (shape.kernel == 8) {
+      walk(std::integral_constant<Index, 8>(), y, visit);
     } else {
       walk(shape.kernel, y, visit);
     }
