@@ -125,7 +125,7 @@ inline std::string format_labelling(const Labelling& result) {
       io::format_table(table, 0), result.labelled, result.accuracy, result.balanced_accuracy);
   if (const auto& [drawn, value, low, high] = result.sample; drawn >= kEnoughDrawn) {
     text += fmt::format(
-        "Of the {} among them that were drawn at random: accuracy {:.2f} (95%: {:.2f} to {:.2f})\n",
+        "By the {} drawn at random, expect {:.2f} of the rest to be right ({:.2f} to {:.2f})\n",
         drawn, value, low, high);
   }
   if (!result.suggested.empty()) {

@@ -90,6 +90,11 @@ Texts LabelFile::questions() {
   return journal_.questions();
 }
 
+Texts LabelFile::columns() {
+  const LabelSheet sheet(name_, current_bytes(), journal_.question());
+  return sheet.table->names_but(sheet.id);
+}
+
 void LabelFile::turn_to(const std::string& question) {
   constexpr std::size_t kMaxQuestions = 20;
   if (question == journal_.question()) {

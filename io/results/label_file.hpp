@@ -41,6 +41,8 @@ class LabelFile {
   [[nodiscard]] Path path() const { return file_.locate(); }
   /// `label`, and those that the journal has.
   [[nodiscard]] Texts questions();
+  /// The file's own, but for its ids.
+  [[nodiscard]] Texts columns();
   /// Later calls are about this one. If it is new, `read` puts it in the journal, and the first
   /// `set` gives it a column. Throws if no column could have that name.
   void turn_to(const std::string& question);

@@ -271,10 +271,7 @@ LabelTable read_labels(const Path& path, const Ids& ids, const std::string& id_c
 
 Texts column_names(const Path& path) {
   const auto [table, id] = open_with_ids(path, "");
-  Texts names = table->names;
-  names.erase(names.begin() + static_cast<Index>(id));
-  std::erase(names, "");
-  return names;
+  return table->names_but(id);
 }
 
 Column read_column(const Path& path, const Ids& ids, const std::string& column,

@@ -45,6 +45,14 @@ class UserTable {
   /// As `find_column`, but throws if two columns have the name.
   [[nodiscard]] Position find(const Texts& wanted) const;
 
+  /// All that are not empty, but that of this column.
+  [[nodiscard]] Texts names_but(std::size_t column) const {
+    Texts others = names;
+    others[column].clear();
+    std::erase(others, "");
+    return others;
+  }
+
   /// Gives each row's id, if there is a column of them, and then these cells.
   virtual void scan(Position id, const std::vector<std::size_t>& columns,
                     const std::function<void(const Row&)>& consume) const = 0;

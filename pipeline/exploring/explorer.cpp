@@ -197,13 +197,9 @@ io::Json Explorer::columns() {
   for (const io::Table* table : {&codes_.measurements, &codes_.positions}) {
     std::ranges::transform(*table, std::back_inserter(ours), &io::Column::name);
   }
-  const auto names_in = [](const io::Path& file) {
-    return std::filesystem::exists(file) && !std::filesystem::is_empty(file)
-               ? io::column_names(file)
-               : io::Texts();
-  };
-  return {
-      {"labels", names_in(labels_.path())}, {"table", names_in(options_.columns)}, {"codes", ours}};
+  return {{"labels", labels_.columns()},
+          {"table", options_.columns.empty() ? io::Texts() : io::column_names(options_.columns)},
+          {"codes", ours}};
 }
 
 Explorer::Answer Explorer::column(const Json& request) {
@@ -312,7 +308,7 @@ io::Json Explorer::learn(const Json& request) {
   Json answer{{"names", labels.names},
               {"confusion", lesson.confusion},
               {"suggested", lesson.suggested},
-              {"sample", lesson.sample.as_json()},
+              {"sample", lesson.rest.as_json()},
               {"rows", Members()}};
   if (request.contains("rows") && lesson.discriminant) {
     for (const Index row : rows_in(request, "rows", kPage)) {

@@ -48,6 +48,11 @@ io::Texts LabelDesk::questions() {
   return file_.questions();
 }
 
+io::Texts LabelDesk::columns() {
+  const std::scoped_lock lock(mutex_);
+  return file_.columns();
+}
+
 io::Json LabelDesk::as_json(const io::LabelFile::State& state) {
   return {{"file", file_.path().string()},
           {"question", state.question},

@@ -22,6 +22,7 @@ class LabelDesk {
 
   [[nodiscard]] io::Path path() const { return file_.path(); }
   [[nodiscard]] io::Texts questions();
+  [[nodiscard]] io::Texts columns();
   [[nodiscard]] io::Categories categories(const Json& request);
 
   /// A question that is new is asked from now on.

@@ -78,6 +78,17 @@ SampleAccuracy SampleAccuracy::of(Index right, Index drawn) {
   return {drawn, k / n, std::max(middle - half, 0.0), std::min(middle + half, 1.0)};
 }
 
+SampleAccuracy SampleAccuracy::of_rest(Index all, Index labelled, Index wrong) const {
+  if (drawn == 0 || labelled == all) {
+    return {};
+  }
+  const auto without = [&](double accuracy) {
+    const double errors = (1 - accuracy) * static_cast<double>(all) - static_cast<double>(wrong);
+    return std::clamp(1 - errors / static_cast<double>(all - labelled), 0.0, 1.0);
+  };
+  return {drawn, without(value), without(low), without(high)};
+}
+
 io::Json SampleAccuracy::as_json() const {
   return {{"drawn", drawn},
           {"accuracy", drawn > 0 ? io::Json(value) : io::Json()},
@@ -88,12 +99,12 @@ io::Json SampleAccuracy::as_json() const {
 Labeller::Labeller(const Codes& codes, bool with_measurements)
     : codes_(&codes),
       space_(DescriptorSpace::fit(TrustedSample::of(codes), with_measurements)),
-      directions_(space_.directions(codes)) {
+      directions_(space_.directions(codes)),
+      untrusted_(untrusted_in(codes)) {
   constexpr Index kPool = 20'000;
-  const std::vector<bool> untrusted = untrusted_in(codes);
   io::Reals keys(codes.ids.size());
   for (std::size_t row = 0; row < keys.size(); ++row) {
-    keys[row] = untrusted[row] ? NAN : Random(hash_combine(1, codes.ids[row])).uniform();
+    keys[row] = untrusted_[row] ? NAN : Random(hash_combine(1, codes.ids[row])).uniform();
   }
   pool_ = lowest_rows(keys, codes.ids, kPool);
   drawn_ = pool_.size() / kOneDrawnIn;
@@ -139,15 +150,23 @@ void Labeller::fit(const io::Categories& labels, Lesson& lesson) const {
   const std::unordered_set<Index> fair(seen.begin(), seen.end());
   Index drawn = 0;
   Index right = 0;
+  Index labelled = 0;
+  Index wrong = 0;
   lesson.confusion.assign(count, io::Integers(count));
   for (std::size_t i = 0; i < given.size(); ++i) {
     ++lesson.confusion[given[i]][fitted.held_out[i]];
+    const Index miss = given[i] == fitted.held_out[i] ? 0 : 1;
+    if (!untrusted_[lesson.rows[i]]) {
+      ++labelled;
+      wrong += miss;
+    }
     if (fair.contains(lesson.rows[i])) {
       ++drawn;
-      right += given[i] == fitted.held_out[i] ? 1 : 0;
+      right += 1 - miss;
     }
   }
-  lesson.sample = SampleAccuracy::of(right, drawn);
+  lesson.whole = SampleAccuracy::of(right, drawn);
+  lesson.rest = lesson.whole.of_rest(std::ranges::count(untrusted_, false), labelled, wrong);
 }
 
 void Labeller::suggest(const io::Categories& labels, Index count, Lesson& lesson) const {
@@ -257,7 +276,7 @@ Labelling spread_labels(const Codes& codes, const io::Categories& labels, Index 
                    std::ssize(lesson.rows),
                    lesson.accuracy(),
                    lesson.balanced_accuracy(),
-                   lesson.sample};
+                   other == nullptr ? lesson.rest : lesson.whole};
   io::Integers places(rows.size());
   for (const Index row : lesson.suggested) {
     result.suggested.push_back(codes.ids[row]);

@@ -8,7 +8,7 @@
 
 namespace vqmorph {
 
-/// The accuracy to expect of a whole sample, from the labels of galaxies that were drawn at random.
+/// The accuracy to expect of some galaxies, from the labels of galaxies that were drawn at random.
 struct SampleAccuracy {
   Index drawn = 0;
   double value = NAN;
@@ -16,6 +16,9 @@ struct SampleAccuracy {
   double high = 1;
 
   static SampleAccuracy of(Index right, Index drawn);
+  /// Of what is left of `all` those galaxies without the `labelled` ones, of which `wrong` came out
+  /// wrong. Suggestions take out the hard ones, so the rest are easier.
+  [[nodiscard]] SampleAccuracy of_rest(Index all, Index labelled, Index wrong) const;
   [[nodiscard]] io::Json as_json() const;
 };
 
@@ -36,7 +39,8 @@ class Labeller {
     std::optional<Discriminant> discriminant;  ///< If they are of two kinds or more.
     /// For each given label, how many got each label from a fit that had not seen them.
     std::vector<io::Integers> confusion;
-    SampleAccuracy sample;
+    SampleAccuracy whole;  ///< Of the galaxies without flag 32,
+    SampleAccuracy rest;   ///< and of those among them that have no label.
     /// The rows that are most worth labelling next. Every fourth is from the draw.
     std::vector<Index> suggested;
 
@@ -56,6 +60,7 @@ class Labeller {
   const Codes* codes_;
   DescriptorSpace space_;
   Descriptors directions_;
+  std::vector<bool> untrusted_;
   std::vector<Index> pool_;  ///< The rows without flag 32, in an order that their ids decide.
   std::size_t drawn_ = 0;
 };
@@ -67,7 +72,7 @@ struct Labelling {
   Index labelled = 0;
   double accuracy = 0;  ///< These two are cross-validated.
   double balanced_accuracy = 0;
-  SampleAccuracy sample;
+  SampleAccuracy sample;  ///< Of the table's galaxies that have no label and no flag 32.
 
   /// All but the table.
   [[nodiscard]] io::Json summary() const;

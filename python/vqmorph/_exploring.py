@@ -87,7 +87,7 @@ def similar(
 
 
 class SampleAccuracy(NamedTuple):
-    """Of the labelled galaxies that were `drawn` at random, with its 95% interval."""
+    """An estimate from the labels that were `drawn` at random, with its 95% interval."""
 
     drawn: int
     accuracy: float
@@ -105,7 +105,7 @@ class Labelling:
     confusion : A row for each of your labels, and a column for what they were taken for.
     accuracy, balanced_accuracy : Of your labels, each predicted without itself.
     suggested : The rows of `table` that are most worth labelling next, the best first.
-    sample : The accuracy to expect of the whole sample. Every fourth suggestion adds to it.
+    sample : The accuracy to expect of the other galaxies. Every fourth suggestion adds to it.
     """
 
     table: GalaxyTable

@@ -35,7 +35,7 @@ function drawAccuracy({confusion, sample: {drawn, accuracy, low, high}}) {
   const from = `${drawn} of ${sum(confusion.flat())} labels were drawn at random.`;
   const estimate = drawn < ENOUGH_DRAWN ?
       `An accuracy needs ${ENOUGH_DRAWN}, and Label next offers more.` :
-      `By those, ${percent(accuracy)} of the sample will come out right ` +
+      `By those, ${percent(accuracy)} of the rest will come out right ` +
           `(${percent(low)} to ${percent(high)}).`;
   element('accuracy').textContent =
       confusion.length ? `${from} ${estimate}` : 'Label galaxies of two kinds to see an accuracy.';

@@ -264,7 +264,7 @@ class Explorer(InABrowser):
         truth = {row["id"]: row for row in rows_of("sim.csv")}
         self.press("".join(str(int(truth[x][y]) + 1) for x in ids for y in ("late", "bar")))
         self.wait(lambda: "12 of 12 labels were drawn at random" in self.find("#accuracy").text)
-        self.assertRegex(self.find("#accuracy").text, r"\d+% of the sample .* \(\d+% to \d+%\)")
+        self.assertRegex(self.find("#accuracy").text, r"\d+% of the rest .* \(\d+% to \d+%\)")
         words = {"label": ("late", ["early", "late"]), "bar": ("bar", ["none", "weak"])}
         self.assertEqual(
             rows_of("saved/two.csv"),

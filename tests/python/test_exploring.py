@@ -57,7 +57,7 @@ def test_label_takes_a_table_or_a_dict(codes, simulated):
 
 
 def test_labels_of_one_sample_are_applied_to_another(codes, simulated):
-    truth = Table.read(simulated.with_suffix(".csv"))
+    truth = simulated[1]
     found = vqmorph.label(codes[:60], truth[:60], "late", apply=codes[50:])
     assert list(found.table["id"]) == list(codes["id"][50:])
     assert list(np.flatnonzero(found.table["given"])) == list(range(10))

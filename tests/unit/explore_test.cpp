@@ -206,8 +206,10 @@ TEST(Labelling, EstimatesTheSamplesAccuracyThoughItsSuggestionsAreHard) {
   }
   EXPECT_NEAR(static_cast<double>(result.sample.drawn), 100, 2);
   EXPECT_LT(result.sample.low, right);
-  EXPECT_GT(result.sample.high, right);
+  EXPECT_GE(result.sample.high, right);
   EXPECT_LT(result.accuracy, result.sample.low);
+  // Of 200 errors among 1,000 galaxies, 110 are among the 100 + 300 that have labels.
+  EXPECT_NEAR(SampleAccuracy::of(80, 100).of_rest(1000, 400, 110).value, 0.85, 1e-9);
   EXPECT_NEAR(SampleAccuracy::of(8, 10).low, 0.4902, 1e-4);
   EXPECT_NEAR(SampleAccuracy::of(8, 10).high, 0.9433, 1e-4);
 }
