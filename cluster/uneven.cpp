@@ -34,6 +34,9 @@ UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
     std::ranges::sort(members);
     return members;
   };
+  const auto size_of = [&](Index node) {
+    return node < tree.galaxies() ? 1 : tree.merge_at(node).size;
+  };
   const auto d_rot_of = [&](Index node) {
     return mean_distance_within(rotated, tree.members(node));
   };
@@ -44,8 +47,9 @@ UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
     const double d_rot = d_rot_of(branch.node);
     const std::vector<Index> suggested = tree.descend(branch.node, [&](Index node) {
       const Merge& merge = tree.merge_at(node);
-      return mean_distance_between(codes, tree.members(merge.left), tree.members(merge.right)) >
-             d_rot;
+      return std::min(size_of(merge.left), size_of(merge.right)) >= kSmallestUnevenClass &&
+             mean_distance_between(codes, tree.members(merge.left), tree.members(merge.right)) >
+                 d_rot;
     });
 
     Outcome outcome = Outcome::kFewSuggested;
@@ -59,9 +63,8 @@ UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
         pending.push_back({top.left, std::ssize(result.branches)});
       }
     }
-    const Index size = branch.node < tree.galaxies() ? 1 : tree.merge_at(branch.node).size;
-    result.branches.push_back({branch.parent, size, d_rot, std::ssize(suggested), outcome,
-                               std::ssize(result.clusters) + 1, drop});
+    result.branches.push_back({branch.parent, size_of(branch.node), d_rot, std::ssize(suggested),
+                               outcome, std::ssize(result.clusters) + 1, drop});
     if (outcome != Outcome::kSplit) {
       std::ranges::transform(suggested, std::back_inserter(result.clusters), members_of);
     }

@@ -10,6 +10,8 @@
 namespace vqmorph {
 
 inline constexpr double kUnevenThreshold = 0.015;
+/// One galaxy has no d_rot, and two have only one pair's.
+inline constexpr Index kSmallestUnevenClass = 3;
 
 enum class Outcome : std::uint8_t {
   kSplit,         ///< Each child was clustered afresh.
@@ -35,7 +37,7 @@ struct UnevenClusters {
   std::vector<Branch> branches;   ///< Each before its children.
 };
 
-/// The paper's uneven iterative clustering; docs/method.md gives the rule. A branch's d_rot is the
+/// The paper's uneven iterative clustering; docs/paper.md gives the rule. A branch's d_rot is the
 /// mean distance between its members' `rotated` codes: how far apart orientation alone puts them.
 UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
                                 const CodeMatrix& rotated, double threshold,

@@ -45,7 +45,8 @@ TEST_F(Hcluster, WardWritesTheClassesInInputOrderAndSciPysMatrix) {
 
 TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
   io::write_file("labels.csv", "id,ttype\nsim0_000000,-5\nsim0_000001,7\nsim0_000002,-5\n");
-  const Outcome outcome = run("hcluster codes.fits -o out --method uneven --labels labels.csv");
+  const Outcome outcome =
+      run("hcluster codes.fits -o out --method ward --clusters 2 --labels labels.csv");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_TRUE(contains(outcome.err, "list 3 of the 5"));
   EXPECT_TRUE(contains(outcome.out, "balanced accuracy"));
@@ -54,9 +55,9 @@ TEST_F(Hcluster, LabelsGiveTheTableOfClassesAndChangeNoClass) {
             "barred,D_bar,D_"
             "nobar,bar,types,label_ttype\n"
             "1,3,0.6,0.200693,2,0,-5,1.5,,,0,,,,,,E,-5\n2,2,0.4,0.200693,1,1,7,0,,,3,,,,,,lSp,7\n");
-  EXPECT_EQ(summary("out")["method"], "uneven");
+  EXPECT_EQ(summary("out")["method"], "ward");
   EXPECT_EQ(summary("out")["early_late"]["in_sample"]["balanced"], 1);
-  ASSERT_TRUE(succeeds("hcluster codes.fits -o blind --method uneven"));
+  ASSERT_TRUE(succeeds("hcluster codes.fits -o blind --method ward --clusters 2"));
   EXPECT_EQ(io::read_file("out/clusters.csv"), io::read_file("blind/clusters.csv"));
 }
 

@@ -84,6 +84,16 @@ TEST(Uneven, GoesOnWhenOneChildIsTighterAndJudgesEachByItsOwnDistance) {
   EXPECT_EQ(sizes(run(rotated, 0.4)), (std::multiset<std::size_t>{10, 10, 20}));
 }
 
+TEST(Uneven, SplitsOffNoClassOfOneOrTwoGalaxies) {
+  Random random(5);
+  // Every distance is above this d_rot of 0, so nothing else would stop the splitting.
+  const CodeMatrix rotated = random_codes(200, 16, 1, random);
+  const auto found =
+      sizes(cluster_unevenly(*make_cpu_backend(), random_codes(200, 16, 3, random), rotated, 0));
+  EXPECT_GT(found.size(), 20U);
+  EXPECT_EQ(*found.begin(), 3U);
+}
+
 TEST(Uneven, PutsEveryGalaxyInExactlyOneCluster) {
   Random random(4);
   for (const Index count : {1, 2, 3, 200}) {
