@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(vqmorph VERSION 0.3.0 LANGUAGES C CXX
+project(vqmorph VERSION 0.4.0 LANGUAGES C CXX
   DESCRIPTION "Unsupervised galaxy morphology with a VQ-VAE and Hamming clustering")
 
 set(VQMORPH_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")

@@ -44,7 +44,7 @@ def judged(moved: vqmorph.Redshifted, truth: Table) -> dict[str, str]:
 def distance(folder: Path) -> None:
     stamps, ids = as_nearby(folder / "efigi/linear.h5")
     odd = [i for i, name in enumerate(ids) if zlib.crc32(name.encode()) % 2]
-    images, ids = stamps[odd], [ids[i] for i in odd], [ids[i] for i in odd]
+    images, ids = stamps[odd], [ids[i] for i in odd]
     # Some are noisier than SDSS's sky at that magnitude. They are left out at every distance.
     warnings.simplefilter("ignore", vqmorph.InputWarning)
     truth, efigi, spirals = Table.read(folder / "efigi/truth.csv"), [], []

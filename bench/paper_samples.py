@@ -108,7 +108,7 @@ def make_samples(folder: Path, source: str, stamps: Path, labels_file: Path, mos
         chosen = choose(labels, most)
         shells = magnitudes(min(50, len(chosen) // 8))
         chosen["r"] = np.resize(shells, len(chosen))
-        far = {}
+        far: dict[str, NDArray[np.float32]] = {}
         for seed, (r, shell) in enumerate(chosen.groupby("r")):
             far |= moved({x: nearby[x] for x in shell["id"]}, seeing, redshift_at(r), seed)
         name = f"{source}-{choose.__name__}"
@@ -120,5 +120,5 @@ def make_simulated(folder: Path, most: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         stamps = Path(scratch, "galaxies.h5")
         # The rarest of the eight types is one galaxy in 24.
-        run("vqtrain", "simulate", "-n", 4 * most, "-o", stamps)
+        run("vqtrain", "simulate", "-n", max(4 * most, 600), "-o", stamps)
         make_samples(folder, "simulated", stamps, stamps.with_suffix(".csv"), most)

@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import os
 import statistics
 import subprocess
 import sys
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from programs import BIN, print_table
+from programs import BIN, ENVIRONMENT, print_table
 from torch_variants import Variant, Work, encoding, training_step, variants
 
 EXAMPLES = sorted(map(str, (Path(__file__).parents[1] / "examples/recipes").glob("*.yaml")))
@@ -134,7 +133,6 @@ def compare(recipe: str, options: argparse.Namespace) -> bool:
     torch.compiler.reset()
     device = torch.device(options.device)
     torch.backends.cudnn.benchmark = True
-    libraries = os.environ.get("VQMORPH_LIBRARY_PATH")  # From a packed scripts/gpu-check.
 
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -143,7 +141,7 @@ def compare(recipe: str, options: argparse.Namespace) -> bool:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env={**os.environ, **({"LD_LIBRARY_PATH": libraries} if libraries else {})},
+            env=ENVIRONMENT,
         ) as process,
     ):
         ours = Driver(process, recipe)

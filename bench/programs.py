@@ -1,6 +1,7 @@
 """What the benchmark scripts share: running our programs, and printing tables."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,13 +10,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-BIN = Path(__file__).resolve().parents[1] / "build" / "bin"
+BIN = Path(os.environ.get("VQMORPH_BIN", Path(__file__).resolve().parents[1] / "build" / "bin"))
+# A packed scripts/gpu-check has libraries that only our programs may load.
+LIBRARIES = os.environ.get("VQMORPH_LIBRARY_PATH")
+ENVIRONMENT = {**os.environ, "LD_LIBRARY_PATH": LIBRARIES} if LIBRARIES else None
 
 
 def run(program: str, *arguments: object) -> None:
     """Stops this script if the program fails, which has then said why."""
     command = [str(BIN / program), *map(str, arguments), "--quiet"]
-    if status := subprocess.run(command, check=False).returncode:
+    if status := subprocess.run(command, check=False, env=ENVIRONMENT).returncode:
         sys.exit(status)
 
 
@@ -35,8 +39,10 @@ def summary_of(program: str, folder: Path, *arguments: object) -> dict[str, Any]
     return summary
 
 
+def markdown_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in lines)
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """As Markdown, for docs/benchmarks.md."""
-    print()
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print("\n" + markdown_table(header, rows), flush=True)

@@ -72,7 +72,7 @@ struct DivisiveClusters {
 void require_room_to_divide(Index galaxies);
 
 /// Bisects, each time, the class whose bisection gains most, until there are `count`. With a count
-/// of 0 it chooses: docs/recipe.md gives the rule. Identical codes must be neighbouring rows.
+/// of 0 it chooses: docs/classes.md gives the rule. Identical codes must be neighbouring rows.
 /// With `traits`, early and late types part first, and those not trusted only follow the splits.
 DivisiveClusters cluster_divisively(const CodeMatrix& codes, Index count,
                                     const Observer& observer = {},

@@ -10,7 +10,7 @@ install(TARGETS vqtrain hcluster)
 # The CUDA back end is reached through kernels/select.hpp, which has no vendor's header in it.
 install(DIRECTORY ${VQMORPH_FOLDERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vqmorph
   FILES_MATCHING PATTERN *.hpp PATTERN cuda EXCLUDE PATTERN page EXCLUDE PATTERN explorer EXCLUDE)
-install(FILES README.md CHANGELOG.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CITATION.cff TYPE DOC)
 set(VQMORPH_NOTICES "" CACHE FILEPATH "The notices of third-party parts, to install with the manual")
 if(VQMORPH_NOTICES)
   install(FILES ${VQMORPH_NOTICES} TYPE DOC)

@@ -121,12 +121,18 @@ endif()
 if(VQMORPH_PYTHON)
   add_test(NAME Python.Package COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
     ${CMAKE_CURRENT_SOURCE_DIR}/python)
-  foreach(page research frame-to-table fractions)
+  add_test(NAME Paper.ShortForm COMMAND ${Python_EXECUTABLE}
+    ${CMAKE_CURRENT_SOURCE_DIR}/docs/paper_test.py $<TARGET_FILE_DIR:vqtrain>)
+  set(python_tests Python.Package Paper.ShortForm)
+  foreach(page exploring fractions measurements recipes report research tutorial types)
     add_test(NAME Docs.ExamplesRun/${page} COMMAND ${Python_EXECUTABLE}
       ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples_test.py ${PROJECT_SOURCE_DIR}/docs/${page}.md
       $<TARGET_FILE_DIR:vqtrain>)
+    list(APPEND python_tests Docs.ExamplesRun/${page})
   endforeach()
-  set_tests_properties(Python.Package Docs.ExamplesRun/fractions Docs.ExamplesRun/research Docs.ExamplesRun/frame-to-table
+  add_test(NAME Docs.LinksLead COMMAND ${Python_EXECUTABLE}
+    ${CMAKE_CURRENT_SOURCE_DIR}/docs/links_test.py ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${python_tests}
     PROPERTIES TIMEOUT 600 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1;GOMP_SPINCOUNT=2000")
 endif()

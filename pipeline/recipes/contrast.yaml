@@ -1,4 +1,4 @@
-# Learns from your galaxies alone. docs/contrast.md gives the reasons, and docs/research.md explains
+# Learns from your galaxies alone. docs/recipes.md gives the reasons, and docs/research.md explains
 # each key.
 preprocessing: {recipe: contrast}
 

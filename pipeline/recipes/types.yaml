@@ -1,4 +1,4 @@
-# The default, whose backbone simulations have taught. docs/recipe.md gives the reasons, and
+# The default, whose backbone simulations have taught. docs/recipes.md gives the reasons, and
 # docs/research.md explains each key.
 preprocessing: {recipe: types}
 

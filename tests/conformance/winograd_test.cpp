@@ -113,7 +113,7 @@ TEST_F(Winograd, EveryKernelMatchesTheReferenceInEveryType) {
                                  ConvShape{11, 24, 32, 32, 4, 2}, ConvShape{3, 16, 16, 32, 4, 2},
                                  ConvShape{5, 8, 32, 48, 3, 1}, ConvShape{3, 8, 48, 16, 3, 1},
                                  ConvShape{2, 16, 8, 16, 4, 2}, ConvShape{2, 16, 48, 64, 4, 2},
- ConvShape{1, 4, 32, 32, 7, 1}, ConvShape{3, 12, 16, 32, 7, 1}}) {
+                                 ConvShape{1, 4, 32, 32, 7, 1}, ConvShape{3, 12, 16, 32, 7, 1}}) {
     ASSERT_FALSE(kernels_for(shape).empty());
     for (const Dtype type : {Dtype::kF32, Dtype::kBf16}) {
       SCOPED_TRACE(fmt::format("batch {}, size {}, {}", shape.batch, shape.size, name_of(type)));

@@ -60,7 +60,8 @@ void multiply(const Tiling& tiling, Product product, Index columns, const Stack&
 }
 
 bool suits_block_floats(const ConvShape& shape, Tensor map, const Kernels& kernels) {
-  return map.type == Dtype::kBf16 && !Tiling::is_wide(shape) && kernels.panel == kBlockPanel && has_block_floats();
+  return map.type == Dtype::kBf16 && !Tiling::is_wide(shape) && kernels.panel == kBlockPanel &&
+         has_block_floats();
 }
 
 /// The same in block floating point. It packs `right` in place, unless that `is_packed`.

@@ -51,7 +51,7 @@ struct Product {
 
 struct Kernels {
   std::string_view name;
-  Index panel = 0;                    ///< Floats in one or two vectors.
+  Index panel = 0;  ///< Floats in one or two vectors.
   std::array<Transforms, kTaps.size()> by_taps;
   void (*multiply)(const Product&) = nullptr;
 };
