@@ -26,7 +26,9 @@ CHOICES = {
     "child": ("either", "both", "larger", "each alone"),
     "tiny": ("kept", "not split off", "joined to the nearest"),
 }
-SHIPPED = Reading("between members", "mean distance", "in each twig", "either", "not split off")
+SHIPPED = Reading(
+    "to its own copy", "mean distance", "at one height", "each alone", "not split off"
+)
 READINGS = [Reading(*x) for x in itertools.product(*CHOICES.values())]
 
 

@@ -29,10 +29,16 @@ double mean_distance_between(const CodeMatrix& codes, std::span<const Index> a,
   return static_cast<double>(comparisons - matches) / static_cast<double>(comparisons);
 }
 
-double mean_distance_within(const CodeMatrix& codes, std::span<const Index> members) {
-  // Leaves out each galaxy's pair with itself, which is at distance 0.
-  const auto count = static_cast<double>(members.size());
-  return count > 1 ? mean_distance_between(codes, members, members) * count / (count - 1) : 0;
+double mean_distance_to_copies(const CodeMatrix& codes, const CodeMatrix& copies,
+                               std::span<const Index> members) {
+  Index mismatches = 0;
+  for (const Index member : members) {
+    for (Index p = 0; p < codes.positions; ++p) {
+      mismatches += codes.row(member)[p] == copies.row(member)[p] ? 0 : 1;
+    }
+  }
+  return static_cast<double>(mismatches) /
+         static_cast<double>(std::ssize(members) * codes.positions);
 }
 
 }  // namespace vqmorph

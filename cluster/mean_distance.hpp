@@ -12,7 +12,8 @@ namespace vqmorph {
 double mean_distance_between(const CodeMatrix& codes, std::span<const Index> a,
                              std::span<const Index> b);
 
-/// Over all pairs of different members; 0 for one galaxy alone.
-double mean_distance_within(const CodeMatrix& codes, std::span<const Index> members);
+/// Between each member's code and its own row of `copies`.
+double mean_distance_to_copies(const CodeMatrix& codes, const CodeMatrix& copies,
+                               std::span<const Index> members);
 
 }  // namespace vqmorph

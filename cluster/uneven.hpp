@@ -10,13 +10,13 @@
 namespace vqmorph {
 
 inline constexpr double kUnevenThreshold = 0.015;
-/// One galaxy has no d_rot, and two have only one pair's.
+/// The d_rot of one or two galaxies says little.
 inline constexpr Index kSmallestUnevenClass = 3;
 
 enum class Outcome : std::uint8_t {
-  kSplit,         ///< Each child was clustered afresh.
+  kSplit,         ///< Each child was examined.
   kFewSuggested,  ///< Stopped: d_rot suggests at most two clusters.
-  kSmallDrop,     ///< Stopped: d_rot falls by no more than the threshold in both children.
+  kSmallDrop,     ///< Stopped: its d_rot is too little under its parent's, whose clusters stand.
 };
 
 std::string_view name_of(Outcome outcome);
@@ -38,7 +38,7 @@ struct UnevenClusters {
 };
 
 /// The paper's uneven iterative clustering; docs/paper.md gives the rule. A branch's d_rot is the
-/// mean distance between its members' `rotated` codes: how far apart orientation alone puts them.
+/// mean distance from a member to its own `rotated` copy: how far orientation alone moves a code.
 UnevenClusters cluster_unevenly(Backend& backend, const CodeMatrix& codes,
                                 const CodeMatrix& rotated, double threshold,
                                 const LinkOptions& options = {});

@@ -39,9 +39,9 @@ function drawTree(section) {
     },
     uneven: {
       text:
-          'Each fork has in blue its threshold, d_rot: the mean distance between its members\' rotated copies. A branch was split again if ' +
-          `d_rot suggested more than two classes, and dropped by over ${
-              summary.threshold} in a child.`,
+          'Each fork has in blue its threshold, d_rot: the mean distance from a member to its own rotated copy. A child was cut afresh if its parent\'s ' +
+          `d_rot suggested more than two classes, and its own was lower by over ${
+              summary.threshold}.`,
       fork: (node) => show(node.threshold),
       tip: (node) => node.threshold === null ? '' : `d_rot ${show(node.threshold)}`,
     },

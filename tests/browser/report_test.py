@@ -178,7 +178,7 @@ class Report(InABrowser):
     def test_other_trees_give_their_thresholds_and_reasons(self):
         for folder, options, words in (
             ("ward", "--method ward --clusters 120", ("merged below the cut", "100 largest")),
-            ("uneven", "--method uneven", ("d_rot suggests only",)),
+            ("uneven", "--method uneven", ("d_rot", "own rotated copy")),
             (
                 "auto",
                 "",

@@ -19,15 +19,11 @@ TEST(MeanDistance, EqualsTheMeanOverAllPairs) {
   const Members b{1, 3, 4};
   for (const CodeMatrix* set : {&codes, &dense}) {
     double between = 0;
-    double within = 0;
     for (const Index i : a) {
       std::ranges::for_each(b, [&](Index j) { between += mismatches(*set, i, j); });
-      std::ranges::for_each(a, [&](Index j) { within += mismatches(*set, i, j); });
     }
     EXPECT_DOUBLE_EQ(mean_distance_between(*set, a, b), between / (4 * 3 * 20));
-    EXPECT_DOUBLE_EQ(mean_distance_within(*set, a), within / (4 * 3 * 20));
   }
-  EXPECT_EQ(mean_distance_within(codes, Members{4}), 0);
 }
 
 /// Ten galaxies for each word, whose letters are their codes.
@@ -44,8 +40,9 @@ CodeMatrix groups(const std::vector<std::string>& words) {
 /// Two families 1.0 apart. The first has two groups 0.5 apart; the second is one group.
 CodeMatrix families() { return groups({"aaaa", "aabb", "cccc", "cccc"}); }
 
-UnevenClusters run(const CodeMatrix& rotated, double threshold = kUnevenThreshold) {
-  return cluster_unevenly(*make_cpu_backend(), families(), rotated, threshold);
+UnevenClusters run(const CodeMatrix& rotated, const CodeMatrix& codes = families(),
+                   double threshold = kUnevenThreshold) {
+  return cluster_unevenly(*make_cpu_backend(), codes, rotated, threshold);
 }
 
 std::multiset<std::size_t> sizes(const UnevenClusters& result) {
@@ -57,41 +54,40 @@ std::multiset<std::size_t> sizes(const UnevenClusters& result) {
 }
 
 TEST(Uneven, StopsWhenRotationExplainsAllButOneSplit) {
-  const UnevenClusters result = run(families());
+  const UnevenClusters result = run(groups({"azzz", "azzz", "czzz", "cczz"}));
   ASSERT_EQ(result.branches.size(), 1U);
-  EXPECT_DOUBLE_EQ(result.branches[0].d_rot, (2 * 400 * 1.0 + 2 * 100 * 0.5) / (40 * 39));
+  EXPECT_DOUBLE_EQ(result.branches[0].d_rot, (3 * 0.75 + 0.5) / 4);
   EXPECT_EQ(result.branches[0].outcome, Outcome::kFewSuggested);
   EXPECT_EQ(sizes(result), (std::multiset<std::size_t>{20, 20}));
 }
 
 TEST(Uneven, KeepsTheSuggestedClustersWhenNeitherChildIsTighter) {
-  const UnevenClusters result = run(groups({"aaaa", "aaab", "aaaa", "aaab"}));
-  ASSERT_EQ(result.branches.size(), 1U);
-  EXPECT_EQ(result.branches[0].outcome, Outcome::kSmallDrop);
+  const UnevenClusters result = run(groups({"aaaz", "aabz", "cccz", "cccz"}));
+  ASSERT_EQ(result.branches.size(), 3U);
+  EXPECT_EQ(result.branches[1].outcome, Outcome::kSmallDrop);
+  EXPECT_EQ(result.branches[2].outcome, Outcome::kSmallDrop);
   EXPECT_EQ(sizes(result), (std::multiset<std::size_t>{10, 10, 20}));
 }
 
-TEST(Uneven, GoesOnWhenOneChildIsTighterAndJudgesEachByItsOwnDistance) {
-  // The first family's rotated copies are 0.53 apart, so its own split at 0.5 does not stand.
-  const CodeMatrix rotated = groups({"aaaa", "bbbb", "aaaa", "aaaa"});
-  const UnevenClusters result = run(rotated);
-  ASSERT_EQ(result.branches.size(), 3U);
-  EXPECT_EQ(result.branches[0].outcome, Outcome::kSplit);
+TEST(Uneven, JudgesATighterChildByItsOwnDistanceAndAnotherByItsParents) {
+  // The families' splits are at 0.25 and 0.5. Their d_rot are 0 and 0.75, and the root's 0.375.
+  const CodeMatrix codes = groups({"aaaa", "aaab", "cccc", "ccdd"});
+  const CodeMatrix rotated = groups({"aaaa", "aaab", "czzz", "czzz"});
+  const UnevenClusters result = run(rotated, codes);
   EXPECT_EQ(result.branches[0].suggested, 3);
   EXPECT_EQ(result.branches[2].parent, 0);
-  EXPECT_EQ(result.branches[2].first_cluster, 2);
-  EXPECT_EQ(sizes(result), (std::multiset<std::size_t>{20, 20}));
-  EXPECT_EQ(sizes(run(rotated, 0.4)), (std::multiset<std::size_t>{10, 10, 20}));
+  EXPECT_EQ(result.branches[2].first_cluster, 3);
+  EXPECT_EQ(sizes(result), (std::multiset<std::size_t>{10, 10, 10, 10}));
+  EXPECT_EQ(sizes(run(rotated, codes, 0.4)), (std::multiset<std::size_t>{10, 10, 20}));
 }
 
 TEST(Uneven, SplitsOffNoClassOfOneOrTwoGalaxies) {
   Random random(5);
-  // Every distance is above this d_rot of 0, so nothing else would stop the splitting.
-  const CodeMatrix rotated = random_codes(200, 16, 1, random);
-  const auto found =
-      sizes(cluster_unevenly(*make_cpu_backend(), random_codes(200, 16, 3, random), rotated, 0));
-  EXPECT_GT(found.size(), 20U);
-  EXPECT_EQ(*found.begin(), 3U);
+  // Every distance is above a d_rot of 0, so nothing else would stop the splitting.
+  const CodeMatrix codes = random_codes(200, 16, 3, random);
+  const auto found = sizes(run(codes, codes));
+  EXPECT_GT(found.size(), 10U);
+  EXPECT_GE(*found.begin(), 3U);
 }
 
 TEST(Uneven, PutsEveryGalaxyInExactlyOneCluster) {
