@@ -143,22 +143,17 @@ std::pair<std::unique_ptr<UserTable>, std::size_t> open_with_ids(const Path& pat
   return {std::move(table), id};
 }
 
-/// The row, less the answers that were given to another image; or nothing if it has only those.
-std::optional<UserTable::Row> own_part(const UserTable& table,
-                                       const std::vector<std::size_t>& columns,
-                                       const Answers& answers, Index galaxy, UserTable::Row row) {
-  bool any_own = false;
-  bool any_foreign = false;
+/// The row, less the answers that were given to another image.
+UserTable::Row own_part(const UserTable& table, const std::vector<std::size_t>& columns,
+                        const Answers& answers, Index galaxy, UserTable::Row row) {
   for (const LabelFile::State& state : answers) {
-    any_own = any_own || state.labels.contains(galaxy);
-    any_foreign = any_foreign || state.foreign.contains(galaxy);
     for (std::size_t i = 0; i < columns.size() && state.foreign.contains(galaxy); ++i) {
       if (columns[i] == table.find({state.question})) {
         row.cells[1 + i].clear();
       }
     }
   }
-  return any_foreign && !any_own ? std::nullopt : std::optional(std::move(row));
+  return row;
 }
 
 /// Calls visit(galaxy, row) for the rows that are of a galaxy, and gives those that name none.
@@ -174,6 +169,10 @@ Strays scan_galaxies(const UserTable& table, std::size_t id, std::vector<std::si
   }
   const Position crc = journalled || image_crcs.empty() ? Position() : table.find({"image_crc"});
   columns.push_back(crc.value_or(columns.empty() ? id : columns.back()));
+  const auto has = [&](LabelFile::Entries LabelFile::State::* kind, Index galaxy) {
+    return std::ranges::any_of(
+        answers, [&](const LabelFile::State& state) { return (state.*kind).contains(galaxy); });
+  };
   const IdMatcher matcher(ids);
   Strays strangers;
   Index foreign = 0;
@@ -191,9 +190,12 @@ Strays scan_galaxies(const UserTable& table, std::size_t id, std::vector<std::si
     } else if (crc && image_crc_in(row.cells.back()).value_or(image_crcs[*galaxy]) !=
                           image_crcs[*galaxy]) {
       ++foreign;
-    } else if (const auto own = own_part(table, columns, answers, *galaxy, row)) {
+    } else if (!has(&LabelFile::State::foreign, *galaxy)) {
       any = true;
-      visit(*galaxy, *own);
+      visit(*galaxy, row);
+    } else if (has(&LabelFile::State::labels, *galaxy)) {
+      any = true;
+      visit(*galaxy, own_part(table, columns, answers, *galaxy, row));
     }
   });
   if (foreign > 0) {

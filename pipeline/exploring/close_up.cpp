@@ -26,6 +26,11 @@ io::Json compass_of(const TangentPlane& sky) {
           {"E", {sky.north_by_y / area, -sky.north_by_x / area}}};
 }
 
+double sky_of_colour(Image plane) {
+  fill_holes(plane);
+  return cpu::rim_level(plane);
+}
+
 }  // namespace
 
 CloseUp close_up_of(io::Stamp stamp) {
@@ -54,9 +59,7 @@ CloseUp close_up_of(io::Stamp stamp) {
                {}};
   for (Image& plane : planes) {
     plane = crop(std::move(plane), top, left, height, width);
-    Image filled = plane;
-    fill_holes(filled);
-    const auto sky = static_cast<float>(coloured ? cpu::rim_level(filled) : seen.sky.level);
+    const auto sky = static_cast<float>(coloured ? sky_of_colour(plane) : seen.sky.level);
     std::ranges::transform(plane.pixels, std::back_inserter(view.pixels),
                            [=](float pixel) { return pixel - sky; });
   }

@@ -103,7 +103,7 @@ Explorer::Explorer(const io::Path& folder, ExplorerOptions options, const Observ
       labels_(options_.labels.empty() ? folder / kLabelsName : options_.labels, codes_, observer) {
   if (!options_.columns.empty()) {
     options_.columns = std::filesystem::absolute(options_.columns);
-    io::column_names(options_.columns);  // A table that cannot be read is refused now.
+    table_columns_ = io::column_names(options_.columns);
   }
   if (!options_.image_files.inputs.empty()) {
     options_.images = images_of(codes_, options_.image_files);
@@ -197,9 +197,7 @@ io::Json Explorer::columns() {
   for (const io::Table* table : {&codes_.measurements, &codes_.positions}) {
     std::ranges::transform(*table, std::back_inserter(ours), &io::Column::name);
   }
-  return {{"labels", labels_.columns()},
-          {"table", options_.columns.empty() ? io::Texts() : io::column_names(options_.columns)},
-          {"codes", ours}};
+  return {{"labels", labels_.columns()}, {"table", table_columns_}, {"codes", ours}};
 }
 
 Explorer::Answer Explorer::column(const Json& request) {

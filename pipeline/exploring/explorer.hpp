@@ -67,6 +67,7 @@ class Explorer {
   Atlas atlas_;
   Labeller labeller_;
   LabelDesk labels_;
+  io::Texts table_columns_;  ///< The names in the user's table, which may be slow to open.
   std::mutex images_mutex_;  ///< The readers of images are not made for threads.
   Places components_;
   /// Last, so that their threads end before what they read does.
